@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Fuzzes the readers and the editor for FUZZ_SECONDS (300), starting from the examples.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. scripts/tools.sh
+
+need_rust
+have cargo-fuzz || cargo install --root "$TOOLS" cargo-fuzz
+mkdir -p fuzz/corpus/paste
+cp src/examples/*.yaml tests/fixtures/* fuzz/corpus/paste/
+cargo fuzz run --sanitizer none paste -- -dict=fuzz/words.dict -max_len=3000 -timeout=5 -max_total_time="${FUZZ_SECONDS:-300}"

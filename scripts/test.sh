@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# The native tests, then the browser tests against dist/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. scripts/tools.sh
+
+cargo test --locked
+need_node_modules
+need_chromium
+npx playwright test --config tests/browser

@@ -1,0 +1,126 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Each `need_*` function makes one tool usable: it takes what is
+# on PATH, and otherwise installs into a per-user cache that every clone shares.
+
+TOOLS="${PROBETIME_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/probetime}"
+WASM=wasm32-unknown-unknown
+CONDA_RUST=1.96.0
+export PATH="$TOOLS/conda/bin:$TOOLS/bin:$PATH:$HOME/.cargo/bin"
+# trunk takes NO_COLOR=1 for a malformed flag.
+unset NO_COLOR
+
+say() { printf 'probetime: %s\n' "$*" >&2; }
+fail() { say "$*"; exit 1; }
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# rustup and browser downloads hang, rather than fail, behind some firewalls.
+limited() {
+  if have timeout; then timeout "$@"; else shift; "$@"; fi
+}
+
+has_wasm_target() {
+  have rustc && [ -d "$(rustc --print target-libdir --target $WASM 2>/dev/null)" ]
+}
+
+conda_install() {
+  local verb=create
+  [ -d "$TOOLS/conda/conda-meta" ] && verb=install
+  say "installing $* into $TOOLS/conda"
+  micromamba $verb -q -y -p "$TOOLS/conda" -c conda-forge "$@" >&2
+  hash -r
+}
+
+need_rust() {
+  has_wasm_target && return
+  if have micromamba; then
+    conda_install "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST"
+  elif have rustup; then
+    say "adding the $WASM target with rustup"
+    limited 300 rustup target add $WASM || true
+  fi
+  has_wasm_target || fail "Rust with the $WASM target is missing. Install rustup (https://rustup.rs) or micromamba, then try again."
+}
+
+need_trunk() {
+  have trunk && return
+  if have micromamba; then
+    conda_install trunk
+  else
+    say "building trunk into $TOOLS (a few minutes, once)"
+    cargo install --locked --root "$TOOLS" trunk --version 0.21.14
+  fi
+}
+
+need_wasm_opt() {
+  have wasm-opt && return
+  if have micromamba; then
+    conda_install binaryen
+  else
+    need_node
+    say "installing binaryen into $TOOLS"
+    npm install --silent --global --prefix "$TOOLS" binaryen@123
+  fi
+}
+
+# The command and the crate must have exactly the same version.
+need_wasm_bindgen() {
+  local wanted
+  wanted=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $wanted" ] && return
+  say "building wasm-bindgen $wanted into $TOOLS (a few minutes, once)"
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --root "$TOOLS" wasm-bindgen-cli --bin wasm-bindgen --version "$wanted"
+  hash -r
+}
+
+need_page_tools() {
+  need_rust
+  need_trunk
+  need_wasm_opt
+  need_wasm_bindgen
+}
+
+need_node() {
+  have node && have npm && return
+  have micromamba || fail "Node.js 20 or later is missing. Install it (https://nodejs.org), then try again."
+  conda_install nodejs
+}
+
+need_node_modules() {
+  need_node
+  [ node_modules/.package-lock.json -nt package-lock.json ] && return
+  say "installing the browser tests' packages"
+  npm ci --silent
+}
+
+# Sets CHROMIUM to a browser on PATH, or leaves it empty for the one Playwright downloads.
+need_chromium() {
+  local name
+  for name in "${CHROMIUM:-}" chromium chromium-browser google-chrome; do
+    if [ -n "$name" ] && have "$name"; then
+      CHROMIUM=$(command -v "$name")
+      export CHROMIUM
+      return
+    fi
+  done
+  if [ "$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; then
+    say "installing Debian's chromium"
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y chromium >/dev/null
+    CHROMIUM=$(command -v chromium)
+    export CHROMIUM
+  else
+    say "downloading Playwright's Chromium"
+    limited 600 npx playwright install chromium ||
+      fail "no Chromium. Install one, or name it in the CHROMIUM variable."
+  fi
+}
+
+# Arguments: a name for the environment, then its packages. Puts the environment on PATH.
+need_python_packages() {
+  local home="$TOOLS/python-$1"
+  shift
+  if [ "$(cat "$home/packages" 2>/dev/null)" != "$*" ]; then
+    say "installing $* into $home"
+    python3 -m venv "$home" && "$home/bin/pip" install -q --disable-pip-version-check "$@" && echo "$*" >"$home/packages"
+  fi
+  export PATH="$home/bin:$PATH"
+}
