@@ -1,0 +1,62 @@
+use super::{HandlerKind, Port, Probe, ProbeKind, Range, RestartPolicy, Site, Span, Step};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    /// Runs to its end before the next container starts.
+    Init,
+    /// An init container with `restartPolicy: Always`.
+    Sidecar,
+    #[default]
+    App,
+}
+
+/// A postStart or preStop hook.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hook {
+    /// Exact for a plain sleep; open-ended for a script or a request.
+    pub length: Range,
+    /// It is the API's own `sleep` action, which older versions lack.
+    pub is_sleep_action: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Container {
+    pub name: Option<String>,
+    pub role: Role,
+    pub probes: [Option<Probe>; 3],
+    /// The way to each probe's `enabled` key, where a chart has one.
+    pub switches: [Option<Vec<Step>>; 3],
+    pub post_start: Option<Hook>,
+    pub pre_stop: Option<Hook>,
+    pub restart_policy: Option<RestartPolicy>,
+    /// The numbers and names of its ports.
+    pub ports: Vec<Port>,
+    /// The text holds every port name that the container declares.
+    pub names_all_ports: bool,
+    pub span: Span,
+    /// None in a form that is not YAML, where only the numbers can be edited.
+    pub site: Option<Site>,
+}
+
+impl Container {
+    pub fn probe(&self, kind: ProbeKind) -> Option<&Probe> {
+        self.probes[kind as usize].as_ref()
+    }
+
+    pub fn all_probes(&self) -> impl Iterator<Item = &Probe> {
+        self.probes.iter().flatten()
+    }
+
+    pub fn has_probes(&self) -> bool {
+        self.all_probes().next().is_some()
+    }
+
+    /// The port name that keeps this probe from ever running: the kubelet drops every attempt.
+    pub fn undeclared_port<'a>(&self, probe: &'a Probe) -> Option<&'a str> {
+        let handler = probe.handler.as_ref().filter(|handler| handler.kind != HandlerKind::Grpc)?;
+        let Port::Name(name) = &handler.port else { return None };
+        let declared = name.parse::<u16>().is_ok() || self.ports.contains(&handler.port);
+        (self.names_all_ports && !declared).then_some(name)
+    }
+}

@@ -1,0 +1,61 @@
+use super::{Setting, Span};
+
+/// A count of pods, absolute or as a share of the replicas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Amount {
+    Pods(i64),
+    Percent(i64),
+}
+
+impl Amount {
+    pub fn rounded_down(self, replicas: i64) -> i64 {
+        match self {
+            Self::Pods(pods) => pods,
+            Self::Percent(percent) => percent * replicas / 100,
+        }
+    }
+
+    pub fn rounded_up(self, replicas: i64) -> i64 {
+        match self {
+            Self::Pods(pods) => pods,
+            Self::Percent(percent) => (percent * replicas + 99) / 100,
+        }
+    }
+
+    pub fn is_zero(self) -> bool {
+        matches!(self, Self::Pods(0) | Self::Percent(0))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    Rolling {
+        surge: Amount,
+        unavailable: Amount,
+    },
+    Recreate,
+    StatefulSet {
+        partition: i64,
+        parallel: bool,
+    },
+    DaemonSet {
+        surge: Amount,
+        unavailable: Amount,
+    },
+    /// Pods are replaced only when someone deletes them.
+    OnDelete,
+}
+
+/// How a Deployment, StatefulSet or DaemonSet replaces its pods.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Controller {
+    pub strategy: Strategy,
+    /// None for a DaemonSet whose nodes the text does not count.
+    pub replicas: Option<i64>,
+    pub min_ready: Setting,
+    /// Only a Deployment has one.
+    pub deadline: Option<Setting>,
+    /// Some of these values are left to a template.
+    pub unknown: bool,
+    pub span: Span,
+}

@@ -1,0 +1,52 @@
+/// A stretch of the user's text, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// Which of the texts that were read together.
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// A matter of taste.
+    Note,
+    /// Likely harm, or text that was not understood.
+    Warning,
+    /// Kubernetes would refuse it.
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub span: Span,
+    pub message: String,
+    /// The workload that it concerns, by position; none for the text as a whole.
+    pub workload: Option<usize>,
+    /// Likewise, within that workload.
+    pub container: Option<usize>,
+}
+
+impl Finding {
+    pub fn new(rule: &'static str, severity: Severity, span: Span, message: impl Into<String>) -> Self {
+        Self { rule, severity, span, message: message.into(), workload: None, container: None }
+    }
+}
+
+/// The user's words as code in a message, short whatever was pasted.
+pub fn quoted(text: &str) -> String {
+    let shown: String = text.chars().take(60).map(|c| if c == '`' { '\'' } else { c }).collect();
+    format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
+}

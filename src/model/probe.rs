@@ -1,0 +1,205 @@
+use std::fmt;
+
+use super::{Span, Step, Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ProbeKind {
+    Startup,
+    Liveness,
+    Readiness,
+}
+
+impl ProbeKind {
+    pub const ALL: [Self; 3] = [Self::Startup, Self::Liveness, Self::Readiness];
+
+    pub fn name(self) -> &'static str {
+        ["startup", "liveness", "readiness"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Startup", "Liveness", "Readiness"][self as usize]
+    }
+
+    pub fn key(self) -> &'static str {
+        ["startupProbe", "livenessProbe", "readinessProbe"][self as usize]
+    }
+}
+
+/// The five timing fields of a probe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    Delay,
+    Period,
+    Timeout,
+    Failures,
+    Successes,
+}
+
+impl Field {
+    pub const ALL: [Self; 5] = [Self::Delay, Self::Period, Self::Timeout, Self::Failures, Self::Successes];
+
+    pub fn key(self) -> &'static str {
+        ["initialDelaySeconds", "periodSeconds", "timeoutSeconds", "failureThreshold", "successThreshold"]
+            [self as usize]
+    }
+
+    /// What the API server stores for an absent field, and for 0.
+    pub fn default_value(self) -> i64 {
+        [0, 10, 1, 3, 1][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Default,
+    Written,
+    /// Left to a template. The value is a stand-in that no figure may rest on.
+    Unknown,
+}
+
+/// A whole number from a manifest, with where it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Setting {
+    pub value: i64,
+    pub source: Source,
+    pub span: Option<Span>,
+}
+
+impl Setting {
+    pub const fn default_of(value: i64) -> Self {
+        Self { value, source: Source::Default, span: None }
+    }
+
+    pub fn known(self) -> Option<i64> {
+        (self.source != Source::Unknown).then_some(self.value)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Port {
+    Number(i64),
+    Name(String),
+    Unknown,
+}
+
+impl Port {
+    pub fn parse(text: &str) -> Self {
+        match text.parse() {
+            Ok(number) => Self::Number(number),
+            Err(_) if text.is_empty() => Self::Unknown,
+            Err(_) => Self::Name(text.to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for Port {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Name(name) => name.fmt(f),
+            Self::Unknown => Ok(()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HandlerKind {
+    Exec,
+    Http,
+    Tcp,
+    Grpc,
+}
+
+impl HandlerKind {
+    /// In the order that the API server and the kubelet try them.
+    pub const ALL: [Self; 4] = [Self::Exec, Self::Http, Self::Tcp, Self::Grpc];
+
+    pub fn key(self) -> &'static str {
+        ["exec", "httpGet", "tcpSocket", "grpc"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Handler {
+    pub kind: HandlerKind,
+    pub port: Port,
+    /// The HTTP path, the command line or the gRPC service.
+    pub target: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Probe {
+    pub kind: ProbeKind,
+    pub handler: Option<Handler>,
+    pub settings: [Setting; 5],
+    pub grace: Option<Setting>,
+    /// Its key in the text.
+    pub span: Span,
+    /// From the container to the mapping that holds its fields.
+    pub path: Vec<Step>,
+}
+
+impl Probe {
+    pub fn with_defaults(kind: ProbeKind, span: Span) -> Self {
+        let settings = Field::ALL.map(|field| Setting::default_of(field.default_value()));
+        Self { kind, handler: None, settings, grace: None, span, path: Vec::new() }
+    }
+
+    /// Stores a written value as the API server would: 0 stands for the default.
+    pub fn write(&mut self, field: Field, value: i64, span: Span) {
+        let value = if value > 0 { value.min(i32::MAX.into()) } else { field.default_value() };
+        self.settings[field as usize] = Setting { value, source: Source::Written, span: Some(span) };
+    }
+
+    pub fn leave_unknown(&mut self, field: Field, span: Option<Span>) {
+        self.settings[field as usize] = Setting { value: field.default_value(), source: Source::Unknown, span };
+    }
+
+    pub fn setting(&self, field: Field) -> Setting {
+        self.settings[field as usize]
+    }
+
+    /// The field's value in the text, or the probe's key where the field is not written.
+    pub fn span_of(&self, field: Field) -> Span {
+        self.setting(field).span.unwrap_or(self.span)
+    }
+
+    /// From its key to the last of its values that stands with it, rather than behind an alias.
+    pub fn extent(&self) -> Span {
+        let parts = self
+            .settings
+            .iter()
+            .filter_map(|setting| setting.span)
+            .chain(self.handler.as_ref().map(|handler| handler.span));
+        Span { end: parts.map(|span| span.end).fold(self.span.end, u32::max), ..self.span }
+    }
+
+    pub fn knows(&self, fields: &[Field]) -> bool {
+        fields.iter().all(|&field| self.setting(field).known().is_some())
+    }
+
+    pub fn uses(&self, kind: HandlerKind) -> bool {
+        self.handler.as_ref().is_some_and(|handler| handler.kind == kind)
+    }
+
+    pub fn delay(&self) -> Time {
+        Time::secs(self.setting(Field::Delay).value)
+    }
+
+    pub fn period(&self) -> Time {
+        Time::secs(self.setting(Field::Period).value)
+    }
+
+    pub fn timeout(&self) -> Time {
+        Time::secs(self.setting(Field::Timeout).value)
+    }
+
+    pub fn failures(&self) -> i64 {
+        self.setting(Field::Failures).value
+    }
+
+    pub fn successes(&self) -> i64 {
+        self.setting(Field::Successes).value
+    }
+}

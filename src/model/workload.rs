@@ -1,0 +1,104 @@
+use std::collections::BTreeMap;
+
+use super::{Container, Controller, Setting, Span};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RestartPolicy {
+    #[default]
+    Always,
+    OnFailure,
+    Never,
+}
+
+/// How much of the truth the text holds, and so what it can be blamed for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// A whole manifest of a built-in kind.
+    Manifest,
+    /// Part of one: a slice, a patch or a template.
+    #[default]
+    Fragment,
+    /// Helm values or a custom resource, with fields and defaults of their own.
+    Foreign,
+    /// `kubectl describe`, which omits hooks and grace periods.
+    Describe,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Key(String),
+    Index(usize),
+}
+
+impl From<&str> for Step {
+    fn from(key: &str) -> Self {
+        Self::Key(key.to_owned())
+    }
+}
+
+/// Where a mapping stands, so that an edit can find it again.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Site {
+    pub document: usize,
+    pub path: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Workload {
+    pub kind: Option<String>,
+    pub name: Option<String>,
+    pub namespace: Option<String>,
+    pub origin: Origin,
+    /// Init containers and sidecars first, as they start.
+    pub containers: Vec<Container>,
+    pub grace: Setting,
+    pub restart_policy: RestartPolicy,
+    pub readiness_gates: Vec<String>,
+    /// The labels of its pods.
+    pub labels: BTreeMap<String, String>,
+    pub controller: Option<Controller>,
+    /// A Service in the same text that lists these pods even when they are not Ready.
+    pub published_unready_by: Option<String>,
+    pub span: Span,
+    /// The pod spec, where the text has one.
+    pub site: Option<Site>,
+}
+
+impl Workload {
+    pub const DEFAULT_GRACE: i64 = 30;
+
+    pub fn new(origin: Origin, span: Span) -> Self {
+        Self {
+            kind: None,
+            name: None,
+            namespace: None,
+            origin,
+            containers: Vec::new(),
+            grace: Setting::default_of(Self::DEFAULT_GRACE),
+            restart_policy: RestartPolicy::Always,
+            readiness_gates: Vec::new(),
+            labels: BTreeMap::new(),
+            controller: None,
+            published_unready_by: None,
+            span,
+            site: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Service {
+    pub name: String,
+    pub namespace: Option<String>,
+    pub selector: BTreeMap<String, String>,
+    pub publishes_unready: bool,
+}
+
+impl Service {
+    pub fn selects(&self, workload: &Workload) -> bool {
+        let elsewhere = matches!((&self.namespace, &workload.namespace), (Some(ours), Some(theirs)) if ours != theirs);
+        !elsewhere
+            && !self.selector.is_empty()
+            && self.selector.iter().all(|(key, value)| workload.labels.get(key) == Some(value))
+    }
+}

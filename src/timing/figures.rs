@@ -1,0 +1,122 @@
+//! The ranges of one container for one way of failing.
+
+use super::attempts::{self, RESYNC};
+use super::{Behaviour, Fact, Fault, Subject, starting, stopping};
+use crate::model::{Field, Probe, ProbeKind, Range, Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Figure {
+    /// Fault → the kubelet begins the restart.
+    Kill,
+    /// That moment → the process is gone.
+    Stop,
+    /// Fault → the new process runs.
+    Restart,
+    /// Fault → out of the endpoints.
+    Removal,
+    /// Healthy again, with no restart → back in the endpoints.
+    Recovery,
+    /// Start of a container that never boots → kill.
+    KillFromStart,
+    /// Container start → Ready.
+    FirstReady,
+    /// Fault → serving again after the restart.
+    Outage,
+    /// Fault → the last new connection reaches the broken process.
+    BrokenTraffic,
+}
+
+impl Figure {
+    pub const ALL: [Self; 9] = [
+        Self::Kill,
+        Self::Stop,
+        Self::Restart,
+        Self::Removal,
+        Self::Recovery,
+        Self::KillFromStart,
+        Self::FirstReady,
+        Self::Outage,
+        Self::BrokenTraffic,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["kill", "stop", "restart", "removal", "recovery", "killFromStart", "firstReady", "outage", "brokenTraffic"]
+            [self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Figures([Range; Figure::ALL.len()]);
+
+impl std::ops::Index<Figure> for Figures {
+    type Output = Range;
+    fn index(&self, figure: Figure) -> &Range {
+        &self.0[figure as usize]
+    }
+}
+
+impl Figures {
+    pub fn of(subject: Subject<'_>, fault: Fault) -> Self {
+        let detection =
+            |kind| subject.working(kind).map_or(Range::NEVER, |probe| attempts::detection(subject, probe, fault));
+        let kill = detection(ProbeKind::Liveness);
+        let killer = subject.working(ProbeKind::Liveness).or(subject.boot_guard());
+        let stop = killer.map_or(Range::NEVER, |probe| stopping::after_kill(subject, probe).exit);
+        let gone = kill + stop;
+        let restart = if subject.restarts() { gone } else { Range::NEVER };
+        let removal = removal(subject, detection(ProbeKind::Readiness), gone);
+        // Killed before any readiness attempt has failed, it leaves its successes to the next process.
+        let may_pass_to_the_end = subject
+            .working(ProbeKind::Readiness)
+            .is_some_and(|probe| gone.min < attempts::failing(subject, probe, fault).max + probe.period());
+        let serving = starting::ready_after_restart(subject, fault, may_pass_to_the_end)
+            .later(Range::exactly(subject.assumed(Fact::Boot)));
+        let recovery =
+            subject.working(ProbeKind::Readiness).map_or(Range::NEVER, |probe| recovery(subject, probe, fault));
+        let lag = subject.given.lag.unwrap_or_default();
+        Self([
+            kill,
+            stop,
+            restart,
+            removal,
+            recovery,
+            starting::kill_from_start(subject, fault),
+            starting::first_ready(subject, fault),
+            restart + serving,
+            (detection(ProbeKind::Readiness) + lag).earlier(gone),
+        ])
+    }
+}
+
+fn removal(subject: Subject<'_>, by_readiness: Range, gone: Range) -> Range {
+    if subject.probe(ProbeKind::Readiness).is_some() && subject.working(ProbeKind::Readiness).is_none() {
+        // It was never in the endpoints.
+        Range::NEVER
+    } else if subject.is_ready_unprobed() && subject.restarts() {
+        // The new process is Ready at once, so the gap may never be published.
+        gone.or_never()
+    } else {
+        by_readiness.earlier(gone)
+    }
+}
+
+fn recovery(subject: Subject<'_>, probe: &Probe, fault: Fault) -> Range {
+    let attempt = attempts::failing(subject, probe, fault);
+    if attempt.is_never() {
+        return Range::NEVER;
+    }
+    if attempt.unknown || !probe.knows(&[Field::Period, Field::Successes]) {
+        return Range::UNKNOWN;
+    }
+    let (period, longest) = (probe.period(), attempt.max.min(probe.timeout()));
+    let overdue_tick = i64::from(attempts::can_lag_at_sync(subject, probe, longest));
+    let quickest = if subject.has(Behaviour::ExtraReadinessAttempts) {
+        // A sync waits for a hanging attempt, which brings the next sync that much nearer. Where
+        // attempts leave no pause, it can lose its turn to the ticks again and again.
+        let next_resync = if longest >= period { Time::ZERO } else { RESYNC.beyond(longest) };
+        attempts::quickest_successes(probe, 1 + overdue_tick, next_resync)
+    } else {
+        attempts::quickest_successes(probe, overdue_tick, Time::FOREVER)
+    };
+    Range::new(quickest, period.max(longest) + period * (probe.successes() - 1))
+}

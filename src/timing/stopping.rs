@@ -1,0 +1,75 @@
+//! From the decision to stop a container to its exit.
+
+use super::{Assumptions, Behaviour, Fact, Subject};
+use crate::model::{Probe, Range, Role, Time, Workload};
+
+/// However little of the grace period is left, SIGKILL waits this long after SIGTERM.
+pub const FLOOR: Time = Time::secs(2);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stop {
+    pub sigterm: Range,
+    pub sigkill: Range,
+    pub exit: Range,
+}
+
+impl Stop {
+    const UNKNOWN: Self = Self { sigterm: Range::UNKNOWN, sigkill: Range::UNKNOWN, exit: Range::UNKNOWN };
+
+    fn new(subject: Subject<'_>, sigterm: Range, sigkill: Range) -> Self {
+        Self { sigterm, sigkill, exit: sigkill.earlier(sigterm + subject.stop_time()) }
+    }
+
+    fn within_grace(subject: Subject<'_>, sigterm: Range, grace: Time) -> Self {
+        Self::new(subject, sigterm, sigterm.map(|at| at + (grace - at.whole_secs()).max(FLOOR)))
+    }
+}
+
+pub fn after_kill(subject: Subject<'_>, killer: &Probe) -> Stop {
+    let Some(grace) = subject.grace(Some(killer)).known().map(Time::secs) else { return Stop::UNKNOWN };
+    Stop::within_grace(subject, subject.pre_stop().earlier(Range::exactly(grace)), grace)
+}
+
+/// A pod's end, counted from its deletion.
+pub struct Shutdown {
+    /// One for each container; none for a plain init container, which has long exited.
+    pub stops: Vec<Option<Stop>>,
+    pub gone: Range,
+}
+
+pub fn shutdown(pod: &Workload, given: &Assumptions) -> Shutdown {
+    let mut stops = vec![None; pod.containers.len()];
+    let mut gone = Range::ZERO;
+    // Backwards, because a sidecar waits for everything that is listed after it.
+    for subject in Subject::all(pod, given).rev().filter(|subject| subject.role() != Role::Init) {
+        let stop = on_deletion(subject, if subject.role() == Role::Sidecar { gone } else { Range::ZERO });
+        gone = gone.later(stop.exit);
+        stops[subject.index] = Some(stop);
+    }
+    Shutdown { stops, gone }
+}
+
+fn on_deletion(subject: Subject<'_>, its_turn: Range) -> Stop {
+    let Some(grace) = subject.pod.grace.known().map(|grace| Time::secs(grace.max(1))) else { return Stop::UNKNOWN };
+    let sigterm = subject.pre_stop().later(its_turn).earlier(Range::exactly(grace));
+    if subject.has(Behaviour::HookNotDeductedOnDeletion) {
+        Stop::new(subject, sigterm, sigterm + grace)
+    } else {
+        Stop::within_grace(subject, sigterm, grace)
+    }
+}
+
+/// When the process stops accepting connections: at SIGTERM, unless it ignores that.
+pub fn closes(subject: Subject<'_>, stop: Stop) -> Range {
+    match subject.told(Fact::Stop) {
+        Some(Time::FOREVER) => stop.sigkill,
+        Some(_) => stop.sigterm,
+        None => stop.sigterm.hull(stop.sigkill),
+    }
+}
+
+/// For how long the load balancer sends requests to a closed process.
+pub fn refused_for(subject: Subject<'_>, stop: Stop) -> Range {
+    let (lag, closes) = (subject.given.lag.unwrap_or_default(), closes(subject, stop));
+    if closes.unknown { closes } else { Range::new(lag.beyond(closes.max), lag.beyond(closes.min)) }
+}

@@ -1,0 +1,110 @@
+use super::{Assumptions, Behaviour, Fact};
+use crate::model::{Container, Hook, Origin, Probe, ProbeKind, Range, RestartPolicy, Role, Setting, Time, Workload};
+
+/// One container, in its pod, under the user's assumptions.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub pod: &'a Workload,
+    pub index: usize,
+    pub given: &'a Assumptions,
+    /// The pulls and postStart hooks of the app containers that start after it.
+    pub(super) later_start_ups: Range,
+    /// How many startup and readiness probes the other containers have.
+    pub(super) other_probes: i64,
+}
+
+impl<'a> Subject<'a> {
+    pub fn all(pod: &'a Workload, given: &'a Assumptions) -> impl DoubleEndedIterator<Item = Self> + Clone {
+        let probes =
+            |container: &Container| container.all_probes().filter(|p| p.kind != ProbeKind::Liveness).count() as i64;
+        let all_probes: i64 = pod.containers.iter().map(probes).sum();
+        let mut start_ups = Range::ZERO;
+        let mut subjects = Vec::with_capacity(pod.containers.len());
+        for (index, container) in pod.containers.iter().enumerate().rev() {
+            let later_start_ups = if container.role == Role::App { start_ups } else { Range::ZERO };
+            let subject = Self { pod, index, given, later_start_ups, other_probes: all_probes - probes(container) };
+            start_ups = start_ups + subject.post_start() + subject.assumed(Fact::Pull);
+            subjects.push(subject);
+        }
+        subjects.into_iter().rev()
+    }
+
+    /// Every container of its pod, itself included.
+    pub fn pod_mates(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
+        Self::all(self.pod, self.given)
+    }
+
+    pub fn container(self) -> &'a Container {
+        &self.pod.containers[self.index]
+    }
+
+    pub fn role(self) -> Role {
+        self.container().role
+    }
+
+    pub fn has(self, behaviour: Behaviour) -> bool {
+        self.given.version.has(behaviour)
+    }
+
+    /// A plain init container is never probed, whatever its manifest says.
+    pub fn probe(self, kind: ProbeKind) -> Option<&'a Probe> {
+        self.container().probe(kind).filter(|_| self.role() != Role::Init)
+    }
+
+    /// The probe, unless it can never give a result: a port name that leads nowhere, in it or in
+    /// the startup probe that it waits for.
+    pub fn working(self, kind: ProbeKind) -> Option<&'a Probe> {
+        let broken = |kind| self.probe(kind).is_some_and(|probe| self.container().undeclared_port(probe).is_some());
+        self.probe(kind).filter(|_| !broken(kind) && !broken(ProbeKind::Startup))
+    }
+
+    /// The probe that kills a container which does not boot.
+    pub fn boot_guard(self) -> Option<&'a Probe> {
+        self.working(ProbeKind::Startup).or(self.working(ProbeKind::Liveness))
+    }
+
+    pub fn told(self, fact: Fact) -> Option<Time> {
+        self.given.told(self.container(), fact)
+    }
+
+    /// What the user said, or else the stand-in.
+    pub fn assumed(self, fact: Fact) -> Time {
+        self.told(fact).or(fact.stand_in()).unwrap_or_default()
+    }
+
+    pub fn stop_time(self) -> Range {
+        self.told(Fact::Stop).map_or(Range::ANY, Range::exactly)
+    }
+
+    pub fn pre_stop(self) -> Range {
+        self.hook_length(self.container().pre_stop, Fact::PreStop)
+    }
+
+    pub fn post_start(self) -> Range {
+        self.hook_length(self.container().post_start, Fact::PostStart)
+    }
+
+    /// Whether only the user can say how long this hook takes.
+    pub fn hook_is_open(self, hook: Option<Hook>) -> bool {
+        hook.map_or(self.pod.origin == Origin::Describe, |hook| hook.length.min != hook.length.max)
+    }
+
+    fn hook_length(self, hook: Option<Hook>, fact: Fact) -> Range {
+        let written = hook.map_or(Range::ZERO, |hook| hook.length);
+        self.told(fact).filter(|_| self.hook_is_open(hook)).map_or(written, Range::exactly)
+    }
+
+    /// The grace period of a kill by this probe, or of a deletion.
+    pub fn grace(self, killer: Option<&Probe>) -> Setting {
+        killer.and_then(|probe| probe.grace).filter(|_| self.has(Behaviour::ProbeGrace)).unwrap_or(self.pod.grace)
+    }
+
+    pub fn restarts(self) -> bool {
+        self.container().restart_policy.unwrap_or(self.pod.restart_policy) != RestartPolicy::Never
+    }
+
+    /// Without either probe a container counts as Ready from the moment it runs.
+    pub fn is_ready_unprobed(self) -> bool {
+        self.probe(ProbeKind::Readiness).is_none() && self.probe(ProbeKind::Startup).is_none()
+    }
+}

@@ -1,0 +1,101 @@
+use std::fmt;
+use std::str::FromStr;
+
+/// A Kubernetes release, 1.N.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(u8);
+
+/// Something that only some versions do, and that changes a figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Behaviour {
+    ExtraReadinessAttempts,
+    HookNotDeductedOnDeletion,
+    GrpcProbes,
+    ProbeGrace,
+    LateStatusWhenBusy,
+    Sidecars,
+    SleepHooks,
+    ExtraAttemptRestartsTicker,
+    BackOffCap,
+    ExactMinReady,
+    BackOffRetryAimsAtExpiry,
+    StartupGateLeaks,
+}
+
+const NEWEST: u8 = 36;
+
+/// Every difference between versions: the first and last minor that have it, and what it is.
+const DIFFERENCES: [(Behaviour, u8, u8, &str); 12] = [
+    (Behaviour::ExtraReadinessAttempts, 21, NEWEST, "an unready container gets extra readiness attempts"),
+    (Behaviour::HookNotDeductedOnDeletion, 22, 27, "on deletion the grace period starts again after preStop"),
+    (Behaviour::GrpcProbes, 24, NEWEST, "gRPC probes exist"),
+    (Behaviour::ProbeGrace, 25, NEWEST, "a probe's own grace period counts"),
+    (Behaviour::LateStatusWhenBusy, 20, 26, "a busy node can publish readiness about 15 s late (not in the ranges)"),
+    (Behaviour::Sidecars, 29, NEWEST, "native sidecars exist"),
+    (Behaviour::SleepHooks, 30, NEWEST, "the sleep hook exists"),
+    (Behaviour::ExtraAttemptRestartsTicker, 32, NEWEST, "an extra readiness attempt restarts the period"),
+    (Behaviour::BackOffCap, 32, NEWEST, "a node can cap the back-off"),
+    (Behaviour::ExactMinReady, 34, NEWEST, "a Deployment times minReadySeconds exactly"),
+    (Behaviour::BackOffRetryAimsAtExpiry, 35, NEWEST, "a restart can come up to 31 s after its back-off, not 16 s"),
+    (
+        Behaviour::StartupGateLeaks,
+        35,
+        NEWEST,
+        "after a restart, liveness can run before the startup probe (a bug; not in the ranges)",
+    ),
+];
+
+impl Version {
+    const OLDEST: u8 = 20;
+    const RECORDED: [u8; 3] = [25, 29, 34];
+
+    pub fn all() -> impl DoubleEndedIterator<Item = Self> {
+        (Self::OLDEST..=NEWEST).map(Self)
+    }
+
+    /// A real kubelet of this version was measured; the others were read from source.
+    pub fn was_recorded(self) -> bool {
+        Self::RECORDED.contains(&self.0)
+    }
+
+    pub fn has(self, behaviour: Behaviour) -> bool {
+        DIFFERENCES.iter().any(|&(other, first, last, _)| other == behaviour && (first..=last).contains(&self.0))
+    }
+
+    pub fn first_with(behaviour: Behaviour) -> Self {
+        Self::all().find(|version| version.has(behaviour)).unwrap_or_default()
+    }
+
+    /// What this version does that the default one does not (true), and the reverse (false).
+    pub fn differences(self) -> impl Iterator<Item = (bool, &'static str)> {
+        DIFFERENCES
+            .into_iter()
+            .filter(move |&(behaviour, ..)| self.has(behaviour) != Self::default().has(behaviour))
+            .map(move |(behaviour, .., what)| (self.has(behaviour), what))
+    }
+}
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(34)
+    }
+}
+
+impl FromStr for Version {
+    type Err = String;
+
+    /// Takes `1.34`, and what `kubectl version` prints, such as `v1.34.3-eks-1`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let minor =
+            text.trim_start_matches('v').strip_prefix("1.").and_then(|rest| rest.split('.').next()?.parse().ok());
+        Self::all()
+            .find(|version| Some(version.0) == minor)
+            .ok_or_else(|| format!("expected a version from 1.{} to 1.{NEWEST}", Self::OLDEST))
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "1.{}", self.0)
+    }
+}
