@@ -1,0 +1,190 @@
+//! The output of `kubectl describe`, whole or in part. It is read line by line, and leans on
+//! indentation as little as it can, since chats and web pages lose it.
+
+mod probe_line;
+
+use super::Reading;
+use super::paste::{Line, Text};
+use crate::model::{
+    Amount, Container, Controller, Origin, Port, ProbeKind, RestartPolicy, Role, Setting, Source, Strategy, Workload,
+};
+
+/// A label and what follows it. Unlike a YAML key, a label can hold spaces.
+fn labelled<'a>(line: Line<'a>) -> (&'a str, &'a str) {
+    line.text.split_once(':').map_or(("", line.text), |(label, value)| (label.trim(), value.trim()))
+}
+
+fn value<'a>(lines: &[Line<'a>], label: &str) -> Option<&'a str> {
+    lines.iter().map(|&line| labelled(line)).find(|&(other, _)| other == label).map(|(_, value)| value)
+}
+
+/// The value under `label` and the lines that continue it.
+fn values<'a>(lines: &[Line<'a>], label: &str) -> Vec<&'a str> {
+    let Some(at) = lines.iter().position(|&line| labelled(line).0 == label) else { return Vec::new() };
+    let more = lines[at + 1..].iter().take_while(|line| line.indent > lines[at].indent).map(|line| line.text);
+    std::iter::once(labelled(lines[at]).1).chain(more).filter(|value| !value.is_empty() && *value != "<none>").collect()
+}
+
+/// Whether kubectl's output starts at this unindented line.
+pub fn begins_at(line: Line<'_>) -> bool {
+    line.entry().is_some_and(|(key, name)| key == "Name" && !name.is_empty())
+        || matches!(line.text, "Containers:" | "Init Containers:" | "Events:")
+}
+
+pub fn is_output(lines: &[Line<'_>]) -> bool {
+    let is_manifest =
+        |line: &Line<'_>| line.indent == 0 && matches!(line.key(), Some("apiVersion" | "kind" | "metadata" | "spec"));
+    !lines.iter().any(is_manifest) && lines.iter().any(|&line| probe_line::kind(line.untabbed()).is_some())
+}
+
+pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
+    let lines: Vec<_> = lines.iter().map(|line| line.untabbed()).filter(|line| !line.is_blank()).collect();
+    let starts_object = |at: usize| {
+        labelled(lines[at]).0 == "Name"
+            && lines
+                .get(at + 1)
+                .is_some_and(|&next| matches!(labelled(next).0, "Namespace" | "Roles" | "Selector" | "Labels"))
+            && lines[at].indent == 0
+    };
+    let starts: Vec<usize> = (0..lines.len()).filter(|&at| at == 0 || starts_object(at)).chain([lines.len()]).collect();
+    for pair in starts.windows(2) {
+        read_object(source, &lines[pair[0]..pair[1]], reading);
+    }
+}
+
+fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
+    let findings_before = reading.findings.len();
+    let containers: Vec<_> = sections(lines).iter().map(|section| section.read(source, reading)).collect();
+    if containers.is_empty() {
+        return reading.skip("part of kubectl's output without containers");
+    }
+    let head = &lines[..lines.iter().position(|&line| labelled(line).0.ends_with("Containers")).unwrap_or(0)];
+    let mut workload = Workload::new(Origin::Describe, source.span(lines[0].text));
+    workload.name = value(head, "Name").map(str::to_owned);
+    workload.namespace = value(head, "Namespace").map(str::to_owned);
+    workload.kind = workload.name.as_ref().map(|_| kind(head).to_owned());
+    let pod_head = &head[head.iter().position(|&line| labelled(line).0 == "Pod Template").unwrap_or(0)..];
+    let pairs = values(pod_head, "Labels").into_iter().filter_map(|label| label.split_once('='));
+    workload.labels = pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+    // Shown only while the pod is being deleted.
+    if let Some(text) = value(head, "Termination Grace Period")
+        && let Ok(seconds) = text.trim_end_matches('s').parse::<u32>()
+    {
+        workload.grace = Setting { value: seconds.into(), source: Source::Written, span: Some(source.span(text)) };
+    }
+    let gates = values(lines, "Readiness Gates").into_iter().skip(1);
+    workload.readiness_gates = gates.filter_map(|row| row.split_whitespace().next()).map(str::to_owned).collect();
+    workload.controller = deployment(head, &workload);
+    workload.containers = containers;
+    reading.took_for("kubectl describe");
+    reading.add(workload, findings_before);
+}
+
+fn kind(head: &[Line<'_>]) -> &'static str {
+    const TELLING_LABELS: [(&str, &str); 6] = [
+        ("StrategyType", "Deployment"),
+        ("Update Strategy", "StatefulSet"),
+        ("Desired Number of Nodes Scheduled", "DaemonSet"),
+        ("Schedule", "CronJob"),
+        ("Parallelism", "Job"),
+        ("Pod Template", "ReplicaSet"),
+    ];
+    TELLING_LABELS.into_iter().find(|(label, _)| value(head, label).is_some()).map_or("Pod", |(_, kind)| kind)
+}
+
+fn deployment(head: &[Line<'_>], workload: &Workload) -> Option<Controller> {
+    let number = |text: &str| text.split_whitespace().next()?.parse::<u32>().ok().map(i64::from);
+    let amount = |text: &str| {
+        Some(if text.contains('%') {
+            Amount::Percent(number(&text.replace('%', " "))?)
+        } else {
+            Amount::Pods(number(text)?)
+        })
+    };
+    let strategy = match value(head, "StrategyType")? {
+        "Recreate" => Strategy::Recreate,
+        _ => {
+            let (unavailable, surge) = value(head, "RollingUpdateStrategy")?.split_once(',')?;
+            Strategy::Rolling { surge: amount(surge)?, unavailable: amount(unavailable)? }
+        }
+    };
+    Some(Controller {
+        strategy,
+        replicas: Some(number(value(head, "Replicas")?)?),
+        min_ready: Setting::default_of(value(head, "MinReadySeconds").and_then(number).unwrap_or(0)),
+        deadline: None,
+        unknown: false,
+        span: workload.span,
+    })
+}
+
+/// The lines of one container.
+struct Section<'a> {
+    heading: Option<Line<'a>>,
+    is_init: bool,
+    lines: Vec<Line<'a>>,
+}
+
+fn sections<'a>(lines: &[Line<'a>]) -> Vec<Section<'a>> {
+    let mut sections: Vec<Section<'a>> = Vec::new();
+    let (mut is_init, mut is_ephemeral, mut is_open) = (false, false, false);
+    let mut free_text_under = None;
+    for (at, &line) in lines.iter().enumerate() {
+        if free_text_under.is_some_and(|indent| line.indent > indent) {
+            continue;
+        }
+        let (label, text) = labelled(line);
+        free_text_under =
+            matches!(label, "Command" | "Args" | "Environment" | "Annotations" | "Message").then_some(line.indent);
+        let is_heading = text.is_empty()
+            && !label.contains(' ')
+            && lines.get(at + 1).is_some_and(|&next| matches!(labelled(next).0, "Container ID" | "Image"));
+        // Probe lines picked out by grep have no headings: a repeat begins the next container.
+        let needs_section = probe_line::kind(line).is_some_and(|kind| {
+            !is_open
+                || sections
+                    .last()
+                    .is_none_or(|last| last.lines.iter().any(|&other| probe_line::kind(other) == Some(kind)))
+        });
+        if label.ends_with("Containers") && text.is_empty() {
+            (is_init, is_ephemeral, is_open) = (label.starts_with("Init"), label.starts_with("Ephemeral"), false);
+        } else if matches!(label, "Conditions" | "Volumes" | "Events" | "Readiness Gates") {
+            is_open = false;
+        } else if !is_ephemeral && (is_heading || needs_section) {
+            sections.push(Section { heading: is_heading.then_some(line), is_init, lines: Vec::new() });
+            is_open = true;
+        }
+        if let Some(section) = sections.last_mut().filter(|_| is_open) {
+            section.lines.push(line);
+        }
+    }
+    sections
+}
+
+impl Section<'_> {
+    fn read(&self, source: Text<'_>, reading: &mut Reading) -> Container {
+        let lines = &self.lines;
+        let mut container = Container { span: source.span(lines[0].text), ..Container::default() };
+        container.name = self.heading.map(|heading| labelled(heading).0.to_owned());
+        for at in 0..lines.len() {
+            if let Some(kind) = probe_line::kind(lines[at]) {
+                container.probes[kind as usize] = Some(probe_line::read(source, kind, &lines[at..], reading));
+            }
+        }
+        if let Some(ports) = value(lines, "Port").or(value(lines, "Ports")) {
+            let ports = ports.split(',').map(str::trim).filter(|&port| port != "<none>");
+            // Older versions print `8080/TCP` whether or not the port has a name.
+            container.names_all_ports = ports.clone().next().is_none() || ports.clone().any(|port| port.contains('('));
+            let number_and_name =
+                |port: &str| [port.split('/').next().map(Port::parse), port.split(['(', ')']).nth(1).map(Port::parse)];
+            container.ports = ports.flat_map(number_and_name).flatten().collect();
+        }
+        if self.is_init {
+            // Only a sidecar can have probes.
+            let is_sidecar = ProbeKind::ALL.iter().any(|&kind| container.probe(kind).is_some());
+            container.role = if is_sidecar { Role::Sidecar } else { Role::Init };
+            container.restart_policy = is_sidecar.then_some(RestartPolicy::Always);
+        }
+        container
+    }
+}

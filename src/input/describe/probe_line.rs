@@ -1,0 +1,82 @@
+//! `Liveness: http-get http://:8080/healthz delay=0s timeout=1s period=10s #success=1 #failure=3`
+
+use super::labelled;
+use crate::input::Reading;
+use crate::input::paste::{Line, Text};
+use crate::model::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, Severity};
+
+const HANDLERS: [(&str, HandlerKind); 4] = [
+    ("http-get", HandlerKind::Http),
+    ("tcp-socket", HandlerKind::Tcp),
+    ("exec", HandlerKind::Exec),
+    ("grpc", HandlerKind::Grpc),
+];
+
+/// kubectl 1.37 renamed the last two.
+const SPELLINGS: [(&str, Field); 7] = [
+    ("delay=", Field::Delay),
+    ("timeout=", Field::Timeout),
+    ("period=", Field::Period),
+    ("#success=", Field::Successes),
+    ("#failure=", Field::Failures),
+    ("successThreshold=", Field::Successes),
+    ("failureThreshold=", Field::Failures),
+];
+
+pub fn kind(line: Line<'_>) -> Option<ProbeKind> {
+    let kind = ProbeKind::ALL.into_iter().find(|kind| line.text.starts_with(kind.title()))?;
+    let (label, text) = labelled(line);
+    let word = text.split_whitespace().next()?;
+    (label == kind.title() && (word == "unknown" || HANDLERS.iter().any(|&(name, _)| name == word))).then_some(kind)
+}
+
+/// `lines` begins with the probe's own; a script, or a narrow terminal, carries it onto more.
+pub fn read(source: Text<'_>, probe_kind: ProbeKind, lines: &[Line<'_>], reading: &mut Reading) -> Probe {
+    let before_next = 1 + lines[1..].iter().take_while(|&&line| kind(line).is_none()).count();
+    let ends = |line: &Line<'_>| line.text.contains("#failure=") || line.text.contains("failureThreshold=");
+    let own = &lines[..lines[..before_next].iter().position(ends).map_or(1, |at| at + 1)];
+    let mut words: Vec<&str> = labelled(own[0]).1.split_whitespace().collect();
+    words.extend(own[1..].iter().flat_map(|line| line.text.split_whitespace()));
+
+    let mut probe = Probe::with_defaults(probe_kind, source.span(labelled(own[0]).0));
+    Field::ALL.into_iter().for_each(|field| probe.leave_unknown(field, None));
+    // From the right, because a command can hold the same words.
+    let numbers_from = words.iter().rposition(|word| word.starts_with("delay=")).unwrap_or(words.len());
+    for word in &words[numbers_from..] {
+        let Some((digits, field)) = SPELLINGS.iter().find_map(|&(name, field)| Some((word.strip_prefix(name)?, field)))
+        else {
+            continue;
+        };
+        let is_count = matches!(field, Field::Successes | Field::Failures);
+        // A duration without its `s` was cut off, perhaps in the middle of the number.
+        if let Some(digits) = if is_count { Some(digits) } else { digits.strip_suffix('s') }
+            && let Ok(number) = digits.parse::<u32>()
+        {
+            probe.write(field, number.into(), source.span(digits));
+        }
+    }
+    if !probe.knows(&Field::ALL) {
+        let message =
+            "This probe's line is cut off or damaged, so some of its numbers are unknown. Copy the whole line.";
+        reading.report("unknown-value", Severity::Warning, source.span(own[0].text), message);
+    }
+    probe.handler = handler(source, &words[..numbers_from]);
+    probe
+}
+
+fn handler(source: Text<'_>, words: &[&str]) -> Option<Handler> {
+    let (name, rest) = words.split_first()?;
+    let kind = HANDLERS.iter().find(|(other, _)| other == name)?.1;
+    let address = rest.first().copied().unwrap_or_default();
+    let port_of = |host_and_port: &str| Port::parse(host_and_port.rsplit(':').next().unwrap_or_default());
+    let (port, target) = match kind {
+        HandlerKind::Exec => (Port::Unknown, rest.join(" ").trim_start_matches('[').trim_end_matches(']').to_owned()),
+        HandlerKind::Http => {
+            let address = address.split_once("://").map_or(address, |(_, rest)| rest);
+            let (host, path) = address.split_at(address.find('/').unwrap_or(address.len()));
+            (port_of(host), path.replace("%3F", "?"))
+        }
+        HandlerKind::Tcp | HandlerKind::Grpc => (port_of(address), rest.get(1).copied().unwrap_or_default().to_owned()),
+    };
+    Some(Handler { kind, port, target, span: source.span(rest.first().unwrap_or(name)) })
+}

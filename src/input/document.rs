@@ -1,0 +1,180 @@
+//! A part of the paste, tidied for its parser, with the way back to the user's own text.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::tree::Node;
+use super::yaml::Scalar;
+use crate::model::Span;
+
+/// Stands for a template expression, as a value or, for one that writes whole lines, as a key.
+pub const HOLE: &str = "\u{2047}";
+/// The key given to lines whose own parent was cut off.
+pub const CUT_KEY: &str = "\u{2026}";
+
+/// Text that knows where each piece of it came from.
+#[derive(Clone, Debug, Default)]
+pub struct Tidied {
+    pub text: String,
+    /// The original is indented with tabs.
+    pub had_tabs: bool,
+    /// Where each piece starts here, and the bytes that it stands for in the original.
+    pieces: Vec<(u32, Range<u32>)>,
+}
+
+impl Tidied {
+    pub fn push(&mut self, text: &str, original: Range<usize>) {
+        self.pieces.push((self.text.len() as u32, original.start as u32..original.end as u32));
+        self.text.push_str(text);
+    }
+
+    pub fn indent(&mut self, width: usize) {
+        self.text.extend(std::iter::repeat_n(' ', width));
+    }
+
+    pub fn original_start(&self, offset: usize) -> usize {
+        self.original(offset, self.pieces.partition_point(|(start, _)| *start as usize <= offset))
+    }
+
+    pub fn original_end(&self, offset: usize) -> usize {
+        let after = self.pieces.partition_point(|(start, _)| (*start as usize) < offset);
+        match after.checked_sub(1).map(|index| &self.pieces[index]) {
+            Some((start, original)) if self.text[*start as usize..].starts_with(HOLE) => original.end as usize,
+            _ => self.original(offset, after),
+        }
+    }
+
+    fn original(&self, offset: usize, pieces_before: usize) -> usize {
+        self.pieces.get(pieces_before.saturating_sub(1)).map_or(0, |(start, original)| {
+            (original.start as usize + offset.saturating_sub(*start as usize)).min(original.end as usize)
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct Document {
+    pub file: u32,
+    pub tidied: Tidied,
+    pub root: Arc<Node>,
+    pub is_template: bool,
+    /// A diff's hunk: the lines before it are not shown.
+    pub cut_above: bool,
+    pub cut_below: bool,
+}
+
+impl Document {
+    pub fn root(&self) -> Item<'_> {
+        Item { document: self, key: None, node: self.root.resolved() }
+    }
+
+    pub fn span(&self, node: &Node) -> Span {
+        let start = self.tidied.original_start(node.start as usize);
+        let end = self.tidied.original_end(node.end as usize).max(start);
+        Span { file: self.file, start: start as u32, end: end as u32 }
+    }
+}
+
+/// A value in a document, aliases and merges resolved.
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub document: &'a Document,
+    key: Option<&'a Node>,
+    pub node: &'a Node,
+}
+
+impl<'a> Item<'a> {
+    fn child(self, key: Option<&'a Node>, node: &'a Node) -> Self {
+        Self { document: self.document, key, node: node.resolved() }
+    }
+
+    /// A null counts as absent, as it does for the API server.
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.node.entry(key).map(|(key, value)| self.child(Some(key), value)).filter(|item| !item.is_null())
+    }
+
+    pub fn at(self, path: &[&str]) -> Option<Self> {
+        path.iter().try_fold(self, |item, key| item.get(key))
+    }
+
+    pub fn has(self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        self.node.items().iter().map(move |node| self.child(None, node))
+    }
+
+    /// The items of the list under `key`; none if there is no such list.
+    pub fn list(self, key: &str) -> impl Iterator<Item = Self> + use<'a> {
+        self.get(key).into_iter().flat_map(Self::items)
+    }
+
+    pub fn entries(self) -> impl Iterator<Item = Self> {
+        self.node.entries().into_iter().map(move |(key, value)| self.child(Some(key), value))
+    }
+
+    /// The entries as written, with the repeats that `entries` hides.
+    pub fn own_entries(self) -> impl Iterator<Item = Self> {
+        self.node.own_entries().iter().map(move |(key, value)| self.child(Some(key), value))
+    }
+
+    pub fn key(self) -> &'a str {
+        self.key.and_then(Node::text).unwrap_or_default()
+    }
+
+    pub fn scalar(self) -> Option<Scalar<'a>> {
+        Scalar::of(self.node)
+    }
+
+    pub fn is_null(self) -> bool {
+        self.scalar() == Some(Scalar::Null)
+    }
+
+    pub fn is_unknown(self) -> bool {
+        self.text().is_some_and(|text| text.contains(HOLE))
+    }
+
+    pub fn text(self) -> Option<&'a str> {
+        self.node.text()
+    }
+
+    pub fn text_at(self, key: &str) -> Option<&'a str> {
+        self.get(key)?.text()
+    }
+
+    /// A name fit to show: what a template would fill in appears as an ellipsis.
+    pub fn name_at(self, key: &str) -> Option<String> {
+        self.text_at(key).filter(|name| !name.is_empty()).map(|name| name.replace(HOLE, CUT_KEY))
+    }
+
+    pub fn flag(self, key: &str) -> Option<bool> {
+        match Scalar::of_plain(self.text_at(key)?) {
+            Scalar::Bool(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn integer(self) -> Option<i64> {
+        self.scalar()?.integer()
+    }
+
+    /// The mapping under `key`, such as labels, as plain strings.
+    pub fn strings(self, key: &str) -> BTreeMap<String, String> {
+        let pair = |entry: Self| Some((entry.key().to_owned(), entry.text()?.to_owned()));
+        self.get(key).into_iter().flat_map(Self::entries).filter_map(pair).collect()
+    }
+
+    /// Where to point at it: a scalar's own text, else its key, else its first key.
+    pub fn span(self) -> Span {
+        if self.node.text().is_some() && self.node.start < self.node.end {
+            self.document.span(self.node)
+        } else {
+            self.key_span()
+        }
+    }
+
+    pub fn key_span(self) -> Span {
+        self.document.span(self.key.or(self.node.own_entries().first().map(|(key, _)| key)).unwrap_or(self.node))
+    }
+}

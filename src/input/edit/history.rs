@@ -1,0 +1,87 @@
+//! Undo and redo for the editor. The browser's own history does not see edits made from the form.
+
+use std::ops::Range;
+
+const MOST_STEPS: usize = 200;
+/// Edits from one place that follow each other this closely are undone together.
+const PAUSE_MILLIS: f64 = 1000.0;
+
+/// What turns one text into another.
+#[derive(Debug, PartialEq)]
+pub struct Difference {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+impl Difference {
+    pub fn between(from: &str, to: &str) -> Self {
+        let mut same = from.bytes().zip(to.bytes()).take_while(|(a, b)| a == b).count();
+        while !from.is_char_boundary(same) {
+            same -= 1;
+        }
+        let mut tail = from[same..].bytes().rev().zip(to[same..].bytes().rev()).take_while(|(a, b)| a == b).count();
+        while !from.is_char_boundary(from.len() - tail) {
+            tail -= 1;
+        }
+        Self { range: same..from.len() - tail, text: to[same..to.len() - tail].to_owned() }
+    }
+
+    fn apply(&self, text: &str) -> String {
+        [&text[..self.range.start], &self.text, &text[self.range.end..]].concat()
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    undo: Vec<Difference>,
+    redo: Vec<Difference>,
+    /// Where the last edit came from, and when.
+    last: Option<(String, f64)>,
+}
+
+impl History {
+    /// Edits from an empty `source` are never joined.
+    pub fn record(&mut self, before: &str, after: &str, source: &str, now: f64) {
+        let joins = self
+            .last
+            .as_ref()
+            .is_some_and(|(last, then)| !source.is_empty() && last == source && now - then < PAUSE_MILLIS);
+        let earlier = if joins { self.undo.pop().map(|step| step.apply(before)) } else { None };
+        self.undo.push(Difference::between(after, earlier.as_deref().unwrap_or(before)));
+        if self.undo.len() > MOST_STEPS {
+            self.undo.remove(0);
+        }
+        self.redo.clear();
+        self.last = Some((source.to_owned(), now));
+    }
+
+    /// The text one step back or, with `forward`, one step on again.
+    pub fn step(&mut self, text: &str, forward: bool) -> Option<String> {
+        let (from, to) = if forward { (&mut self.redo, &mut self.undo) } else { (&mut self.undo, &mut self.redo) };
+        let result = from.pop()?.apply(text);
+        to.push(Difference::between(&result, text));
+        self.last = None;
+        Some(result)
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quick_edits_from_one_place_are_one_step() {
+        let mut history = History::default();
+        history.record("é: 1", "è: 12", "period", 0.0);
+        history.record("è: 12", "è: 123", "period", 200.0);
+        history.record("è: 123", "b", "", 300.0);
+        assert_eq!(history.step("b", false).as_deref(), Some("è: 123"));
+        assert_eq!(history.step("è: 123", false).as_deref(), Some("é: 1"));
+        assert_eq!(history.step("é: 1", false), None);
+        assert_eq!(history.step("é: 1", true).as_deref(), Some("è: 123"));
+    }
+}

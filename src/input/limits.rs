@@ -1,0 +1,14 @@
+//! Bounds on input, far above real use, that keep time and memory in proportion to its size.
+
+pub const MAX_BYTES: usize = 32 << 20;
+pub const MAX_LINES: usize = 2_000_000;
+pub const MAX_DOCUMENTS: usize = 100_000;
+pub const MAX_CONTAINERS: usize = 100_000;
+/// Keys and values in all documents together, aliases expanded.
+pub const MAX_NODES: usize = 5_000_000;
+/// libyaml's time grows with the square of the depth.
+pub const MAX_DEPTH: usize = 128;
+/// What the aliases of one document may add, in keys and values.
+pub const MAX_ALIAS_EXPANSION: usize = 500_000;
+/// Past this many, further problems are counted and not listed.
+pub const MAX_FINDINGS: usize = 20_000;

@@ -1,0 +1,22 @@
+//! Text → model, with positions and problems; and edits of that text in place.
+//!
+//! `paste` takes the wrapping off and cuts the text into parts. Each part becomes a `Document`,
+//! a tree that remembers where every value stood. `objects` finds the workloads in those trees.
+
+mod describe;
+mod document;
+mod edit;
+mod encoding;
+mod limits;
+mod objects;
+mod paste;
+mod reading;
+mod terraform;
+mod tree;
+mod yaml;
+
+pub use edit::{Change, Difference, History, edit};
+pub use encoding::decode;
+pub use limits::MAX_BYTES;
+pub use paste::join_files;
+pub use reading::{Reader, Reading};

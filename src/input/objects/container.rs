@@ -1,0 +1,104 @@
+use super::{Finder, keys};
+use crate::input::document::Item;
+use crate::model::{Container, Field, HandlerKind, Origin, Port, ProbeKind, RestartPolicy, Role, Setting, Step};
+
+/// Where charts and operators keep a probe: `customLivenessProbe`, `livenessProbe`,
+/// `probes.liveness` or `liveness`, the first that is there.
+pub fn find_probe(container: Item<'_>, kind: ProbeKind) -> Option<(Item<'_>, Vec<Step>)> {
+    let custom = ["customStartupProbe", "customLivenessProbe", "customReadinessProbe"][kind as usize];
+    let (key, name) = (kind.key(), kind.name());
+    let is_filled = |item: &Item<'_>| !item.node.own_entries().is_empty();
+    let at = |path: &[&str]| container.at(path).map(|item| (item, path.iter().map(|&key| key.into()).collect()));
+    at(&[custom])
+        .filter(|(item, _)| is_filled(item))
+        .or_else(|| at(&[key]))
+        .or_else(|| at(&["probes", name]).or_else(|| at(&["probes", key])).filter(|(item, _)| is_filled(item)))
+        .or_else(|| at(&[name]).filter(|&(item, _)| timing_fields(item) > 0))
+}
+
+pub fn timing_fields(item: Item<'_>) -> usize {
+    Field::ALL.iter().filter(|field| item.has(field.key())).count()
+}
+
+pub fn has_handler(item: Item<'_>) -> bool {
+    HandlerKind::ALL.iter().any(|kind| item.get(kind.key()).is_some_and(|handler| handler.node.is_map()))
+}
+
+/// A chart's `enabled` or `enable` key.
+pub fn switch(probe: Item<'_>) -> Option<(&'static str, bool)> {
+    ["enabled", "enable"].into_iter().find_map(|key| Some((key, probe.flag(key)?)))
+}
+
+impl Finder<'_> {
+    pub(super) fn container(&mut self, item: Item<'_>, is_init: bool, grace: Setting) -> Container {
+        self.check_keys(item, keys::CONTAINER);
+        let restart_policy = self.restart_policy(item);
+        let role = match restart_policy {
+            _ if !is_init => Role::App,
+            Some(RestartPolicy::Always) => Role::Sidecar,
+            _ => Role::Init,
+        };
+        let port = |port: Item<'_>| {
+            [port.get("containerPort").and_then(Item::integer).map(Port::Number), port.name_at("name").map(Port::Name)]
+        };
+        let mut container = Container {
+            name: item.name_at("name"),
+            role,
+            restart_policy,
+            ports: item.list("ports").flat_map(port).flatten().collect(),
+            names_all_ports: self.origin == Origin::Manifest
+                && !item.list("ports").any(|port| port.get("name").is_some_and(Item::is_unknown)),
+            span: item.get("name").unwrap_or(item).span(),
+            site: Some(self.site()),
+            ..Container::default()
+        };
+        if !item.has("name") {
+            self.missing(container.span, "This container needs a `name`. Kubernetes refuses it without one.");
+        }
+        for kind in ProbeKind::ALL {
+            self.attach_probe(item, kind, &mut container);
+        }
+        let lifecycle = item.get("lifecycle").or(item.get("lifecycleHooks"));
+        if let Some(lifecycle) = lifecycle.filter(|&lifecycle| self.is_mapping(lifecycle)) {
+            self.check_keys(lifecycle, keys::LIFECYCLE);
+            container.post_start = lifecycle.get("postStart").map(|hook| self.hook(hook, grace));
+            let unseen = lifecycle.get(crate::input::document::HOLE);
+            container.pre_stop = lifecycle.get("preStop").or(unseen).map(|hook| self.hook(hook, grace));
+        }
+        if role == Role::Init {
+            for entry in item.entries().filter(|entry| {
+                !entry.is_null() && (entry.key() == "lifecycle" || keys::probe_kind(entry.key()).is_some())
+            }) {
+                let message = format!(
+                    "An init container can have `{}` only with `restartPolicy: Always`, as a sidecar. Kubernetes refuses this.",
+                    entry.key()
+                );
+                self.error("invalid-value", entry.key_span(), message);
+            }
+        }
+        container
+    }
+
+    fn attach_probe(&mut self, item: Item<'_>, kind: ProbeKind, container: &mut Container) {
+        let Some((mut probe, mut path)) = find_probe(item, kind) else { return };
+        if self.origin == Origin::Foreign {
+            if let Some((key, is_on)) = switch(probe) {
+                container.switches[kind as usize] = Some([path.clone(), vec![key.into()]].concat());
+                if !is_on {
+                    return;
+                }
+            }
+            // In chart values, `{}` and `false` are the usual ways to say "none".
+            if probe.node.own_entries().is_empty() && !probe.is_unknown() && item.flag(kind.key()) != Some(true) {
+                return;
+            }
+            if let Some(spec) = probe.get("spec").filter(|spec| spec.node.is_map()) {
+                probe = spec;
+                path.push("spec".into());
+            }
+        } else if path != [kind.key().into()] {
+            return;
+        }
+        container.probes[kind as usize] = Some(self.probe(kind, probe, path));
+    }
+}

@@ -1,0 +1,152 @@
+//! Which keys belong where, and what a stray one was probably meant to be.
+
+use std::collections::HashMap;
+
+use super::Finder;
+use crate::input::document::{CUT_KEY, HOLE, Item};
+use crate::input::tree::MERGE_KEY;
+use crate::model::{Origin, ProbeKind, quoted};
+
+/// A mapping of the API: what to call it, and its keys.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Level {
+    name: &'static str,
+    keys: &'static str,
+}
+
+pub const POD: Level = Level {
+    name: "the pod spec",
+    keys: "containers initContainers volumes restartPolicy terminationGracePeriodSeconds dnsPolicy nodeSelector \
+           serviceAccountName serviceAccount securityContext affinity tolerations schedulerName priorityClassName \
+           ephemeralContainers activeDeadlineSeconds automountServiceAccountToken nodeName hostNetwork hostPID hostIPC \
+           shareProcessNamespace imagePullSecrets hostname subdomain hostAliases priority dnsConfig readinessGates \
+           runtimeClassName enableServiceLinks preemptionPolicy overhead topologySpreadConstraints setHostnameAsFQDN os \
+           hostUsers schedulingGates resourceClaims resources hostnameOverride workloadRef schedulingGroup",
+};
+pub const CONTAINER: Level = Level {
+    name: "a container",
+    keys: "name image ports env resources livenessProbe readinessProbe startupProbe command args workingDir envFrom \
+           resizePolicy restartPolicy restartPolicyRules volumeMounts volumeDevices lifecycle terminationMessagePath \
+           terminationMessagePolicy imagePullPolicy securityContext stdin stdinOnce tty",
+};
+pub const PROBE: Level = Level {
+    name: "a probe",
+    keys: "httpGet initialDelaySeconds periodSeconds timeoutSeconds failureThreshold successThreshold exec tcpSocket grpc \
+           terminationGracePeriodSeconds",
+};
+pub const HTTP: Level = Level { name: "`httpGet`", keys: "path port scheme host httpHeaders protocol" };
+pub const TCP: Level = Level { name: "`tcpSocket`", keys: "port host" };
+pub const GRPC: Level = Level { name: "`grpc`", keys: "port service mode" };
+pub const EXEC: Level = Level { name: "`exec`", keys: "command" };
+pub const LIFECYCLE: Level = Level { name: "`lifecycle`", keys: "preStop postStart stopSignal" };
+pub const HOOK: Level = Level { name: "a hook", keys: "exec httpGet sleep tcpSocket" };
+
+impl Level {
+    pub fn has(self, key: &str) -> bool {
+        self.keys.split(' ').any(|known| known == key) || [HOLE, CUT_KEY].contains(&key)
+    }
+
+    /// The key that `stray` is a misspelling or a short form of.
+    pub fn nearest(self, stray: &str) -> Option<&'static str> {
+        let stray: String =
+            stray.chars().filter(|c| !"_-".contains(*c)).take(64).flat_map(char::to_lowercase).collect();
+        let distance = |known: &str| {
+            let known = known.to_lowercase();
+            let is_short_form = stray.len() >= 5
+                && (known.starts_with(&stray)
+                    || stray.strip_suffix("seconds").is_some_and(|stem| stem.len() > 4 && known.contains(stem)));
+            let allowed = (known.len() / 5).clamp(1, 3);
+            let edits = if known.len().abs_diff(stray.len()) > allowed {
+                usize::MAX
+            } else {
+                strsim::osa_distance(&known, &stray)
+            };
+            (edits <= allowed).then_some(edits).or(is_short_form.then_some(4))
+        };
+        self.keys.split(' ').filter_map(|known| Some((distance(known)?, known))).min().map(|(_, known)| known)
+    }
+}
+
+pub fn probe_kind(key: &str) -> Option<ProbeKind> {
+    ProbeKind::ALL.into_iter().find(|kind| kind.key() == key)
+}
+
+pub fn is_misspelt_probe(key: &str) -> bool {
+    const PROBES: Level = Level { name: "", keys: "livenessProbe readinessProbe startupProbe" };
+    (10..18).contains(&key.len()) && probe_kind(key).is_none() && PROBES.nearest(key).is_some()
+}
+
+impl Finder<'_> {
+    pub(super) fn check_keys(&mut self, item: Item<'_>, level: Level) {
+        self.check_repeats(item);
+        for entry in item.entries().filter(|entry| !level.has(entry.key()) && !entry.key().contains(HOLE)) {
+            let key = entry.key();
+            let home = [PROBE, CONTAINER, POD, LIFECYCLE, HTTP].into_iter().find(|other| other.has(key));
+            let (shown, span) = (quoted(key), entry.key_span());
+            let hint = match (home, level.nearest(key)) {
+                (Some(home), _) => format!(" Did you mean it in {}? Check its indentation.", home.name),
+                (None, Some(meant)) => format!(" Did you mean `{meant}`?"),
+                (None, None) => String::new(),
+            };
+            let is_near_timing = match home {
+                Some(home) => (home == PROBE && level != CONTAINER) || probe_kind(key).is_some(),
+                None => is_misspelt_probe(key) || (level == PROBE && level.nearest(key).is_some()),
+            };
+            // A fragment's outer keys may belong to a chart, or to parents that were cut off.
+            let is_outer = level == CONTAINER || level == POD;
+            let is_stray_timing = level == CONTAINER && home == Some(PROBE) && key != "terminationGracePeriodSeconds";
+            match self.origin {
+                Origin::Foreign if is_near_timing => {
+                    self.warn(
+                        "unknown-field",
+                        span,
+                        format!("{shown} is not a field of {}, so the figures leave it out.{hint}", level.name),
+                    );
+                }
+                Origin::Foreign | Origin::Describe => {}
+                Origin::Fragment if is_outer && !is_near_timing && !is_stray_timing => {}
+                Origin::Fragment | Origin::Manifest => {
+                    let message = format!(
+                        "{shown} is not a field of {}. Kubernetes refuses it, and the figures leave it out.{hint}",
+                        level.name
+                    );
+                    self.error("unknown-field", span, message);
+                }
+            }
+        }
+    }
+
+    /// kubectl keeps the last of a repeated key, and lets a merge override the keys above it.
+    fn check_repeats(&mut self, item: Item<'_>) {
+        let mut seen = HashMap::new();
+        let has_merge = item.own_entries().any(|entry| entry.key() == MERGE_KEY);
+        for entry in item.own_entries().filter(|entry| ![MERGE_KEY, HOLE].contains(&entry.key())) {
+            let (key, span) = (entry.key(), entry.key_span());
+            let shapes_timing = PROBE.has(key) || probe_kind(key).is_some() || key == "containers";
+            if seen.insert(key, ()).is_some() {
+                if !item.document.is_template {
+                    self.warn(
+                        "repeated-key",
+                        span,
+                        format!("{} appears more than once here. Kubernetes keeps only the last.", quoted(key)),
+                    );
+                } else if shapes_timing && entry.text().is_none() {
+                    self.warn(
+                        "repeated-key",
+                        span,
+                        format!("{} has several branches in this template. The figures follow the last.", quoted(key)),
+                    );
+                }
+            } else if has_merge
+                && shapes_timing
+                && item.get(key).is_some_and(|winner| item.own_entries().all(|own| own.key_span() != winner.key_span()))
+            {
+                self.warn(
+                    "repeated-key",
+                    span,
+                    format!("The `<<` below overrides {}, as kubectl reads it. Move the `<<` above.", quoted(key)),
+                );
+            }
+        }
+    }
+}

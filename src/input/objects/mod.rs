@@ -1,0 +1,249 @@
+//! Finds the workloads in a parsed document, and judges them as the API server would.
+
+mod container;
+mod controller;
+mod hook;
+mod keys;
+mod pod;
+mod probe;
+mod search;
+mod values;
+
+use super::Reading;
+use super::document::{Document, Item};
+use super::paste::Line;
+use crate::model::{Field, Origin, Service, Severity, Site, Span, Step, Workload};
+
+const TEMPLATE: &[&str] = &["spec", "template", "spec"];
+
+fn pod_spec_path(kind: &str) -> Option<&'static [&'static str]> {
+    match kind {
+        "Pod" => Some(&["spec"]),
+        "PodTemplate" => Some(&["template", "spec"]),
+        "CronJob" => Some(&["spec", "jobTemplate", "spec", "template", "spec"]),
+        "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" | "ReplicationController" | "Job" => Some(TEMPLATE),
+        _ => None,
+    }
+}
+
+/// Kinds that speak of probes without having any: schemas, stored text, and policies' patterns.
+const NEVER_WORKLOADS: [&str; 7] = [
+    "CustomResourceDefinition",
+    "CompositeResourceDefinition",
+    "ConfigMap",
+    "Secret",
+    "Policy",
+    "ClusterPolicy",
+    "ConstraintTemplate",
+];
+
+/// Whether a line of doubtful text shows it to be meant as a manifest.
+pub fn is_manifest_line(line: Line<'_>) -> bool {
+    let word = line.inside_item().text.trim_start_matches(['"', '{']).split([':', '"', ' ']).next().unwrap_or_default();
+    matches!(word, "apiVersion" | "containers" | "lifecycle")
+        || keys::probe_kind(word).is_some()
+        || Field::ALL.iter().any(|field| field.key() == word)
+}
+
+/// Reads one document, which has this position among those kept for editing.
+/// Returns the strings in it that hold YAML of their own.
+pub fn read(document: &Document, position: usize, reading: &mut Reading) -> Vec<Span> {
+    let mut finder = Finder {
+        reading,
+        position,
+        is_template: document.is_template,
+        path: Vec::new(),
+        origin: Origin::Fragment,
+        strings: Vec::new(),
+    };
+    let root = document.root();
+    if !root.is_null() && !root.is_unknown() {
+        finder.object(root, None);
+    }
+    finder.strings
+}
+
+/// What names a workload.
+#[derive(Clone, Default)]
+struct Identity {
+    kind: Option<String>,
+    name: Option<String>,
+    namespace: Option<String>,
+}
+
+struct Finder<'r> {
+    reading: &'r mut Reading,
+    position: usize,
+    is_template: bool,
+    /// From the document's root to the value being read.
+    path: Vec<Step>,
+    /// Of the workload being read.
+    origin: Origin,
+    strings: Vec<Span>,
+}
+
+impl Finder<'_> {
+    fn under<T>(&mut self, steps: impl IntoIterator<Item = Step>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.path.len();
+        self.path.extend(steps);
+        let result = read(self);
+        self.path.truncate(depth);
+        result
+    }
+
+    fn site(&self) -> Site {
+        Site { document: self.position, path: self.path.clone() }
+    }
+
+    fn error(&mut self, rule: &'static str, span: Span, message: impl Into<String>) {
+        self.reading.report(rule, Severity::Error, span, message);
+    }
+
+    fn warn(&mut self, rule: &'static str, span: Span, message: impl Into<String>) {
+        self.reading.report(rule, Severity::Warning, span, message);
+    }
+
+    fn note(&mut self, rule: &'static str, span: Span, message: impl Into<String>) {
+        self.reading.report(rule, Severity::Note, span, message);
+    }
+
+    /// Only a whole manifest is blamed for what it lacks.
+    fn missing(&mut self, span: Span, message: impl Into<String>) {
+        if self.origin == Origin::Manifest {
+            self.error("missing-field", span, message);
+        }
+    }
+
+    fn workload(&self, identity: &Identity, span: Span) -> Workload {
+        let Identity { kind, name, namespace } = identity.clone();
+        Workload { kind, name, namespace, ..Workload::new(self.origin, span) }
+    }
+
+    /// `listed_as` is the kind that a typed list gives to items without one.
+    fn object(&mut self, item: Item<'_>, listed_as: Option<&str>) {
+        if self.reading.is_past_limit() {
+            return;
+        }
+        if item.items().any(|element| element.has("kind")) {
+            return self.objects(item, None);
+        }
+        self.check_lost_separator(item);
+        let kind = item
+            .text_at("kind")
+            .or(listed_as)
+            .filter(|_| !item.get("kind").is_some_and(Item::is_unknown) && (listed_as.is_some() || is_object(item)));
+        self.reading.has_objects |= kind.is_some();
+        if let Some((kind, items)) = kind.and_then(|kind| kind.strip_suffix("List")).zip(item.get("items")) {
+            self.reading.took_for("list");
+            return self
+                .under(["items".into()], |finder| finder.objects(items, Some(kind).filter(|kind| !kind.is_empty())));
+        }
+        let metadata = item.get("metadata");
+        let field = |key| metadata.and_then(|metadata| metadata.name_at(key));
+        let identity = Identity {
+            kind: kind.map(str::to_owned),
+            name: field("name").or_else(|| field("generateName")),
+            namespace: field("namespace"),
+        };
+        let group =
+            item.text_at("apiVersion").and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
+        let is_core = matches!(group, "" | "apps" | "batch" | "extensions");
+        let is_built_in = is_core
+            || matches!(group, "policy" | "autoscaling")
+            || (group.ends_with(".k8s.io") && !group.starts_with("kustomize"));
+        let found_before = self.reading.workloads.len() + self.strings.len();
+        match kind {
+            Some(kind) if is_core && pod_spec_path(kind).is_some() => self.built_in(item, kind, &identity),
+            Some("Service") if is_core => self.service(item, &identity),
+            Some(kind) if NEVER_WORKLOADS.contains(&kind) || (is_built_in && !group.is_empty() && !is_core) => {}
+            _ => self.search_object(item, &identity),
+        }
+        if self.reading.workloads.len() + self.strings.len() == found_before {
+            self.reading.skip(kind.unwrap_or(if item.text().is_some() {
+                "block of other text"
+            } else {
+                "document without probes"
+            }));
+        }
+    }
+
+    fn objects(&mut self, list: Item<'_>, listed_as: Option<&str>) {
+        for (index, element) in list.items().enumerate() {
+            self.under([Step::Index(index)], |finder| finder.object(element, listed_as));
+        }
+    }
+
+    /// Two manifests without `---` between them are one mapping, in which the second hides the first.
+    fn check_lost_separator(&mut self, item: Item<'_>) {
+        if let Some(second) =
+            item.own_entries().filter(|entry| entry.key() == "spec").nth(1).filter(|_| !item.document.is_template)
+        {
+            let message = "`spec` appears twice, so Kubernetes reads only the last. If these are two manifests, put a line with `---` between them.";
+            self.warn("repeated-key", second.key_span(), message);
+        }
+    }
+
+    fn built_in(&mut self, item: Item<'_>, kind: &str, identity: &Identity) {
+        let path = pod_spec_path(kind).unwrap_or_default();
+        let Some(spec) = item.at(path).filter(|spec| {
+            spec.list("containers").chain(spec.list("initContainers")).any(|container| container.node.is_map())
+        }) else {
+            let found_before = self.reading.workloads.len();
+            self.search_object(item, identity);
+            if let Some(misplaced) = self.reading.workloads.get(found_before).filter(|_| !item.document.is_template) {
+                let message = format!(
+                    "A {kind} keeps its containers in a list at `{}.containers`. Kubernetes would not find these.",
+                    path.join(".")
+                );
+                self.error("unknown-field", misplaced.span, message);
+            }
+            return;
+        };
+        let needs_selector = !matches!(kind, "Pod" | "PodTemplate" | "Job" | "CronJob" | "ReplicationController");
+        let is_whole = !item.document.is_template
+            && !item.document.cut_below
+            && spec.has("containers")
+            && spec.list("containers").all(|container| container.has("image"))
+            && (!needs_selector
+                || item.at(&["spec", "selector"]).is_some()
+                || item.text_at("apiVersion").is_some_and(|version| version.contains("beta")));
+        self.origin = if is_whole { Origin::Manifest } else { Origin::Fragment };
+        self.reading.took_for(if item.document.is_template {
+            "template"
+        } else if is_whole {
+            "manifest"
+        } else {
+            "patch or partial manifest"
+        });
+        let findings_before = self.reading.findings.len();
+        let mut workload = self.workload(identity, item.get("kind").unwrap_or(item).span());
+        workload.labels = item
+            .at(&path[..path.len() - 1])
+            .and_then(|pod| pod.get("metadata"))
+            .map(|metadata| metadata.strings("labels"))
+            .unwrap_or_default();
+        workload.controller = self.controller(item, kind);
+        self.under(path.iter().map(|&key| key.into()), |finder| finder.pod_spec(spec, &mut workload));
+        self.add(workload, findings_before);
+    }
+
+    fn service(&mut self, item: Item<'_>, identity: &Identity) {
+        let Some(spec) = item.get("spec") else { return };
+        self.reading.services.push(Service {
+            name: identity.name.clone().unwrap_or_default(),
+            namespace: identity.namespace.clone(),
+            selector: spec.strings("selector"),
+            publishes_unready: spec.flag("publishNotReadyAddresses") == Some(true),
+        });
+    }
+
+    fn add(&mut self, workload: Workload, findings_before: usize) {
+        self.report_gaps(&workload);
+        self.reading.add(workload, findings_before);
+    }
+}
+
+/// Chart values often have a `kind: Deployment` setting, but no `spec` or `metadata` beside it.
+fn is_object(item: Item<'_>) -> bool {
+    item.has("kind") && ["apiVersion", "metadata", "spec", "items"].iter().any(|key| item.has(key))
+}

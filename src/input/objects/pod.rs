@@ -1,0 +1,95 @@
+use std::collections::HashSet;
+
+use super::{Finder, keys};
+use crate::input::document::Item;
+use crate::model::{Field, Origin, Probe, Source, Step, Workload, quoted};
+
+impl Finder<'_> {
+    pub(super) fn pod_spec(&mut self, spec: Item<'_>, workload: &mut Workload) {
+        self.check_keys(spec, keys::POD);
+        self.pod_settings(spec, workload);
+        workload.site = Some(self.site());
+        workload.readiness_gates =
+            spec.list("readinessGates").filter_map(|gate| gate.name_at("conditionType")).collect();
+        for key in ["initContainers", "containers"] {
+            if let Some(list) = spec.get(key) {
+                self.under([key.into()], |finder| finder.containers(list, key == "initContainers", workload));
+            }
+        }
+        let mut names = HashSet::new();
+        for container in workload.containers.iter().filter(|_| !spec.document.is_template) {
+            if let Some(name) = container.name.as_deref().filter(|&name| !name.contains('…') && !names.insert(name)) {
+                self.error(
+                    "invalid-value",
+                    container.span,
+                    format!("Two containers are named {}. Kubernetes refuses that.", quoted(name)),
+                );
+            }
+        }
+    }
+
+    /// What the pod decides for each of its containers.
+    pub(super) fn pod_settings(&mut self, spec: Item<'_>, workload: &mut Workload) {
+        if let Some(grace) = spec.get("terminationGracePeriodSeconds") {
+            workload.grace = self.number(grace, Workload::DEFAULT_GRACE, i64::MAX);
+            if workload.grace.value < 0 {
+                self.warn("negative-grace", grace.span(), "Kubernetes takes a negative grace period for 1 s.");
+                workload.grace.value = 1;
+            }
+        }
+        workload.restart_policy = self.restart_policy(spec).unwrap_or_default();
+    }
+
+    pub(super) fn containers(&mut self, list: Item<'_>, are_init: bool, workload: &mut Workload) {
+        for (index, item) in list.items().enumerate().filter(|(_, item)| item.node.is_map()) {
+            if self.reading.is_past_limit() || workload.containers.len() > crate::input::limits::MAX_CONTAINERS {
+                return;
+            }
+            let findings_before = self.reading.findings.len();
+            let container = self.under([Step::Index(index)], |finder| finder.container(item, are_init, workload.grace));
+            for finding in &mut self.reading.findings[findings_before..] {
+                finding.container = Some(workload.containers.len());
+            }
+            workload.containers.push(container);
+        }
+    }
+
+    /// Says which values the figures had to do without, or to assume.
+    pub(super) fn report_gaps(&mut self, workload: &Workload) {
+        let probes = || workload.containers.iter().flat_map(|container| container.all_probes());
+        let with_source = |probe: &Probe, source| {
+            Field::ALL.into_iter().filter(|&field| probe.setting(field).source == source).collect::<Vec<_>>()
+        };
+        for probe in probes() {
+            let unknown = with_source(probe, Source::Unknown);
+            if let Some(&first) = unknown.first() {
+                let names: Vec<_> = unknown.iter().map(|field| format!("`{}`", field.key())).collect();
+                let message = format!(
+                    "The text does not give the {} probe's {}. Figures that need a missing value say unknown until you type it in.",
+                    probe.kind.name(),
+                    names.join(", ")
+                );
+                self.warn("unknown-value", probe.span_of(first), message);
+            }
+        }
+        if let Some(span) = workload.grace.span.filter(|_| workload.grace.source == Source::Unknown) {
+            self.warn(
+                "unknown-value",
+                span,
+                "The text does not give the grace period. Figures that need it say unknown until you type it in.",
+            );
+        }
+        let is_patch = workload.origin == Origin::Fragment
+            && !self.is_template
+            && workload.kind.as_deref().and_then(super::pod_spec_path).is_some()
+            && workload.containers.iter().all(|container| container.ports.is_empty());
+        let has_own_defaults =
+            workload.origin == Origin::Foreign || is_patch || workload.kind.as_deref() == Some("Service");
+        if let Some(probe) = probes().find(|probe| {
+            has_own_defaults && with_source(probe, Source::Default).iter().any(|&field| field != Field::Successes)
+        }) {
+            let message = "Unset fields are assumed to have Kubernetes' defaults, but a chart, an operator or a patch's base can supply others. Check a running pod.";
+            self.note("assumed-defaults", probe.span, message);
+        }
+    }
+}

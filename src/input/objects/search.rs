@@ -1,0 +1,248 @@
+//! Probes in places that no list knows: fragments, chart values, custom resources and patches.
+
+use super::container::{find_probe, has_handler, switch, timing_fields};
+use super::{Finder, Identity, is_object, keys};
+use crate::input::document::{CUT_KEY, Item};
+use crate::model::{Container, Field, Origin, ProbeKind, Span, Step, Workload, quoted};
+
+/// Copies and descriptions of a spec, not the spec.
+const NEVER_SEARCHED: [&str; 6] =
+    ["managedFields", "openAPIV3Schema", "status", "annotations", "ephemeralContainers", "$schema"];
+const NEUTRAL_KEYS: [&str; 5] = ["spec", "template", "jobTemplate", "containers", CUT_KEY];
+
+/// What the search has passed on its way down.
+#[derive(Clone, Copy)]
+struct Context<'a, 'i> {
+    identity: &'i Identity,
+    /// How deep the object itself stands in the document.
+    depth: usize,
+    /// The nearest mapping that sets the grace period or the restart policy.
+    pod: Option<Item<'a>>,
+}
+
+/// Timing fields that no probe's name stands over.
+struct Orphan<'a> {
+    item: Item<'a>,
+    path: Vec<Step>,
+}
+
+fn has_probe(item: Item<'_>) -> bool {
+    ProbeKind::ALL.into_iter().any(|kind| {
+        find_probe(item, kind)
+            .is_some_and(|(probe, _)| probe.text().is_none() || probe.is_unknown() || item.key().is_empty())
+    }) || item
+        .own_entries()
+        .any(|entry| keys::is_misspelt_probe(entry.key()) && (timing_fields(entry) > 0 || has_handler(entry)))
+}
+
+fn is_in_api_terms(item: Item<'_>) -> bool {
+    let is_known = |key: &str| {
+        keys::CONTAINER.has(key) || keys::POD.has(key) || keys::PROBE.has(key) || keys::is_misspelt_probe(key)
+    };
+    item.entries().all(|entry| {
+        is_known(entry.key()) && switch(entry).is_none() && (entry.key() != "image" || !entry.node.is_map())
+    })
+}
+
+impl Finder<'_> {
+    pub(super) fn search_object(&mut self, object: Item<'_>, identity: &Identity) {
+        let (mut orphans, found_before) = (Vec::new(), self.reading.workloads.len());
+        self.search(object, Context { identity, depth: self.path.len(), pod: None }, &mut orphans);
+        let has_named_probes = self.reading.workloads[found_before..]
+            .iter()
+            .flat_map(|workload| &workload.containers)
+            .any(Container::has_probes);
+        for (index, orphan) in orphans.into_iter().enumerate() {
+            if index == 0 && !has_named_probes && identity.kind.is_none() {
+                self.reading.workloads.truncate(found_before);
+                self.reading.findings.iter_mut().for_each(|finding| {
+                    finding.workload = finding.workload.filter(|&workload| workload < found_before)
+                });
+                self.adopt(orphan, identity);
+            } else {
+                let message = "These timing fields stand under no probe's name, so the figures leave them out. Include the `livenessProbe:`, `readinessProbe:` or `startupProbe:` line above them.";
+                self.warn("unnamed-probe", first_timing_field(orphan.item), message);
+            }
+        }
+    }
+
+    fn search<'a>(&mut self, item: Item<'a>, mut context: Context<'a, '_>, orphans: &mut Vec<Orphan<'a>>) {
+        let is_root = self.path.len() == context.depth;
+        if self.reading.is_past_limit() {
+            return;
+        } else if let Some(text) = item.text() {
+            return self.string_of_yaml(item, text, context);
+        } else if item.node.is_list() {
+            return self.search_list(item, context, orphans);
+        } else if !is_root && item.has("apiVersion") && is_object(item) && item.has("spec") {
+            return self.object(item, None);
+        } else if item.has("op") && item.text_at("path").is_some_and(|path| path.contains("Probe")) {
+            return self.json_patch(item, context);
+        }
+        let pods = [Some(item), item.at(&["template", "pod"])];
+        context.pod = pods.into_iter().flatten().find(|pod| pod.has("terminationGracePeriodSeconds")).or(context.pod);
+        context.pod = context.pod.or(item.has("restartPolicy").then_some(item));
+        let is_fragment = is_root && context.identity.kind.is_none();
+        let holds = |key| {
+            item.list(key).any(|container| container.has("name") || container.has("image") || has_probe(container))
+        };
+        let is_pod_spec = holds("containers") || (holds("initContainers") && is_in_api_terms(item) && !has_probe(item));
+        // A container's own keys, with every probe switched off in the form, are still that container.
+        let is_bare_container = is_fragment
+            && is_in_api_terms(item)
+            && item.entries().any(|entry| keys::CONTAINER.has(entry.key()) && entry.key() != CUT_KEY);
+        let is_container = !is_pod_spec && (has_probe(item) || is_bare_container);
+        if is_pod_spec {
+            self.found(item, context, Origin::Fragment, |finder, workload| finder.pod_spec(item, workload));
+        } else if is_container {
+            let is_plain = context.identity.kind.is_none() && self.label(context).is_none() && is_in_api_terms(item);
+            self.found(item, context, if is_plain { Origin::Fragment } else { Origin::Foreign }, |finder, workload| {
+                let container = finder.container(item, false, workload.grace);
+                workload.containers.push(container);
+            });
+        } else if timing_fields(item) > usize::from(!is_fragment && item.key() != CUT_KEY)
+            || item.has(Field::Delay.key())
+            || (has_handler(item) && (is_fragment || timing_fields(item) > 0))
+        {
+            return orphans.push(Orphan { item, path: self.path.clone() });
+        }
+        for entry in item.entries() {
+            let key = entry.key();
+            let is_read = (is_pod_spec && key.ends_with("ontainers"))
+                || (is_container || is_pod_spec)
+                    && (key.ends_with("Probe")
+                        || keys::is_misspelt_probe(key)
+                        || matches!(key, "probes" | "liveness" | "readiness" | "startup" | "lifecycle"));
+            if entry.text().is_some() {
+                self.own_spelling(entry);
+            }
+            if !is_read && !NEVER_SEARCHED.contains(&key) {
+                self.under([key.into()], |finder| finder.search(entry, context, orphans));
+            }
+        }
+    }
+
+    fn search_list<'a>(&mut self, list: Item<'a>, context: Context<'a, '_>, orphans: &mut Vec<Orphan<'a>>) {
+        let is_unlabelled = context.identity.kind.is_none() && self.label(context).is_none();
+        let is_container =
+            |item: Item<'_>| is_in_api_terms(item) && (has_probe(item) || (is_unlabelled && item.has("image")));
+        if list.items().any(is_container) {
+            self.found(list, context, Origin::Fragment, |finder, workload| {
+                finder.containers(list, list.key() == "initContainers", workload)
+            });
+            let cut = list
+                .items()
+                .enumerate()
+                .filter_map(|(index, item)| Some((index, item.get(CUT_KEY).filter(|&cut| timing_fields(cut) > 0)?)));
+            return orphans.extend(cut.map(|(index, item)| Orphan {
+                item,
+                path: [self.path.clone(), vec![Step::Index(index), CUT_KEY.into()]].concat(),
+            }));
+        }
+        for (index, item) in list.items().enumerate() {
+            self.under([Step::Index(index)], |finder| finder.search(item, context, orphans));
+        }
+    }
+
+    /// The keys on the way here that say which part of a chart or resource this is.
+    fn label(&self, context: Context<'_, '_>) -> Option<String> {
+        let named = self.path[context.depth..].iter().filter_map(|step| match step {
+            Step::Key(key) if !NEUTRAL_KEYS.contains(&key.as_str()) => Some(key.chars().take(60).collect::<String>()),
+            _ => None,
+        });
+        Some(named.collect::<Vec<_>>().join(".")).filter(|label| !label.is_empty())
+    }
+
+    fn found(
+        &mut self,
+        item: Item<'_>,
+        context: Context<'_, '_>,
+        origin: Origin,
+        read: impl FnOnce(&mut Self, &mut Workload),
+    ) {
+        self.origin = origin;
+        let findings_before = self.reading.findings.len();
+        let mut workload = self.workload(context.identity, item.items().next().unwrap_or(item).key_span());
+        if let Some(pod) = context.pod.filter(|_| !item.has("containers")) {
+            self.pod_settings(pod, &mut workload);
+        }
+        read(self, &mut workload);
+        match (self.label(context), &mut workload.containers[..]) {
+            (label, _) if workload.name.is_none() => workload.name = label,
+            (label, [only]) if only.name.is_none() => only.name = label,
+            _ => {}
+        }
+        self.reading.took_for(match (origin, &workload.kind) {
+            _ if item.document.is_template => "template",
+            (_, Some(_)) => "custom resource",
+            (Origin::Foreign, None) => "chart values",
+            _ => "fragment",
+        });
+        self.add(workload, findings_before);
+    }
+
+    fn adopt(&mut self, Orphan { item, path }: Orphan<'_>, identity: &Identity) {
+        let is_readiness = item.key().to_lowercase().contains("read")
+            || item.get(Field::Successes.key()).and_then(Item::integer).is_some_and(|count| count > 1);
+        let kind = if is_readiness { ProbeKind::Readiness } else { ProbeKind::Liveness };
+        let origin =
+            if item.entries().all(|entry| keys::PROBE.has(entry.key()) || keys::PROBE.nearest(entry.key()).is_some()) {
+                Origin::Fragment
+            } else {
+                Origin::Foreign
+            };
+        let outer = std::mem::replace(&mut self.path, path);
+        self.found(item, Context { identity, depth: self.path.len(), pod: None }, origin, |finder, workload| {
+            let message = format!("The text does not say which probe this is, so it is assumed to be the {} probe. Switch on another in the form to make it that one.", kind.name());
+            finder.warn("unnamed-probe", first_timing_field(item), message);
+            let mut container = Container { span: item.key_span(), site: Some(finder.site()), ..Container::default() };
+            container.probes[kind as usize] = Some(finder.probe(kind, item, Vec::new()));
+            workload.containers.push(container);
+        });
+        self.path = outer;
+    }
+
+    /// An operation of a JSON patch. Only one that sets a whole probe says enough for figures.
+    fn json_patch(&mut self, operation: Item<'_>, context: Context<'_, '_>) {
+        let Some(path) = operation.get("path") else { return };
+        let kind = path.text().and_then(|path| keys::probe_kind(path.rsplit('/').next()?));
+        let Some((kind, value)) = kind.zip(operation.get("value")) else {
+            return self.warn("partial-patch", path.span(), "This patch changes part of a probe whose other fields are elsewhere. Paste the output of `kustomize build`.");
+        };
+        self.found(operation, context, Origin::Fragment, |finder, workload| {
+            let mut container = Container { span: path.span(), ..Container::default() };
+            container.probes[kind as usize] = Some(finder.probe(kind, value, Vec::new()));
+            workload.containers.push(container);
+        });
+    }
+
+    fn string_of_yaml(&mut self, item: Item<'_>, text: &str, context: Context<'_, '_>) {
+        let holds_patches =
+            context.identity.kind.as_deref().is_some_and(|kind| matches!(kind, "Kustomization" | "Component"));
+        if (holds_patches || matches!(item.key(), "patch" | "values" | "valuesContent"))
+            && text.contains("Probe")
+            && text.contains('\n')
+        {
+            let span = item.span();
+            self.strings.push(Span { start: span.start + 1, ..span });
+        }
+    }
+
+    /// Some charts flatten a probe into keys such as `readinessPeriodSeconds`.
+    fn own_spelling(&mut self, entry: Item<'_>) {
+        let key = entry.key();
+        let is_flattened = ProbeKind::ALL.iter().any(|kind| key.starts_with(kind.name()))
+            && Field::ALL.iter().any(|field| key.ends_with(&field.key()[1..]));
+        if is_flattened {
+            let message = format!(
+                "{} is a probe setting in this chart's own spelling, and was not read. Paste the output of `helm template`.",
+                quoted(key)
+            );
+            self.warn("unnamed-probe", entry.key_span(), message);
+        }
+    }
+}
+
+fn first_timing_field(item: Item<'_>) -> Span {
+    item.entries().find(|entry| keys::PROBE.has(entry.key()) && entry.key() != CUT_KEY).unwrap_or(item).key_span()
+}

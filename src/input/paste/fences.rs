@@ -1,0 +1,56 @@
+//! Markdown code fences, and HTML's `<pre>`.
+
+use super::{Block, Line};
+
+const MARKS: [(&str, &str); 3] = [("```", "```"), ("~~~", "~~~"), ("<pre", "</pre>")];
+
+/// Where a fence opens on this line, what closes it, and any code that follows on the same line.
+fn opening(line: Line<'_>) -> Option<(&'static str, Line<'_>)> {
+    if !line.text.starts_with(['`', '~', '<']) {
+        return None;
+    }
+    let (open, close) = MARKS
+        .into_iter()
+        .find(|(open, _)| line.text.starts_with(open) || (*open == "<pre" && line.text.contains(open)))?;
+    let mut rest = line.text.trim_start_matches(['`', '~']);
+    if open == "<pre" {
+        rest = &rest[rest.find(open)?..];
+        while let Some(tag_end) = rest.find('>').filter(|_| rest.starts_with('<')) {
+            rest = &rest[tag_end + 1..];
+        }
+    }
+    // Chats let code start right after the fence, where Markdown would name a language.
+    let code = Line::new(rest);
+    Some((close, if code.key().is_some() || rest.ends_with('{') { code } else { Line::new(&rest[..0]) }))
+}
+
+pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
+    let first = lines.iter().position(|&line| opening(line).is_some())?;
+    // An indented fence after a manifest has begun is part of one of its strings.
+    if lines[first].indent > 0 && lines[..first].iter().any(|line| line.opens_manifest()) {
+        return None;
+    }
+    let mut blocks = vec![Block::excerpt(Vec::new())];
+    let mut open: Option<(&str, usize)> = None;
+    for &line in lines {
+        let current = &mut blocks.last_mut()?.lines;
+        if let Some((close, indent)) = open {
+            let is_nested = line.indent > indent + 1 && line.text.starts_with(close);
+            let Some(at) = line.text.rfind(close).filter(|_| !is_nested && line.text.ends_with(['`', '~', '>'])) else {
+                current.push(line);
+                continue;
+            };
+            current
+                .push(Line { text: line.text[..at].trim_end_matches("</code>").trim_end_matches(['`', '~']), ..line });
+            open = None;
+            blocks.push(Block::excerpt(Vec::new()));
+        } else if let Some((close, code)) = opening(line) {
+            let whole = code.text.strip_suffix(close);
+            blocks.push(Block::excerpt(vec![Line { text: whole.unwrap_or(code.text), ..code }]));
+            open = whole.is_none().then_some((close, line.indent));
+        } else {
+            current.push(line);
+        }
+    }
+    Some(blocks)
+}

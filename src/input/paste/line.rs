@@ -1,0 +1,138 @@
+use crate::model::Span;
+
+/// One of the user's texts, whole.
+#[derive(Clone, Copy, Debug)]
+pub struct Text<'a> {
+    pub file: u32,
+    pub text: &'a str,
+}
+
+impl Text<'_> {
+    /// Where `slice` starts, if it is a slice of this text.
+    pub fn offset(self, slice: &str) -> Option<usize> {
+        let offset = (slice.as_ptr() as usize).checked_sub(self.text.as_ptr() as usize)?;
+        (offset + slice.len() <= self.text.len()).then_some(offset)
+    }
+
+    pub fn span(self, slice: &str) -> Span {
+        self.span_at(self.offset(slice).map_or(0..0, |start| start..start + slice.len()))
+    }
+
+    pub fn span_at(self, place: std::ops::Range<usize>) -> Span {
+        Span { file: self.file, start: place.start as u32, end: place.end as u32 }
+    }
+}
+
+/// A line without its indentation. The text is a slice of the user's, which is how it keeps its place.
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    pub indent: usize,
+    pub text: &'a str,
+}
+
+/// The spaces that web pages and word processors put in place of a plain one.
+pub fn is_odd_space(c: char) -> bool {
+    matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}')
+}
+
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}')
+}
+
+impl<'a> Line<'a> {
+    pub fn new(raw: &'a str) -> Self {
+        let spaces = raw.bytes().take_while(|&byte| byte == b' ').count();
+        let mut line = Self { indent: spaces, text: raw[spaces..].trim_end() };
+        while let Some(c) = line.text.chars().next().filter(|&c| c == ' ' || is_odd_space(c) || is_invisible(c)) {
+            line = Self { indent: line.indent + usize::from(!is_invisible(c)), text: &line.text[c.len_utf8()..] };
+        }
+        line
+    }
+
+    /// What follows the first `bytes`, as a line of its own.
+    pub fn after(self, bytes: usize) -> Self {
+        Self::new(&self.text[bytes..])
+    }
+
+    /// The line with each leading tab taken for two spaces.
+    pub fn untabbed(self) -> Self {
+        let text = self.text.trim_start();
+        let margin = &self.text[..self.text.len() - text.len()];
+        Self { indent: self.indent + margin.chars().count() + margin.matches('\t').count(), text }
+    }
+
+    pub fn is_blank(self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// Neither blank nor a comment.
+    pub fn is_content(self) -> bool {
+        !self.is_blank() && !self.text.starts_with('#')
+    }
+
+    pub fn is_item(self) -> bool {
+        self.text == "-" || self.text.starts_with("- ")
+    }
+
+    /// The line with its list dashes counted as indentation.
+    pub fn inside_item(mut self) -> Self {
+        while self.is_item() {
+            let rest = self.after(1);
+            self = Self { indent: self.indent + 1 + rest.indent, text: rest.text };
+        }
+        self
+    }
+
+    /// The key and the value, if the line begins with a one-word key.
+    pub fn entry(self) -> Option<(&'a str, &'a str)> {
+        let (key, value) = self.text.split_once(':')?;
+        let key = key.trim_end().trim_matches(['"', '\'', '*']);
+        let is_word =
+            !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._/-<".contains(&byte));
+        (is_word && (value.is_empty() || value.starts_with(char::is_whitespace))).then(|| (key, value.trim()))
+    }
+
+    pub fn key(self) -> Option<&'a str> {
+        self.entry().map(|(key, _)| key)
+    }
+
+    /// An unindented key as manifests spell them: from here on, indented lines belong to YAML.
+    pub fn opens_manifest(self) -> bool {
+        self.indent == 0 && self.key().is_some_and(|key| key.starts_with(|c: char| c.is_ascii_lowercase()))
+    }
+
+    /// Whether the lines indented under this one are a string, not YAML.
+    pub fn opens_block_scalar(self) -> bool {
+        let code = self.text.split(" #").next().unwrap_or_default().trim_end();
+        let before = code.trim_end_matches(|c: char| c.is_ascii_digit() || "+-".contains(c)).strip_suffix(['|', '>']);
+        before.is_some_and(|before| before.ends_with(' '))
+    }
+}
+
+/// Lines end at LF, CRLF and a lone CR.
+pub fn line_ends(text: &str) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
+}
+
+pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let mut start = 0;
+    line_ends(text).chain([text.len()]).map(move |end| Line::new(&text[std::mem::replace(&mut start, end + 1)..end]))
+}
+
+pub fn dedent(lines: &mut [Line<'_>]) {
+    let margin = lines.iter().filter(|line| line.is_content()).map(|line| line.indent).min().unwrap_or(0);
+    if margin > 0 {
+        lines.iter_mut().for_each(|line| line.indent = line.indent.saturating_sub(margin));
+    }
+}
+
+/// Of two readings of the same lines, the one whose indentation goes more evenly in twos.
+pub fn evener<'a>(first: Vec<Line<'a>>, second: Vec<Line<'a>>) -> Vec<Line<'a>> {
+    let strays = |lines: &[Line<'_>]| {
+        let (odd, even): (Vec<&Line<'_>>, Vec<_>) =
+            lines.iter().filter(|line| line.is_content()).partition(|line| line.indent % 2 == 1);
+        odd.len().min(even.len())
+    };
+    if strays(&second) < strays(&first) { second } else { first }
+}

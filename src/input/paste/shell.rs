@@ -1,0 +1,50 @@
+//! Prompts, commands and here-documents in a copied terminal session or script.
+
+use super::{Block, Line};
+
+const PROMPTS: [&str; 6] = ["$ ", "% ", "❯ ", "➜ ", "λ ", "PS "];
+const PROGRAMS: [&str; 7] = ["kubectl ", "oc ", "helm ", "cat ", "kustomize ", "sudo ", "k "];
+
+fn is_command(text: &str) -> bool {
+    // `user@host:~$ `, `[user@host dir]# `, `bash-5.2$ `, `C:\> `
+    let has_long_prompt = || {
+        let word = text.split(' ').next().unwrap_or_default();
+        let is_login = word.contains('@') && !word.starts_with('@') && !word.ends_with(':');
+        (is_login && text.contains(['$', '#', '%']))
+            || word.ends_with('$')
+            || (word.contains(":\\") && word.contains('>'))
+    };
+    !text.starts_with(['#', '{', '"', '-', '+'])
+        && (PROMPTS.iter().chain(&PROGRAMS).any(|start| text.starts_with(start)) || has_long_prompt())
+}
+
+/// The word that ends the here-document which this line opens.
+fn terminator(text: &str) -> Option<&str> {
+    let rest = text.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"', '\\']);
+    let word = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+    (!word.is_empty() && !text.starts_with('#')).then_some(word)
+}
+
+pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
+    let mut cuts = Vec::new();
+    let (mut awaited, mut in_manifest) = (None, false);
+    for (index, &line) in lines.iter().enumerate().filter(|(_, line)| !line.is_blank()) {
+        let may_be_shell = line.indent == 0 || !in_manifest;
+        if let Some(word) = awaited {
+            if line.text.trim_start_matches(['>', ' ', '\t']) == word {
+                cuts.push(index);
+                (awaited, in_manifest) = (None, false);
+            }
+        } else if may_be_shell && (is_command(line.text) || (line.indent == 0 && line.text == "EOF")) {
+            cuts.push(index);
+            awaited = terminator(line.text);
+        } else {
+            in_manifest |= line.indent == 0 && (line.opens_manifest() || line.text.starts_with(['-', '{', '[']));
+            in_manifest |= line.key().is_some();
+        }
+    }
+    let starts = std::iter::once(0).chain(cuts.iter().map(|cut| cut + 1));
+    let ends = cuts.iter().copied().chain([lines.len()]);
+    (!cuts.is_empty())
+        .then(|| starts.zip(ends).map(|(start, end)| Block::excerpt(lines[start..end].to_vec())).collect())
+}

@@ -1,0 +1,56 @@
+//! Go templates, Jinja and `${VARIABLES}`: finds what is not literal.
+
+use std::ops::Range;
+
+use super::Line;
+use crate::model::ProbeKind;
+
+const DELIMITERS: [(&str, &str); 5] = [("${{", "}}"), ("{{", "}}"), ("{%", "%}"), ("${", "}"), ("<%", "%>")];
+const CONTROL_WORDS: [&str; 13] =
+    ["if", "else", "elif", "end", "endif", "range", "with", "define", "for", "endfor", "set", "fail", "block"];
+
+pub struct Expression {
+    pub place: Range<usize>,
+    /// What closes it, if that is on a later line.
+    pub awaits: Option<&'static str>,
+}
+
+/// The first expression in `text` at or after `from`.
+pub fn next_expression(text: &str, from: usize) -> Option<Expression> {
+    let starts = memchr::memchr3_iter(b'{', b'$', b'<', &text.as_bytes()[from..]).map(|at| from + at);
+    let (start, (open, close)) = starts
+        .filter_map(|at| Some((at, DELIMITERS.into_iter().find(|(open, _)| text[at..].starts_with(open))?)))
+        .next()?;
+    let inside = start + open.len();
+    Some(match text[inside..].find(close) {
+        Some(length) => Expression { place: start..inside + length + close.len(), awaits: None },
+        None => Expression { place: start..text.len(), awaits: Some(close) },
+    })
+}
+
+/// Whether the expression steers the template, and so writes nothing itself.
+pub fn is_control(expression: &str) -> bool {
+    let inside = expression.trim_start_matches(['{', '%', '<', '-', ' ']);
+    let word = inside.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    expression.starts_with("{%")
+        || inside.starts_with("/*")
+        || CONTROL_WORDS.contains(&word)
+        || (inside.starts_with('$') && inside.contains("= "))
+}
+
+/// The column that a line-writing expression writes at.
+pub fn column(line: Line<'_>) -> Option<usize> {
+    line.text
+        .rsplit_once("indent ")?
+        .1
+        .split(|c: char| !c.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
+        .filter(|&width| width < 1000)
+}
+
+/// The keys under which unseen lines would change a figure.
+pub fn shapes_timing(key: &str) -> bool {
+    ProbeKind::ALL.iter().any(|kind| kind.key() == key) || matches!(key, "lifecycle" | "strategy" | "updateStrategy")
+}

@@ -1,0 +1,190 @@
+//! Lines → the text that a parser gets: odd spaces mended, template expressions masked.
+
+use super::line::{is_invisible, is_odd_space};
+use super::{Line, Text, Tidying, templates};
+use crate::input::document::{HOLE, Tidied};
+
+#[derive(Default)]
+pub struct Tidy {
+    pub tidied: Tidied,
+    pub is_template: bool,
+    /// The first expression that writes lines of its own, unseen, outside any probe.
+    pub unseen: Option<std::ops::Range<usize>>,
+}
+
+/// A line that is no slice of `source` was added by a repair.
+pub fn tidy<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> Tidy {
+    let mut writer = Writer { source, tidy: Tidy::default(), tidying, last_end: 0, parents: Vec::new(), awaited: None };
+    writer.last_end = lines.iter().find_map(|line| source.offset(line.text)).unwrap_or(0);
+    let mut indented =
+        lines.iter().filter(|line| line.is_content() && (line.indent > 0 || line.text.starts_with('\t'))).peekable();
+    let only_tabs = indented.peek().is_some() && indented.all(|line| line.indent == 0);
+    writer.tidy.tidied.had_tabs = only_tabs;
+    let mut string_under = None;
+    for (index, mut line) in lines.iter().copied().enumerate() {
+        if only_tabs && line.text.starts_with('\t') {
+            line = line.untabbed();
+            writer.tidying.note("tabs");
+        }
+        let is_directive = line.text.starts_with("{{") && writer.tidy.is_template;
+        string_under = string_under.filter(|&indent| line.is_blank() || line.indent > indent || is_directive);
+        if (string_under.is_some() && !is_directive) || (!line.is_content() && writer.awaited.is_none()) {
+            writer.tidy.tidied.indent(if line.is_blank() { 0 } else { line.indent });
+            writer.literal(line.text, false);
+        } else {
+            writer.yaml_line(line, &lines[index + 1..]);
+            if string_under.is_none() && line.text.contains(['|', '>']) && line.opens_block_scalar() {
+                string_under =
+                    Some(if line.inside_item().key().is_some() { line.inside_item().indent } else { line.indent });
+            }
+        }
+        writer.tidy.tidied.text.push('\n');
+    }
+    writer.tidy
+}
+
+struct Writer<'a, 'b> {
+    source: Text<'a>,
+    tidy: Tidy,
+    tidying: &'b mut Tidying,
+    last_end: usize,
+    /// The lines that the current one stands under.
+    parents: Vec<Line<'a>>,
+    /// What closes an expression that began on an earlier line.
+    awaited: Option<&'static str>,
+}
+
+impl<'a> Writer<'a, '_> {
+    /// Writes `text` in place of `original`.
+    fn write(&mut self, text: &str, original: &str) {
+        let place =
+            self.source.offset(original).map_or(self.last_end..self.last_end, |start| start..start + original.len());
+        self.last_end = place.end;
+        self.tidy.tidied.push(text, place);
+    }
+
+    fn literal(&mut self, text: &str, drops_bold: bool) {
+        let mut rest = text;
+        if !text.is_ascii() || drops_bold || text.contains('\\') {
+            while let Some((at, length, replacement)) = next_oddity(rest, drops_bold) {
+                self.write(&rest[..at], &rest[..at]);
+                self.write(replacement, &rest[at..at + length]);
+                rest = &rest[at + length..];
+            }
+        }
+        self.write(rest, rest);
+    }
+
+    fn yaml_line(&mut self, mut line: Line<'a>, following: &[Line<'_>]) {
+        if let Some(close) = self.awaited {
+            let Some(at) = line.text.find(close) else { return };
+            (self.awaited, line) = (None, line.after(at + close.len()));
+        }
+        let mut expressions = Vec::new();
+        while let Some(expression) = templates::next_expression(
+            line.text,
+            expressions.last().map_or(0, |last: &std::ops::Range<usize>| last.end),
+        ) {
+            let before = &line.text[expressions.last().map_or(0, |last| last.end)..expression.place.start];
+            // In a comment, or in a quoted string that never closes it, it is only text.
+            if before.contains(" #") || (expression.awaits.is_some() && !before.is_empty() && !before.ends_with(": ")) {
+                break;
+            }
+            self.awaited = expression.awaits;
+            expressions.push(expression.place);
+        }
+        let mut pieces = Vec::new();
+        let mut end = 0;
+        for place in &expressions {
+            pieces.push((&line.text[end..place.start], &line.text[place.clone()]));
+            end = place.end;
+        }
+        let rest = &line.text[end..];
+        let writing =
+            pieces.iter().map(|&(_, expression)| expression).find(|expression| !templates::is_control(expression));
+        let ends_line = rest.trim().is_empty() || rest.trim_start().starts_with('#');
+        if !pieces.is_empty() && ends_line && pieces.iter().all(|(before, _)| before.trim().is_empty()) {
+            self.tidy.is_template = true;
+            return writing.into_iter().for_each(|expression| self.unseen_lines(line, expression));
+        }
+        let inner = line.inside_item();
+        while self.parents.last().is_some_and(|parent| parent.indent >= inner.indent) {
+            self.parents.pop();
+        }
+        self.parents.push(inner);
+        self.tidy.tidied.indent(line.indent);
+        // An expression that stands for a whole block: a probe, or a value with more lines under it.
+        let is_whole_value = ends_line && pieces.first().is_some_and(|(before, _)| before.trim_end().ends_with(':'));
+        let has_children = || {
+            following
+                .iter()
+                .find(|next| next.is_content() && !next.text.starts_with("{{"))
+                .is_some_and(|next| next.indent > inner.indent)
+        };
+        if is_whole_value && (inner.key().is_some_and(templates::shapes_timing) || has_children()) {
+            self.tidy.is_template = true;
+            self.literal(pieces[0].0.trim_end(), false);
+            let child = following
+                .iter()
+                .find(|next| next.is_content() && !next.text.starts_with("{{"))
+                .filter(|next| next.indent > inner.indent);
+            if let Some(expression) = writing.filter(|_| inner.key().is_some_and(templates::shapes_timing)) {
+                self.tidy.tidied.text.push('\n');
+                self.hole_entry(child.map_or(inner.indent + 2, |child| child.indent), expression);
+            }
+            return;
+        }
+        let is_bold = inner.text.starts_with("**") || inner.entry().is_some_and(|(_, value)| value.starts_with("**"));
+        if is_bold {
+            self.tidying.note("Markdown");
+        }
+        for (before, expression) in pieces {
+            self.tidy.is_template |= expression.starts_with('{')
+                && !line.text.ends_with(['"', '\''])
+                && before.trim_end().ends_with([':', '-']);
+            self.literal(before, is_bold);
+            self.write(HOLE, expression);
+        }
+        self.literal(rest, is_bold);
+    }
+
+    /// An expression alone on its line, such as `{{ toYaml .Values.probe | nindent 8 }}`.
+    fn unseen_lines(&mut self, line: Line<'_>, expression: &str) {
+        // `nindent` counts from the template's own margin, which the dedent may have taken off.
+        let margin = self
+            .source
+            .offset(line.text)
+            .map_or(0, |at| self.source.text[..at].bytes().rev().take_while(|&byte| byte == b' ').count());
+        let column =
+            templates::column(line).map_or(line.indent, |column| (column + line.indent).saturating_sub(margin));
+        let depth = self.parents.iter().rposition(|parent| parent.indent < column);
+        match depth.filter(|&depth| self.parents[depth].key().is_some_and(templates::shapes_timing)) {
+            Some(depth) => {
+                self.hole_entry(self.parents.get(depth + 1).map_or(column, |sibling| sibling.indent), expression)
+            }
+            None => {
+                let is_container_level =
+                    depth.is_none_or(|depth| self.parents[depth].key().is_some_and(|key| key.ends_with("ontainers")));
+                let place = self.source.offset(expression).map(|start| start..start + expression.len());
+                self.tidy.unseen = self.tidy.unseen.take().or(place.filter(|_| is_container_level));
+            }
+        }
+    }
+
+    fn hole_entry(&mut self, indent: usize, expression: &str) {
+        self.tidy.tidied.indent(indent);
+        self.write(&format!("{HOLE}: {HOLE}"), expression);
+    }
+}
+
+/// The next thing to replace: its offset, its length and what takes its place.
+fn next_oddity(text: &str, drops_bold: bool) -> Option<(usize, usize, &'static str)> {
+    text.char_indices().find_map(|(at, c)| match &text.as_bytes()[at..] {
+        _ if is_odd_space(c) => Some((at, c.len_utf8(), " ")),
+        _ if is_invisible(c) => Some((at, c.len_utf8(), "")),
+        [b'*', b'*', ..] if drops_bold => Some((at, 2, "")),
+        // JSON spells an emoji as two surrogates, which libyaml refuses.
+        [b'\\', b'u', b'd' | b'D', b'8'..=b'9' | b'a'..=b'f' | b'A'..=b'F', ..] => Some((at, 4, "\\uff")),
+        _ => None,
+    })
+}
