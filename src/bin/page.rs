@@ -1,0 +1,3 @@
+fn main() {
+    probetime::mount_page();
+}

@@ -1,0 +1,152 @@
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, ValueEnum};
+
+use crate::model::{Severity, Time};
+use crate::report::stories::Story;
+use crate::timing::sim::Lean;
+use crate::timing::{Assumptions, Fact, Fault, Version};
+
+const EXAMPLES: &str = "\
+Examples:
+  probetime deployment.yaml
+  kubectl get deploy -A -o yaml | probetime
+  probetime --boot 45 --stop app=5 --story rollout manifests/
+  probetime --format svg pod.yaml > timeline.svg
+
+Exit status: 0; 1 for a finding at or above --fail-on; 2 for a wrong call or unreadable input.";
+
+const YOUR_APP: &str = "What a manifest cannot say (NAME is a container's; repeatable)";
+
+/// When a failing pod loses its traffic, is restarted and comes back: the earliest and the latest.
+#[derive(Parser)]
+#[command(name = "probetime", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Manifests, fragments or kubectl output; standard input if there are none
+    #[arg(value_name = "FILE|DIR|-")]
+    pub inputs: Vec<PathBuf>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// The version whose behaviour applies, 1.20 to 1.36
+    #[arg(long, value_name = "VERSION", default_value_t)]
+    kubernetes: Version,
+    /// The least grave finding that makes the exit status 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t)]
+    pub fail_on: FailOn,
+    /// The story to tell in full (text) or to draw (svg)
+    #[arg(long, value_parser = one_of(&Story::ALL, Story::name))]
+    pub story: Option<Story>,
+    /// How the app fails in sentences and drawings
+    #[arg(long, default_value = "hang", value_parser = one_of(&Fault::ALL, Fault::name))]
+    pub fault: Fault,
+    /// The run to draw
+    #[arg(long, default_value = "typical", value_parser = one_of(&Lean::ALL, Lean::name))]
+    pub run: Lean,
+    /// Print or draw only the containers of this name
+    #[arg(long, value_name = "NAME")]
+    pub container: Option<String>,
+
+    /// From start to healthy; for an init container, to its exit [default: 0]
+    #[arg(long, value_name = "[NAME=]SECONDS", help_heading = YOUR_APP, value_parser = fact(Fact::Boot))]
+    boot: Vec<Told>,
+    /// From SIGTERM to exit [default: unknown]
+    #[arg(long, value_name = "[NAME=]SECONDS|never", help_heading = YOUR_APP, value_parser = fact(Fact::Stop))]
+    stop: Vec<Told>,
+    /// The image pull [default: 0]
+    #[arg(long, value_name = "[NAME=]SECONDS", help_heading = YOUR_APP, value_parser = fact(Fact::Pull))]
+    pull: Vec<Told>,
+    /// A postStart hook that is more than a sleep [default: unknown]
+    #[arg(long, value_name = "[NAME=]SECONDS", help_heading = YOUR_APP, value_parser = fact(Fact::PostStart))]
+    post_start: Vec<Told>,
+    /// A preStop hook that is more than a sleep [default: unknown]
+    #[arg(long, value_name = "[NAME=]SECONDS", help_heading = YOUR_APP, value_parser = fact(Fact::PreStop))]
+    pre_stop: Vec<Told>,
+    /// A slow answer; adds the figures for that way of failing
+    #[arg(long, value_name = "[NAME=]SECONDS", help_heading = YOUR_APP, value_parser = fact(Fact::Response))]
+    response: Vec<Told>,
+    /// How long after each start it crashes
+    #[arg(long, value_name = "[NAME=]SECONDS", help_heading = YOUR_APP, value_parser = fact(Fact::CrashAfter))]
+    crash_after: Vec<Told>,
+
+    /// How long the load balancer takes to follow the endpoints [default: 0]
+    #[arg(long, value_name = "SECONDS", help_heading = "Your cluster", value_parser = seconds)]
+    lag: Option<Time>,
+    /// The nodes' maxContainerRestartPeriod, 1 to 300 [default: 300]
+    #[arg(long, value_name = "SECONDS", help_heading = "Your cluster", value_parser = clap::value_parser!(i64).range(1..=300))]
+    back_off_cap: Option<i64>,
+    /// How many nodes run a DaemonSet
+    #[arg(long, value_name = "COUNT", help_heading = "Your cluster", value_parser = clap::value_parser!(i64).range(1..=1_000_000))]
+    nodes: Option<i64>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Svg,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum FailOn {
+    #[default]
+    Error,
+    Warning,
+    Never,
+}
+
+impl FailOn {
+    pub fn is_reached_by(self, severity: Severity) -> bool {
+        match self {
+            Self::Error => severity >= Severity::Error,
+            Self::Warning => severity >= Severity::Warning,
+            Self::Never => false,
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Told {
+    container: String,
+    fact: Fact,
+    value: Time,
+}
+
+fn fact(fact: Fact) -> impl Fn(&str) -> Result<Told, &'static str> + Clone {
+    move |text| {
+        let (container, value) = text.rsplit_once('=').unwrap_or(("", text));
+        Ok(Told { container: container.to_owned(), fact, value: fact.parse(value)? })
+    }
+}
+
+fn seconds(text: &str) -> Result<Time, &'static str> {
+    Time::parse(text).ok_or("expected seconds, such as 12 or 0.5")
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(all.iter().map(|&value| name(value)));
+    names.try_map(move |given| all.iter().copied().find(|&value| name(value) == given).ok_or("unknown value"))
+}
+
+impl Arguments {
+    pub fn assumptions(&self) -> Assumptions {
+        let mut given = Assumptions {
+            version: self.kubernetes,
+            lag: self.lag,
+            back_off_cap: self.back_off_cap.map(Time::secs),
+            nodes: self.nodes,
+            ..Assumptions::default()
+        };
+        let told =
+            [&self.boot, &self.stop, &self.pull, &self.post_start, &self.pre_stop, &self.response, &self.crash_after];
+        for Told { container, fact, value } in told.into_iter().flatten() {
+            given.set(container, *fact, Some(*value));
+        }
+        given
+    }
+}

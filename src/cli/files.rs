@@ -1,0 +1,59 @@
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::input::{MAX_BYTES, decode};
+
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+
+/// The name and the text of each input, folders opened.
+pub fn read_all(inputs: &[PathBuf]) -> Result<Vec<(String, String)>, String> {
+    if inputs.is_empty() && io::stdin().is_terminal() {
+        return Err("name a file or pipe one in; see --help".to_owned());
+    }
+    let standard_input = [PathBuf::from("-")];
+    let mut texts = Vec::new();
+    for input in if inputs.is_empty() { &standard_input } else { inputs } {
+        for path in expand(input)? {
+            let name = if path == standard_input[0] { "stdin".to_owned() } else { path.display().to_string() };
+            let text = if path == standard_input[0] { read(io::stdin()) } else { File::open(&path).and_then(read) };
+            texts.push((name.clone(), text.map_err(|error| format!("{name}: {error}"))?));
+        }
+    }
+    Ok(texts)
+}
+
+fn read(source: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    // UTF-16 takes twice the bytes; one more shows that the limit is passed.
+    source.take(2 * MAX_BYTES as u64 + 4).read_to_end(&mut bytes)?;
+    Ok(decode(bytes))
+}
+
+fn expand(input: &Path) -> Result<Vec<PathBuf>, String> {
+    if !input.is_dir() {
+        return Ok(vec![input.to_owned()]);
+    }
+    let is_ours = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0
+            || !entry.file_name().to_str().is_some_and(|name| name.starts_with('.') || name == "node_modules")
+    };
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(input).sort_by_file_name().into_iter().filter_entry(is_ours) {
+        let path = entry.map_err(|error| error.to_string())?.into_path();
+        if path.is_file()
+            && path
+                .extension()
+                .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+        {
+            paths.push(path);
+        }
+    }
+    if paths.is_empty() {
+        Err(format!("{}: no .yaml, .yml or .json file in this folder", input.display()))
+    } else {
+        Ok(paths)
+    }
+}

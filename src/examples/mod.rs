@@ -1,0 +1,95 @@
+//! The inputs of the Examples menu.
+
+use crate::model::Time;
+use crate::report::stories::Story;
+use crate::timing::{Assumptions, Fact, Fault};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Example {
+    /// Its name in a link.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub text: &'static str,
+    pub story: Story,
+    pub fault: Fault,
+    /// A container's name, and what is assumed of it in seconds.
+    facts: &'static [(&'static str, Fact, i64)],
+}
+
+impl Example {
+    const fn starting(self, facts: &'static [(&'static str, Fact, i64)]) -> Self {
+        Self { story: Story::Starts, fault: Fault::Error, facts, ..self }
+    }
+
+    /// Puts its own assumptions about the app in place of the present ones.
+    pub fn assume(&self, given: &mut Assumptions) {
+        given.facts.clear();
+        for &(container, fact, seconds) in self.facts {
+            given.set(container, fact, Some(Time::secs(seconds)));
+        }
+    }
+}
+
+macro_rules! example {
+    ($name:literal, $title:literal) => {
+        Example {
+            name: $name,
+            title: $title,
+            text: include_str!(concat!($name, ".yaml")),
+            story: Story::Breaks,
+            fault: Fault::Hang,
+            facts: &[],
+        }
+    };
+}
+
+pub const WORKED: Example = example!("worked-example", "The worked example");
+
+pub const GROUPS: [(&str, &[Example]); 3] = [
+    (
+        "Probes",
+        &[
+            WORKED,
+            example!("http", "HTTP probes"),
+            Example { fault: Fault::Error, facts: &[("app", Fact::Stop, 30)], ..example!("exec", "exec probes") },
+            example!("tcp", "TCP probes"),
+        ],
+    ),
+    (
+        "A pod's life",
+        &[
+            example!("slow-starter", "A slow starter in a kill loop").starting(&[("app", Fact::Boot, 45)]),
+            example!("slow-starter-cured", "The same, with a startup probe").starting(&[("app", Fact::Boot, 45)]),
+            example!("init-chain", "Two init containers in turn").starting(&[
+                ("wait-for-cache", Fact::Boot, 8),
+                ("wait-for-db", Fact::Boot, 14),
+                ("app", Fact::Boot, 6),
+            ]),
+            example!("init-fails", "An init container that fails").starting(&[("migrate", Fact::CrashAfter, 5)]),
+            Example {
+                story: Story::Rollout,
+                ..example!("rollout", "A Deployment with a sidecar").starting(&[
+                    ("proxy", Fact::Boot, 3),
+                    ("app", Fact::Boot, 12),
+                    ("app", Fact::Stop, 8),
+                    ("proxy", Fact::Stop, 2),
+                ])
+            },
+        ],
+    ),
+    (
+        "Presets",
+        &[
+            example!("defaults", "Kubernetes defaults"),
+            example!("nats", "NATS Operator"),
+            example!("strimzi", "Strimzi Kafka Operator"),
+            example!("ingress-nginx", "ingress-nginx"),
+            example!("mysql", "mysql-operator"),
+            example!("mariadb", "mariadb-operator"),
+        ],
+    ),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Example> {
+    GROUPS.iter().flat_map(|(_, examples)| *examples)
+}

@@ -1,0 +1,36 @@
+//! Puts one text through everything that could panic on it: for the fuzzer, and for what it found.
+
+use crate::analysis::Analysis;
+use crate::input::{Change, edit};
+use crate::model::{Field, HandlerKind, ProbeKind};
+use crate::report::chart::{Theme, View, draw};
+use crate::report::json;
+use crate::report::stories::{Play, Story, tell};
+use crate::timing::{Assumptions, Fault};
+
+pub fn exercise(text: &str) {
+    let analysis = Analysis::of(&[text], Assumptions::default());
+    json::report(&analysis, &[]);
+    for finding in &analysis.findings {
+        assert!(
+            text.get(finding.span.start as usize..finding.span.end as usize).is_some(),
+            "{finding:?} points outside the text"
+        );
+    }
+    let Some(subject) = analysis.first_pick().and_then(|pick| analysis.subject(pick)) else { return };
+    if let Some(scene) = tell(subject, Fault::Hang, &Play::of(Story::ALL[text.len() % Story::ALL.len()])).scene {
+        draw(&scene, View::fitting(&scene), 300, Theme::Light);
+    }
+    for kind in ProbeKind::ALL {
+        let is_on = subject.container().probe(kind).is_some();
+        let changes = [
+            Change::Switch(kind, !is_on),
+            Change::Field(kind, Field::Period, Some(7)),
+            Change::Field(kind, Field::Delay, None),
+            Change::Handler(kind, HandlerKind::Tcp),
+        ];
+        for change in changes {
+            _ = edit(text, &analysis.reading, Some(subject.container()), &change);
+        }
+    }
+}

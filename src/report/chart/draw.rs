@@ -1,0 +1,233 @@
+//! Lays a scene out in lanes and draws it, noting where each mark went.
+
+use plotters::style::text_anchor::HPos;
+
+use super::axis::{Axis, View};
+use super::canvas::{Area, Canvas, Theme, shortened, text_width};
+use super::{Bar, Handle, Lane, Scene, Window};
+use crate::model::{ProbeKind, Time};
+
+const HANDLE_ROW: i32 = 28;
+const MILESTONE_ROW: i32 = 16;
+const LANE: i32 = 32;
+const WINDOW_ROW: i32 = 16;
+const LABEL_ROW: i32 = 14;
+const AXIS_ROW: i32 = 24;
+/// Below this width a lane's label goes above it.
+const NARROW: i32 = 520;
+
+/// Something drawn that can be pointed at.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    pub area: Area,
+    pub lane: usize,
+    pub at: Time,
+    pub note: String,
+    pub probe: Option<ProbeKind>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chart {
+    pub svg: String,
+    pub height: i32,
+    pub axis: Axis,
+    /// Later ones lie on top.
+    pub marks: Vec<Mark>,
+    pub handles: Vec<(Handle, Area)>,
+    /// Each lane's probe, and where the lane lies.
+    pub probe_lanes: Vec<(ProbeKind, Area)>,
+}
+
+impl Chart {
+    pub fn mark_at(&self, x: i32, y: i32) -> Option<usize> {
+        const REACH: i32 = 3;
+        self.marks.iter().rposition(|Mark { area, .. }| {
+            (area.left - REACH..=area.right + REACH).contains(&x) && (area.top..=area.bottom).contains(&y)
+        })
+    }
+}
+
+pub(super) struct Painter<'a> {
+    pub canvas: Canvas<'a>,
+    pub axis: Axis,
+    pub origin: Time,
+    lane: usize,
+    marks: Vec<Mark>,
+}
+
+pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme) -> Chart {
+    let width = width.clamp(240, 4000);
+    let label_row = if width < NARROW { LABEL_ROW } else { 0 };
+    let widest_label = scene.lanes.iter().map(|lane| text_width(&lane.label)).max().unwrap_or(0).min(150);
+    let axis = Axis { view, left: if width < NARROW { 2 } else { widest_label + 14 }, right: width - 2 };
+    let labels_top = if scene.handles.is_empty() { 0 } else { HANDLE_ROW };
+    let top = labels_top + MILESTONE_ROW * if width < NARROW { 2 } else { 1 } + 4;
+    let lane_height = |lane: &Lane| label_row + LANE + WINDOW_ROW * lane.windows.len() as i32;
+    let bottom = top + scene.lanes.iter().map(lane_height).sum::<i32>();
+
+    let mut svg = String::new();
+    let canvas = Canvas::new(&mut svg, width, bottom + AXIS_ROW, theme);
+    let mut painter = Painter { canvas, axis, origin: scene.origin, lane: 0, marks: Vec::new() };
+    painter.grid(top, bottom);
+    let handles = painter.handles(scene, bottom);
+    painter.milestones(scene, labels_top, top, bottom);
+    let (mut y, mut probe_lanes) = (top, Vec::new());
+    for (index, lane) in scene.lanes.iter().enumerate() {
+        painter.lane = index;
+        painter.lane(lane, y, label_row);
+        let area = Area { left: 0, top: y, right: width, bottom: y + lane_height(lane) };
+        probe_lanes.extend(lane.attempts.as_ref().map(|attempts| (attempts.probe, area)));
+        y = area.bottom;
+    }
+    let marks = painter.finish();
+    Chart { svg, height: bottom + AXIS_ROW, axis, marks, handles, probe_lanes }
+}
+
+impl Painter<'_> {
+    fn finish(self) -> Vec<Mark> {
+        self.canvas.finish();
+        self.marks
+    }
+
+    pub fn mark(&mut self, area: Area, at: Time, note: String, probe: Option<ProbeKind>) {
+        self.marks.push(Mark { area, lane: self.lane, at, note, probe });
+    }
+
+    /// Where something `width` wide starts when it is centred on `x` but kept inside the picture.
+    fn centred(&self, x: i32, width: i32) -> i32 {
+        (x - width / 2).min(self.axis.right - width).max(0)
+    }
+
+    fn grid(&mut self, top: i32, bottom: i32) {
+        let (palette, mut taken) = (self.canvas.palette, i32::MIN);
+        for (time, label) in self.axis.ticks(self.origin) {
+            let (x, width) = (self.axis.x(time), text_width(&label));
+            self.canvas.line((x, top), (x, bottom + 4), palette.grid, 1);
+            let left = self.centred(x, width);
+            if left > taken {
+                self.canvas.text(&label, (left + width / 2, bottom + 14), HPos::Center, palette.faint);
+                taken = left + width + 4;
+            }
+        }
+    }
+
+    fn milestones(&mut self, scene: &Scene, labels_top: i32, top: i32, bottom: i32) {
+        let palette = self.canvas.palette;
+        let mut shown: Vec<_> = scene.milestones.iter().filter(|milestone| self.axis.shows(milestone.at)).collect();
+        shown.sort_by_key(|milestone| milestone.at);
+        let mut rows = vec![i32::MIN; ((top - labels_top) / MILESTONE_ROW) as usize];
+        let handles: Vec<_> = scene.handles.iter().map(|handle| self.axis.x(handle.at)).collect();
+        for (index, milestone) in shown.iter().enumerate() {
+            let (x, width) = (self.axis.x(milestone.at), text_width(&milestone.label));
+            self.canvas.line((x, top - 3), (x, bottom), palette.faint, 1);
+            // A label leans away from the next line, and may slide as long as it still touches its own.
+            let crowds_next = shown.get(index + 1).is_some_and(|next| self.axis.x(next.at) - x < width);
+            let mut wanted = self.centred(if crowds_next { x - width / 2 + 4 } else { x }, width);
+            wanted =
+                handles.iter().filter(|&&line| (wanted..x).contains(&line)).map(|line| line + 4).fold(wanted, i32::max);
+            let fits = |taken: i32| {
+                Some(wanted.max(taken)).filter(|&left| left <= x + 6 && left + width <= self.axis.right + 2)
+            };
+            let place = rows.iter().enumerate().rev().find_map(|(row, &taken)| Some((row, fits(taken)?)));
+            if let Some((row, left)) = place {
+                rows[row] = left + width + 6;
+                let area = Area::around(left + width / 2, labels_top + MILESTONE_ROW * row as i32 + 8, width / 2, 7);
+                self.canvas.fill(area, palette.paper);
+                self.canvas.text(&milestone.label, area.centre(), HPos::Center, palette.ink);
+            }
+            self.lane = scene.lanes.len();
+            self.mark(
+                Area { left: x - 1, top: labels_top, right: x + 1, bottom },
+                milestone.at,
+                format!("In this run: {}.", milestone.label),
+                None,
+            );
+        }
+    }
+
+    fn handles(&mut self, scene: &Scene, bottom: i32) -> Vec<(Handle, Area)> {
+        let (palette, mut placed) = (self.canvas.palette, Vec::<(Handle, Area)>::new());
+        let axis = self.axis;
+        for &handle in scene.handles.iter().filter(|handle| axis.shows(handle.at)) {
+            let label = format!("‹ {} ›", handle.grip.label());
+            let (x, width) = (axis.x(handle.at), text_width(&label) + 14);
+            let left = self.centred(x, width).max(placed.last().map_or(0, |(_, area)| area.right + 2));
+            let area = Area { left, top: 2, right: left + width, bottom: HANDLE_ROW - 4 };
+            self.canvas.line((x, area.bottom), (x, bottom), palette.ink, 2);
+            self.canvas.fill(area, palette.ink);
+            self.canvas.text(&label, area.centre(), HPos::Center, palette.paper);
+            placed.push((handle, area));
+        }
+        placed
+    }
+
+    fn lane(&mut self, lane: &Lane, top: i32, label_row: i32) {
+        let (palette, y) = (self.canvas.palette, top + label_row + LANE / 2);
+        if label_row > 0 {
+            let label = shortened(&lane.label, self.axis.right);
+            self.canvas.fill(
+                Area { left: 0, top: top + 2, right: text_width(&label) + 4, bottom: top + label_row + 3 },
+                palette.paper,
+            );
+            self.canvas.text(&label, (2, top + 10), HPos::Left, palette.faint);
+        } else {
+            self.canvas.text(&shortened(&lane.label, self.axis.left - 12), (0, y), HPos::Left, palette.ink);
+        }
+        for (row, window) in (0..).zip(&lane.windows) {
+            self.window(window, y + LANE / 2 + WINDOW_ROW * row + 5);
+        }
+        for bar in &lane.bars {
+            self.bar(&lane.label, bar, y);
+        }
+        if let Some(attempts) = &lane.attempts {
+            self.attempts(attempts, y);
+        }
+    }
+
+    fn bar(&mut self, lane: &str, bar: &Bar, y: i32) {
+        let view = self.axis.view;
+        if bar.to <= view.from || bar.from >= view.to {
+            return;
+        }
+        let ((fill, ink), left) = (self.canvas.palette.tone(bar.tone), self.axis.x(bar.from));
+        let area = Area { left, top: y - 11, right: (self.axis.x(bar.to) - 1).max(left + 2), bottom: y + 11 };
+        self.canvas.fill(area, fill);
+        // The words before a comma are enough where the whole label does not fit.
+        let labels = [bar.label.as_str(), bar.label.split(',').next().unwrap_or_default()];
+        if let Some(label) = labels.into_iter().find(|label| text_width(label) + 8 <= area.width()) {
+            self.canvas.text(label, (left + 5, y), HPos::Left, ink);
+        }
+        let (from, to) = (bar.from - self.origin, bar.to - self.origin);
+        let when = match (bar.from <= view.from, bar.to >= view.to) {
+            (true, true) => String::new(),
+            (true, false) => format!(" until {to}"),
+            (false, true) => format!(" from {from}"),
+            (false, false) => format!(" from {from} to {to}"),
+        };
+        self.mark(area, bar.from, format!("{lane}: {}{when}. {}", labels[1], bar.note).trim_end().to_owned(), None);
+    }
+
+    fn window(&mut self, window: &Window, y: i32) {
+        let (palette, range) = (self.canvas.palette, window.range + window.counted_from);
+        if range.max < self.axis.view.from || range.min > self.axis.view.to {
+            return;
+        }
+        let (left, right) = (self.axis.x(range.min), self.axis.x(range.max));
+        let area = Area { left, top: y - 5, right: right.max(left + 1), bottom: y + 5 };
+        self.canvas.fill(area, palette.window_fill);
+        self.canvas.line((left, y), (right, y), palette.window, 1);
+        for (end, x) in [(range.min, left), (range.max, right)] {
+            if self.axis.shows(end) {
+                self.canvas.line((x, y - 5), (x, y + 5), palette.window, 2);
+            }
+        }
+        let label = format!("{} {}", window.label, window.range);
+        let width = text_width(&label);
+        let beside =
+            [right + 6, left - 6 - width].into_iter().find(|&x| x >= self.axis.left && x + width <= self.axis.right);
+        let x = beside.unwrap_or_else(|| self.centred((left + right) / 2, width));
+        self.canvas.fill(Area { left: x - 2, top: y - 7, right: x + width, bottom: y + 7 }, palette.paper);
+        self.canvas.text(&label, (x, y), HPos::Left, palette.window);
+        self.mark(area, range.min, format!("The earliest and the latest of any run: {label}."), None);
+    }
+}

@@ -1,0 +1,12 @@
+//! The timeline: a `Scene` says what happened, and `draw` makes an SVG of it with plotters.
+
+mod attempts;
+mod axis;
+mod canvas;
+mod draw;
+mod scene;
+
+pub use axis::View;
+pub use canvas::{Area, Theme};
+pub use draw::{Chart, Mark, draw};
+pub use scene::{Attempts, Bar, Grip, Handle, Lane, Scene, Tone, Window};

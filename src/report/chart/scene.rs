@@ -1,0 +1,131 @@
+use crate::model::{ProbeKind, Range, Time};
+use crate::timing::sim::Burst;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Bad,
+    /// Something is being stopped or waited for.
+    Busy,
+    Quiet,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bar {
+    pub from: Time,
+    pub to: Time,
+    pub tone: Tone,
+    pub label: String,
+    /// What it means, for someone who points at it.
+    pub note: String,
+}
+
+/// The earliest and the latest that an event can come, whatever this one run did.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Window {
+    pub label: String,
+    pub counted_from: Time,
+    pub range: Range,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attempts {
+    pub probe: ProbeKind,
+    pub failures: i64,
+    pub successes: i64,
+    pub bursts: Vec<Burst>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lane {
+    pub label: String,
+    pub bars: Vec<Bar>,
+    pub attempts: Option<Attempts>,
+    pub windows: Vec<Window>,
+}
+
+impl Lane {
+    pub fn new(label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..Self::default() }
+    }
+
+    /// Adds a bar, unless it would be empty.
+    pub fn bar(&mut self, from: Time, to: Time, tone: Tone, label: impl Into<String>, note: impl Into<String>) {
+        if from < to {
+            self.bars.push(Bar { from, to, tone, label: label.into(), note: note.into() });
+        }
+    }
+
+    /// Adds a window, unless its event never comes or is unknown.
+    pub fn window(&mut self, label: &str, counted_from: Time, range: Range) {
+        if !range.is_never() && !range.unknown {
+            self.windows.push(Window { label: label.to_owned(), counted_from, range });
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Milestone {
+    pub at: Time,
+    pub label: String,
+}
+
+/// What a handle moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Grip {
+    Fault,
+    Heal,
+    Boot,
+    Fix,
+    Lag,
+}
+
+impl Grip {
+    pub fn description(self) -> &'static str {
+        [
+            "When the fault strikes",
+            "When the app heals",
+            "When the app has booted",
+            "When the cause is fixed",
+            "When the load balancer catches up",
+        ][self as usize]
+    }
+
+    pub fn label(self) -> &'static str {
+        ["fault", "heals", "booted", "fixed", "lag ends"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Handle {
+    pub grip: Grip,
+    pub at: Time,
+    /// How far it can be dragged.
+    pub reach: Range,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    pub from: Time,
+    pub to: Time,
+    /// The moment that the axis calls 0.
+    pub origin: Time,
+    pub lanes: Vec<Lane>,
+    pub milestones: Vec<Milestone>,
+    pub handles: Vec<Handle>,
+}
+
+impl Scene {
+    pub fn milestone(&mut self, label: &str, at: Option<Time>) {
+        if let Some(at) = at.filter(|&at| at <= self.to) {
+            self.milestones.push(Milestone { at, label: format!("{label} {}", at - self.origin) });
+        }
+    }
+
+    /// This run in one line.
+    pub fn summary(&self) -> String {
+        let mut milestones: Vec<_> = self.milestones.iter().collect();
+        milestones.sort_by_key(|milestone| milestone.at);
+        milestones.iter().map(|milestone| milestone.label.as_str()).collect::<Vec<_>>().join(", ")
+    }
+}

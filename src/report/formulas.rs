@@ -1,0 +1,184 @@
+//! How each headline figure comes about, numbers filled in, beside the formula that textbooks give.
+
+use super::headline::deciding_probe;
+use crate::model::{Field, HandlerKind, Probe, ProbeKind, Range, Time};
+use crate::timing::{Fault, Figure, Figures, Subject, attempts, starting, stopping};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Working {
+    pub label: &'static str,
+    pub symbols: String,
+    pub numbers: String,
+    pub result: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Derivation {
+    pub ours: Vec<Working>,
+    pub textbook: Vec<Working>,
+    /// Why the two differ, and what else is worth knowing.
+    pub remarks: Vec<String>,
+}
+
+pub const LEGEND: &str = "D initial delay · P period · T timeout · F failures · S successes";
+
+/// Fills a formula in with the probe's numbers.
+fn working(label: &'static str, symbols: &str, probe: &Probe, result: impl ToString) -> Working {
+    let fill = |c: char| match "DPTFS".find(c) {
+        Some(index) => probe.setting(Field::ALL[index]).known().map_or("?".to_owned(), |value| value.to_string()),
+        None if c == '·' => " × ".to_owned(),
+        None => c.to_string(),
+    };
+    Working {
+        label,
+        symbols: symbols.to_owned(),
+        numbers: symbols.chars().map(fill).collect(),
+        result: result.to_string(),
+    }
+}
+
+/// The time of F failures that each take `attempt`.
+fn failures_formula(probe: &Probe, attempt: Time) -> &'static str {
+    match attempt {
+        Time::ZERO => "(F−1)·P",
+        _ if attempt > probe.period() => "F·T",
+        _ => "(F−1)·P + T",
+    }
+}
+
+pub fn derivation(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Figure) -> Derivation {
+    let mut derivation = Derivation::default();
+    match deciding_probe(subject, figure) {
+        _ if figures[figure].unknown => derivation.say("This needs a value that the text does not give. Type it into the form."),
+        Some(probe) if !figures[figure].is_never() => match figure {
+            Figure::Recovery => derivation.recovery(subject, probe, fault, figures[figure]),
+            Figure::KillFromStart => derivation.never_boots(subject, probe, starting::while_booting(fault), figures[figure]),
+            Figure::Removal => derivation.removal(subject, probe, fault, figures),
+            _ => derivation.kill(subject, probe, fault, figures),
+        },
+        _ => derivation.say("No probe acts on this kind of failure, so it never happens. A process that exits is still restarted and leaves the endpoints."),
+    }
+    derivation
+}
+
+impl Derivation {
+    fn say(&mut self, remark: impl Into<String>) {
+        self.remarks.push(remark.into());
+    }
+
+    /// `lead` is what comes before the wait for the first attempt.
+    fn failures(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, lead: &str, range: Range) {
+        let attempt = attempts::failing(subject, probe, fault);
+        self.ours.push(working(
+            "Earliest",
+            &format!("{lead}{}", failures_formula(probe, attempt.min)),
+            probe,
+            range.min,
+        ));
+        if attempt.is_bounded() {
+            self.ours.push(working(
+                "Latest",
+                &format!("{lead}P + {}", failures_formula(probe, attempt.max)),
+                probe,
+                range.max,
+            ));
+        } else {
+            self.say("There is no latest: the kernel accepts connections for a frozen process, so a TCP probe can keep passing.");
+        }
+        if probe.uses(HandlerKind::Grpc) && fault == Fault::Error {
+            self.say("A gRPC probe fails at once on NOT_SERVING, but takes its whole timeout on a closed port.");
+        } else if fault == Fault::Error {
+            self.say("The textbook adds a timeout, but an error comes back at once.");
+        } else if probe.timeout() > probe.period() {
+            self.say("The textbook spaces attempts one period apart. They never overlap, so each waits out the timeout of the one before.");
+        }
+    }
+
+    fn textbook(&mut self, label: &'static str, symbols: &str, probe: &Probe, result: Time) {
+        self.textbook.push(working(
+            label,
+            symbols,
+            probe,
+            if probe.knows(&Field::ALL) { Range::exactly(result) } else { Range::UNKNOWN },
+        ));
+    }
+
+    fn detection(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault) {
+        self.failures(subject, probe, fault, "", attempts::detection(subject, probe, fault));
+        self.textbook("Soonest", "(F−1)·P + T", probe, probe.period() * (probe.failures() - 1) + probe.timeout());
+        self.say("The textbook has the fault strike just as an attempt starts. If it strikes just after one, a whole period passes before the first failure.");
+    }
+
+    fn kill(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, figures: &Figures) {
+        self.detection(subject, probe, fault);
+        let (stop, grace) = (stopping::after_kill(subject, probe), Time::secs(subject.grace(Some(probe)).value));
+        self.ours.push(Working {
+            label: "Running again",
+            symbols: "kill + stop".to_owned(),
+            numbers: format!("{} + {}", figures[Figure::Kill], stop.exit),
+            result: figures[Figure::Restart].to_string(),
+        });
+        let hook = if stop.sigterm == Range::ZERO {
+            String::new()
+        } else {
+            format!("preStop runs for {}, then ", stop.sigterm)
+        };
+        self.say(format!("The old process must go first: {hook}SIGTERM is sent, and SIGKILL follows when the grace period of {grace} is over. Say how long yours takes to stop to narrow this."));
+    }
+
+    fn removal(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, figures: &Figures) {
+        let by_readiness = probe.kind == ProbeKind::Readiness && !attempts::failing(subject, probe, fault).is_never();
+        if by_readiness {
+            self.detection(subject, probe, fault);
+        }
+        if !by_readiness || figures[Figure::Removal] != attempts::detection(subject, probe, fault) {
+            let gone = figures[Figure::Kill] + figures[Figure::Stop];
+            let numbers = format!("{} + {}", figures[Figure::Kill], figures[Figure::Stop]);
+            self.ours.push(Working {
+                label: "Process exits",
+                symbols: "kill + stop".to_owned(),
+                numbers,
+                result: gone.to_string(),
+            });
+            self.say(match subject.is_ready_unprobed() {
+                true => "With no readiness probe the pod keeps its traffic until the killed process exits. Its successor is Ready at once, so it may never be seen to leave.",
+                false => "The pod also leaves when the liveness probe's kill ends the process, and here that can come first.",
+            });
+        }
+        self.say("Out of the endpoints means no new connections. Open ones stay.");
+    }
+
+    fn recovery(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, range: Range) {
+        let (period, needed) = (probe.period(), probe.successes() - 1);
+        let extra = needed - range.min.count(period);
+        self.ours.push(match extra {
+            0 => working("Earliest", "(S−1)·P", probe, range.min),
+            _ if period * (needed - extra) == range.min => {
+                working("Earliest", &format!("(S−1−{extra})·P"), probe, range.min)
+            }
+            _ => working("Earliest", "S passes, on ticks and syncs", probe, range.min),
+        });
+        let outlasts_period = attempts::failing(subject, probe, fault).max > period && probe.timeout() > period;
+        self.ours.push(working("Latest", if outlasts_period { "T + (S−1)·P" } else { "S·P" }, probe, range.max));
+        self.textbook("Recovery", "S·P + T", probe, period * probe.successes() + probe.timeout());
+        self.say("The textbook figure is often called the minimum. It is a ceiling, reached only if healthy answers take the whole timeout.");
+        if extra > 0 {
+            self.say("The kubelet also tries an unready container outside its ticks, about once a minute, and those successes count.");
+        }
+    }
+
+    fn never_boots(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, range: Range) {
+        let attempt = attempts::failing(subject, probe, fault);
+        let plain = Range::up_to(probe.period()) + attempts::to_last_failure(probe, attempt) + attempt + probe.delay();
+        self.failures(subject, probe, fault, "D + ", plain);
+        self.ours.push(working("Boot budget", "D + (F−1)·P", probe, starting::boot_budget(probe)));
+        let soonest = probe.delay() + probe.period() * (probe.failures() - 1) + probe.timeout();
+        self.textbook("Soonest", "D + (F−1)·P + T", probe, soonest);
+        self.textbook("Latest", "D + F·P + T", probe, soonest + probe.period());
+        self.say(format!("The {} probe decides. Its delay only skips ticks, so the first attempt falls anywhere in the period after it.", probe.kind.name()));
+        if range != plain {
+            self.say(format!("A postStart hook or a later container's start hides this one from its probes for longer than the delay, which makes it {range}."));
+        }
+        self.say("Only the boot budget is safe. The usual D + F·P is one period too generous: a boot between the two survives by luck.");
+    }
+}

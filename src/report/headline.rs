@@ -1,0 +1,160 @@
+//! The sentence and the four figures that answer most visits.
+
+use super::words::{self, count};
+use crate::model::{Field, HandlerKind, Origin, Probe, ProbeKind, Range, Role, Source, quoted};
+use crate::timing::starting::{self, Survival};
+use crate::timing::{Fact, Fault, Figure, Figures, Subject, attempts};
+
+pub const HEADLINE: [Figure; 4] = [Figure::Removal, Figure::Kill, Figure::Recovery, Figure::KillFromStart];
+
+pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
+    match figure {
+        Figure::Kill if !subject.restarts() => "Killed",
+        Figure::KillFromStart if !subject.restarts() => "Killed if it never boots",
+        _ => general_title(figure),
+    }
+}
+
+pub fn general_title(figure: Figure) -> &'static str {
+    match figure {
+        Figure::Kill => "Restart begins",
+        Figure::Stop => "Old process stops in",
+        Figure::Restart => "Running again",
+        Figure::Removal => "Removed from endpoints",
+        Figure::Recovery => "Back in endpoints",
+        Figure::KillFromStart => "Restart if it never boots",
+        Figure::FirstReady => "Ready after a start",
+        Figure::Outage => "Whole outage",
+        Figure::BrokenTraffic => "Broken pod gets traffic",
+    }
+}
+
+/// The probe whose settings decide a figure.
+pub fn deciding_probe(subject: Subject<'_>, figure: Figure) -> Option<&Probe> {
+    match figure {
+        Figure::Removal | Figure::BrokenTraffic => {
+            subject.working(ProbeKind::Readiness).or(subject.working(ProbeKind::Liveness))
+        }
+        Figure::Recovery | Figure::FirstReady => subject.working(ProbeKind::Readiness),
+        Figure::KillFromStart => subject.boot_guard(),
+        Figure::Kill | Figure::Stop | Figure::Restart | Figure::Outage => subject.working(ProbeKind::Liveness),
+    }
+}
+
+pub fn sentence(subject: Subject<'_>, fault: Fault, figures: &Figures) -> String {
+    let (failing, kill) = (words::failing(subject, fault), figures[Figure::Kill]);
+    if subject.role() == Role::Init {
+        return "This init container runs once, before the app. Nothing probes it: if it hangs, the pod waits **for ever**.".to_owned();
+    }
+    if !subject.container().has_probes() {
+        return format!(
+            "This container has no probes. If it {failing}, Kubernetes **never** notices; it acts only when the process exits."
+        );
+    }
+    if figures[Figure::FirstReady].is_never() && starting::survival(subject, fault) != Survival::Never {
+        return "This container is **never Ready**: a probe names a port that the container does not declare."
+            .to_owned();
+    }
+    if fault == Fault::Slow && kill.is_never() && figures[Figure::Removal].is_never() {
+        return format!("If this app {failing}, no probe fails: it keeps its traffic and is **never restarted**.");
+    }
+    let traffic = match figures[Figure::BrokenTraffic] {
+        range if range.unknown => " for an **unknown** time".to_owned(),
+        range if range.is_never() => String::new(),
+        range => format!(" for **{range}**"),
+    };
+    let restart = match kill {
+        _ if kill.unknown => "when its restart begins is **unknown**".to_owned(),
+        _ if kill.is_never() => "is **never restarted**".to_owned(),
+        _ if !kill.is_bounded() => "**may never** be restarted: a TCP probe can miss a hang".to_owned(),
+        _ if !subject.restarts() => format!("is killed after **{kill}**, never to restart"),
+        _ => format!("its restart begins after **{kill}**"),
+    };
+    format!("If this app {failing}, it keeps getting traffic{traffic} and {restart}.")
+}
+
+/// What else in the text changes the answer.
+pub fn caveats(subject: Subject<'_>) -> Vec<String> {
+    let pod = subject.pod;
+    let published = pod.published_unready_by.as_ref().map(|service| {
+        format!(
+            "Service {} has `publishNotReadyAddresses`: through it, this pod gets traffic whether or not it is Ready.",
+            quoted(service)
+        )
+    });
+    let gates = pod.readiness_gates.first().map(|gate| {
+        format!("The pod also waits for the readiness gate {}. Its controller decides when, so it can join the endpoints later than shown.", quoted(gate))
+    });
+    let is_assumed =
+        pod.origin == Origin::Describe && pod.grace.source == Source::Default && subject.boot_guard().is_some();
+    let assumed = is_assumed
+        .then(|| "`kubectl describe` omits hooks and the grace period. Assumed: no preStop, and 30 s.".to_owned());
+    [published, gates, assumed].into_iter().flatten().collect()
+}
+
+fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {
+    match (subject.probe(kind), subject.working(kind)) {
+        (None, _) => format!("no {} probe", kind.name()),
+        (Some(_), None) => "a probe's port name is not declared".to_owned(),
+        (_, Some(probe)) if probe.uses(HandlerKind::Tcp) => "TCP does not wait for an answer".to_owned(),
+        (_, Some(probe)) => format!("the answer beats the {} timeout", probe.timeout()),
+    }
+}
+
+fn failures(subject: Subject<'_>, probe: &Probe, fault: Fault) -> String {
+    let attempt = attempts::failing(subject, probe, fault);
+    let what = count(probe.failures(), &format!("{} failure", probe.kind.name()));
+    match probe.failures() {
+        _ if !attempt.is_bounded() => "may never: TCP can miss a hang".to_owned(),
+        1 => format!("{what}, checked every {}", probe.period()),
+        _ => format!("{what}, {} apart", probe.period().max(attempt.min)),
+    }
+}
+
+/// The line under a figure.
+pub fn detail(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Figure) -> String {
+    let range = figures[figure];
+    let Some(probe) = deciding_probe(subject, figure).filter(|_| !range.is_never()) else {
+        return match figure {
+            Figure::KillFromStart if subject.probe(ProbeKind::Startup).is_some() => {
+                why_none(subject, ProbeKind::Startup)
+            }
+            Figure::KillFromStart if subject.probe(ProbeKind::Liveness).is_none() => {
+                "no startup or liveness probe".to_owned()
+            }
+            Figure::Kill | Figure::KillFromStart => why_none(subject, ProbeKind::Liveness),
+            _ => why_none(subject, ProbeKind::Readiness),
+        };
+    };
+    match figure {
+        _ if range.unknown => "type in the missing values".to_owned(),
+        Figure::Removal if subject.is_ready_unprobed() && subject.restarts() => {
+            "may never: there is no readiness probe".to_owned()
+        }
+        Figure::Removal if probe.kind == ProbeKind::Liveness || range != attempts::detection(subject, probe, fault) => {
+            if probe.kind == ProbeKind::Liveness {
+                "when the killed process exits"
+            } else {
+                "when readiness fails or the killed process exits"
+            }
+            .to_owned()
+        }
+        Figure::Recovery if probe.successes() == 1 => "once healthy: at the next readiness check".to_owned(),
+        Figure::Recovery => format!("once healthy: {} in a row", count(probe.successes(), "success")),
+        Figure::KillFromStart => boot_budget(subject, probe, fault),
+        _ => failures(subject, probe, fault),
+    }
+}
+
+fn boot_budget(subject: Subject<'_>, guard: &Probe, fault: Fault) -> String {
+    let budget: Range = starting::boot_budget(guard);
+    let verdict = match starting::survival(subject, fault) {
+        Survival::Always => "always fits",
+        Survival::Sometimes => "fits only sometimes",
+        Survival::Never => "never fits",
+    };
+    match subject.told(Fact::Boot).filter(|_| guard.knows(&[Field::Delay])) {
+        Some(boot) => format!("the boot budget is {budget}; your {boot} {verdict}"),
+        None => format!("the boot budget is {budget}"),
+    }
+}

@@ -1,0 +1,10 @@
+//! Words and pictures for an analysis, the same on the page and in a terminal.
+
+pub mod chart;
+pub mod formulas;
+pub mod headline;
+pub mod json;
+pub mod overview;
+pub mod stories;
+pub mod text;
+pub mod words;

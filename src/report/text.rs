@@ -1,0 +1,154 @@
+//! The report for a terminal.
+
+use super::headline;
+use super::stories::{self, Play, Story};
+use super::words::{self, Style, printable};
+use crate::analysis::Analysis;
+use crate::model::{Finding, Role, Severity, Span};
+use crate::timing::{Fact, Fault, Figure, Figures, Subject, starting};
+
+pub struct Terminal<'a> {
+    pub analysis: &'a Analysis,
+    /// The names of the texts, in the order that they were read.
+    pub files: &'a [String],
+    pub fault: Fault,
+    /// Told in full for each container.
+    pub story: Option<Story>,
+    pub colour: bool,
+}
+
+const ROWS: [Figure; 7] = [
+    Figure::Removal,
+    Figure::Kill,
+    Figure::Restart,
+    Figure::Outage,
+    Figure::Recovery,
+    Figure::KillFromStart,
+    Figure::FirstReady,
+];
+
+impl Terminal<'_> {
+    pub fn report<'a>(&self, subjects: impl Iterator<Item = Subject<'a>>) -> String {
+        let mut sections: Vec<Vec<String>> = subjects.map(|subject| self.container(subject)).collect();
+        if sections.is_empty() {
+            sections.push(vec!["No workloads or probes found.".to_owned()]);
+        }
+        sections.push(self.analysis.findings.iter().map(|finding| self.finding(finding)).collect());
+        sections.push(self.footer());
+        sections
+            .iter()
+            .filter(|lines| !lines.is_empty())
+            .map(|lines| lines.join("\n") + "\n")
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    fn paint(&self, code: &str, text: &str) -> String {
+        if self.colour { format!("\x1b[{code}m{}\x1b[0m", printable(text)) } else { printable(text) }
+    }
+
+    fn prose(&self, sentence: &str) -> String {
+        let run = |(style, text)| match style {
+            Style::Plain => printable(text),
+            Style::Strong => self.paint("1", text),
+            Style::Code => format!("`{}`", printable(text)),
+        };
+        words::runs(sentence).map(run).collect()
+    }
+
+    fn place(&self, span: Span) -> String {
+        format!(
+            "{}:{}",
+            printable(self.files.get(span.file as usize).map_or("", String::as_str)),
+            self.analysis.reading.line(span)
+        )
+    }
+
+    fn container(&self, subject: Subject<'_>) -> Vec<String> {
+        let container = subject.container();
+        let name = container
+            .name
+            .as_ref()
+            .map_or(String::new(), |_| format!(", container {}", words::container_title(container)));
+        let title = self.paint("1", &(words::workload_title(subject.pod) + &name));
+        let mut lines = vec![self.prose(&headline::sentence(subject, self.fault, &Figures::of(subject, self.fault)))];
+        lines.extend(headline::caveats(subject).iter().map(|caveat| self.prose(caveat)));
+        if container.has_probes() {
+            lines.extend(self.table(subject));
+        }
+        let is_last = subject.index + 1 == subject.pod.containers.len();
+        let tell = |story| stories::tell(subject, self.fault, &Play::of(story));
+        if let Some(story) = self.story.filter(|story| story.applies_to(subject)) {
+            let telling = tell(story);
+            lines.push(self.prose(&telling.sentence));
+            lines.extend(telling.ranges.iter().map(|row| format!("  {:<38}{}", printable(&row.label), row.value)));
+            lines.extend(telling.notes.iter().map(|note| self.prose(note)));
+        } else {
+            let has_boot = subject.told(Fact::Boot).is_some() && subject.role() == Role::App;
+            let asked = [
+                (Story::Starts, has_boot),
+                (Story::Shutdown, subject.given.lag.is_some() && subject.role() == Role::App),
+                (Story::CrashLoop, subject.told(Fact::CrashAfter).is_some()),
+                (Story::Rollout, is_last),
+            ];
+            lines.extend(
+                asked
+                    .into_iter()
+                    .filter(|&(story, is_asked)| is_asked && story.applies_to(subject))
+                    .map(|(story, _)| self.prose(&tell(story).sentence)),
+            );
+        }
+        std::iter::once(format!("{title}  {}", self.paint("2", &self.place(container.span))))
+            .chain(lines.into_iter().map(|line| format!("  {line}")))
+            .collect()
+    }
+
+    fn table(&self, subject: Subject<'_>) -> Vec<String> {
+        let shows_slow = subject.told(Fact::Response).is_some() || self.fault == Fault::Slow;
+        let faults: Vec<_> = Fault::ALL
+            .into_iter()
+            .filter(|&fault| fault != Fault::Slow || shows_slow)
+            .map(|fault| (fault, Figures::of(subject, fault)))
+            .collect();
+        let row = |label: &str, cells: Vec<String>| {
+            format!("  {label:<27}{}", cells.iter().map(|cell| format!("{cell:<17} ")).collect::<String>())
+                .trim_end()
+                .to_owned()
+        };
+        let head = row("", faults.iter().map(|&(fault, _)| words::way_of_failing(fault).to_owned()).collect());
+        let figures = ROWS.map(|figure| {
+            row(
+                headline::title(subject, figure),
+                faults.iter().map(|(_, figures)| figures[figure].to_string()).collect(),
+            )
+        });
+        let budget =
+            subject.boot_guard().map(|guard| row("Boot budget", vec![starting::boot_budget(guard).to_string()]));
+        std::iter::once(self.paint("2", &head)).chain(figures).chain(budget).collect()
+    }
+
+    pub fn finding(&self, finding: &Finding) -> String {
+        let colour = match finding.severity {
+            Severity::Error => "1;31",
+            Severity::Warning => "1;33",
+            Severity::Note => "36",
+        };
+        format!(
+            "{}: {}: {} [{}]",
+            self.place(finding.span),
+            self.paint(colour, finding.severity.name()),
+            self.prose(&finding.message),
+            finding.rule
+        )
+    }
+
+    fn footer(&self) -> Vec<String> {
+        let (reading, version) = (&self.analysis.reading, self.analysis.given.version);
+        let lines = [
+            words::read_as(reading).map(|forms| format!("Read as: {forms}.")),
+            words::skipped(reading).map(|skipped| format!("Skipped: {skipped}.")),
+            Some(format!("{} {}", words::version_note(version), words::PRECISION)),
+        ];
+        lines.into_iter().flatten().map(|line| self.paint("2", &line)).collect()
+    }
+}

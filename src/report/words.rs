@@ -1,0 +1,113 @@
+//! Small pieces of wording. Sentences mark figures with `**` and code with backticks.
+
+use crate::input::Reading;
+use crate::model::{Container, Role, Workload};
+use crate::timing::{Fact, Fault, Subject, Version};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Strong,
+    Code,
+}
+
+/// Splits a sentence at its marks. The user's own words only ever stand inside backticks.
+pub fn runs(sentence: &str) -> impl Iterator<Item = (Style, &str)> {
+    let by_style = sentence.split('`').enumerate().flat_map(|(index, part)| match index % 2 {
+        0 => part
+            .split("**")
+            .zip([Style::Plain, Style::Strong].into_iter().cycle())
+            .map(|(text, style)| (style, text))
+            .collect(),
+        _ => vec![(Style::Code, part)],
+    });
+    by_style.filter(|(_, text)| !text.is_empty())
+}
+
+/// Replaces what could steer a terminal, reverse the text or make XML invalid.
+pub fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.chars().map(|c| if is_unsafe(c) { '\u{fffd}' } else { c }).collect()
+}
+
+pub fn count(number: i64, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{number} {noun}{ending}")
+}
+
+pub fn workload_title(workload: &Workload) -> String {
+    let parts: Vec<_> = [&workload.kind, &workload.name].into_iter().flatten().map(String::as_str).collect();
+    if parts.is_empty() { "Fragment".to_owned() } else { parts.join(" ") }
+}
+
+pub fn container_name(container: &Container) -> &str {
+    container.name.as_deref().unwrap_or("app")
+}
+
+pub fn container_title(container: &Container) -> String {
+    let role = match container.role {
+        Role::Init => " (init)",
+        Role::Sidecar => " (sidecar)",
+        Role::App => "",
+    };
+    format!("{}{role}", container_name(container))
+}
+
+/// "hangs", as in "if this app hangs".
+pub fn failing(subject: Subject<'_>, fault: Fault) -> String {
+    match fault {
+        Fault::Hang => "hangs".to_owned(),
+        Fault::Error => "returns errors".to_owned(),
+        Fault::Slow => format!("answers in {}", subject.assumed(Fact::Response)),
+    }
+}
+
+/// "hanging", as in "it fails by hanging".
+pub fn way_of_failing(fault: Fault) -> &'static str {
+    ["hanging", "returning errors", "answering slowly"][fault as usize]
+}
+
+/// What the text was taken for, and what was taken off it.
+pub fn read_as(reading: &Reading) -> Option<String> {
+    let forms = Some(reading.forms.join(", ")).filter(|forms| !forms.is_empty())?;
+    let seen_past = reading.tidying.0.join(", ");
+    Some(if seen_past.is_empty() { forms } else { format!("{forms}; looking past {seen_past}") })
+}
+
+pub fn skipped(reading: &Reading) -> Option<String> {
+    let each =
+        reading.skipped.iter().map(|(what, times)| format!("{times} × {}", what.chars().take(60).collect::<String>()));
+    Some(each.collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty())
+}
+
+/// In place of the answer, when there is no container to give one for.
+pub fn nothing_found(reading: &Reading) -> String {
+    match skipped(reading) {
+        _ if reading.is_broken => "There is no answer until the text can be read.".to_owned(),
+        Some(_) => "There are no containers or probes in this text.".to_owned(),
+        None => "Paste a manifest, or switch on a probe in the form.".to_owned(),
+    }
+}
+
+/// How well a version is known, and how it differs from the default one.
+pub fn version_note(version: Version) -> String {
+    let evidence =
+        if version.was_recorded() { "checked against a real kubelet" } else { "read from its source, not recorded" };
+    let list = |has: bool, lead: &str| {
+        let each: Vec<_> = version.differences().filter(|&(its, _)| its == has).map(|(_, what)| what).collect();
+        if each.is_empty() { String::new() } else { format!(" {lead}: {}.", each.join("; ")) }
+    };
+    format!(
+        "Kubernetes {version}: {evidence}.{}{}",
+        list(true, &format!("Unlike {}", Version::default())),
+        list(false, "Only in later versions")
+    )
+}
+
+pub const PRECISION: &str = "Clock rounding and status polling can move each step by about 1.5 s either way.";

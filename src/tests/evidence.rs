@@ -1,0 +1,187 @@
+//! Every duration that a real cluster showed lies inside the range for its version.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::fixture;
+use crate::analysis::Analysis;
+use crate::model::{ProbeKind, Range, Role, Time};
+use crate::timing::back_off::{CrashLoop, Ending, Policy};
+use crate::timing::{Assumptions, Fact, Fault, Figure, Figures, SLACK, Subject, rollout, stall, starting, stopping};
+
+/// Samples outside their range, by file, scenario and quantity, with how many there are. In each,
+/// readiness and liveness failed in the same instant and the old process's Ready was published
+/// once more as it restarted. The pod was in the endpoints for about a second.
+const FLICKERS: [(&str, &str, &str, usize); 1] = [("probes-1.29", "startup-boot-23", "firstReady", 1)];
+
+/// What a sample may be: any of these ranges, each with the slack for this many steps.
+struct Expected(Vec<Range>, i64);
+
+impl Expected {
+    fn holds(&self, seconds: f64) -> bool {
+        let slack = SLACK * self.1;
+        self.0.iter().any(|range| {
+            !range.unknown && Range::new(range.min - slack, range.max + slack).contains(Time::from_secs(seconds))
+        })
+    }
+}
+
+fn time(value: &Value) -> Option<Time> {
+    value.as_f64().map(Time::from_secs)
+}
+
+fn fault(value: &Value) -> Fault {
+    Fault::ALL.into_iter().find(|fault| value == fault.name()).unwrap_or(Fault::Error)
+}
+
+fn assumptions(scenario: &Value, version: &str) -> Assumptions {
+    let mut given = Assumptions {
+        version: version.parse().unwrap(),
+        back_off_cap: time(&scenario["backOffCap"]),
+        nodes: Some(1),
+        ..Assumptions::default()
+    };
+    given.set("", Fact::Stop, Some(Time::ZERO));
+    for (name, script) in scenario["script"].as_object().unwrap() {
+        let finishes = name.starts_with("init") && script.get("exitCode").is_none();
+        given.set(name, Fact::Boot, time(&script[if finishes { "exitAfter" } else { "boot" }]));
+        given.set(name, Fact::CrashAfter, time(&script["exitAfter"]).filter(|_| !finishes));
+        given.set(name, Fact::Stop, script.get("stopAfter").map(|stop| time(stop).unwrap_or(Time::FOREVER)));
+        given.set(name, Fact::Pull, time(&script["pull"]));
+        given.set(name, Fact::Response, time(&script["slowAnswer"]));
+    }
+    given
+}
+
+fn expected(app: Subject<'_>, script: &Value, quantity: &str) -> Expected {
+    let (pod, given) = (app.pod, app.given);
+    let (running, booting) = (fault(&script["fault"]), fault(&script["bootFault"]));
+    let figure = |figure, fault| Figures::of(app, fault)[figure];
+    let start = starting::pod_start(pod, given, booting);
+    let in_turn = pod.containers.iter().filter(|container| container.role != Role::App).count() as i64 + 1;
+    let shutdown = stopping::shutdown(pod, given);
+    let stop_of = |name: &str| {
+        shutdown.stops[pod.containers.iter().position(|each| each.name.as_deref() == Some(name)).unwrap()].unwrap()
+    };
+    let stall = |kind| stall::threshold(app, kind, running);
+    let (range, steps) = match quantity.split_once(':').unwrap_or((quantity, "app")) {
+        ("kill", _) => (figure(Figure::Kill, running), 1),
+        ("stop", _) => (figure(Figure::Stop, running), 1),
+        ("removal", _) if app.probe(ProbeKind::Readiness).is_none() => (figure(Figure::Removal, running), 2),
+        ("removal", _) => (figure(Figure::Removal, running), 1),
+        ("recovery", _) => (figure(Figure::Recovery, running), 1),
+        ("killFromStart", _) => (figure(Figure::KillFromStart, booting), 1),
+        ("outage", _) => (figure(Figure::Outage, running), 2),
+        // The recorder sees the endpoints, which also wait for the pod's other containers.
+        ("firstReady", _)
+            if app.pod_mates().any(|mate| mate.index != app.index && mate.probe(ProbeKind::Readiness).is_some()) =>
+        {
+            (start.ready.map(|ready| ready - start.runs[app.index].min), in_turn)
+        }
+        ("firstReady", _) => (figure(Figure::FirstReady, booting), 1),
+        ("podReady", _) => (start.ready, in_turn),
+        ("deleteToRemoval", _) => (Range::ZERO, 1),
+        ("deleteToSigterm", name) => (stop_of(name).sigterm, 1),
+        ("deleteToExit", name) => (stop_of(name).exit, 1),
+        ("stallKept", _) => (Range::up_to(stall(ProbeKind::Readiness).max), 0),
+        ("stallRemoved", _) => (stall::noticed(app, running).or_never(), 0),
+        ("stallSurvived", _) => (Range::up_to(stall(ProbeKind::Liveness).max), 0),
+        ("stallKilled", _) => (stall(ProbeKind::Liveness).or_never(), 0),
+        ("rollout", _) => {
+            let rollout = rollout::rollout(pod, given, booting).unwrap();
+            (rollout.duration, rollout.plan.waves() * (1 + i64::from(rollout.plan.stops_first)))
+        }
+        ("fewestReady", _) => {
+            (Range::exactly(Time::secs(rollout::rollout(pod, given, booting).unwrap().plan.fewest_ready())), 0)
+        }
+        _ => panic!("no range for {quantity}"),
+    };
+    Expected(vec![range], steps)
+}
+
+fn crash_loop(app: Subject<'_>, script: &Value) -> CrashLoop {
+    if let Some(crashing) = app.pod_mates().find(|mate| mate.told(Fact::CrashAfter).is_some()) {
+        return CrashLoop::of(crashing, Ending::Exit, Fault::Error).unwrap();
+    }
+    let never_boots = CrashLoop::of(app, Ending::ProbeKill, fault(&script["bootFault"])).unwrap().life;
+    let life = match (time(&script["healthyFor"][0]), time(&script["healthyFor"][1])) {
+        (Some(shortest), Some(longest)) => {
+            let healthy = Range::new(shortest, longest) + app.assumed(Fact::Boot);
+            let life = healthy + Figures::of(app, fault(&script["fault"]))[Figure::Restart];
+            // A stall that heals leaves the process running, and a risky boot can end it early.
+            let life = if script.get("faultFor").is_some() { life.or_never() } else { life };
+            if starting::survival(app, Fault::Error) == starting::Survival::Always {
+                life
+            } else {
+                life.hull(never_boots)
+            }
+        }
+        _ => never_boots,
+    };
+    CrashLoop {
+        ending: Ending::ProbeKill,
+        life: Range::new(life.min - SLACK, life.max + SLACK),
+        policy: Policy::of(app.given),
+    }
+}
+
+#[test]
+fn every_recorded_sample_lies_inside_its_range() {
+    let folder = std::fs::read_dir(format!("{}/tests/kubelet", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let names = folder.filter_map(|entry| {
+        Some(entry.ok()?.file_name().to_str()?.strip_prefix("observed-")?.strip_suffix(".json")?.to_owned())
+    });
+    let (mut counts, mut outside) = (BTreeMap::<String, usize>::new(), BTreeMap::<_, Vec<String>>::new());
+    for file in names {
+        let scenarios: Vec<Value> = serde_json::from_str(&fixture(&format!("kubelet/observed-{file}.json"))).unwrap();
+        for scenario in &scenarios {
+            let analysis = Analysis::of(
+                &[&scenario["manifest"].to_string()],
+                assumptions(scenario, file.rsplit('-').next().unwrap()),
+            );
+            let (_, app) =
+                analysis.subjects().find(|(_, subject)| subject.container().name.as_deref() == Some("app")).unwrap();
+            let script = &scenario["script"]["app"];
+            for (quantity, samples) in scenario["seconds"]
+                .as_object()
+                .unwrap()
+                .iter()
+                .filter(|(quantity, _)| !quantity.starts_with("nodeLoss"))
+            {
+                let mut check = |sample: &Value, expected: &Expected| {
+                    *counts.entry(file.clone()).or_default() += 1;
+                    if !expected.holds(sample.as_f64().unwrap()) {
+                        let key = (file.clone(), scenario["name"].as_str().unwrap().to_owned(), quantity.clone());
+                        outside.entry(key).or_default().push(format!(
+                            "{sample} is not {}",
+                            expected.0.iter().map(Range::to_string).collect::<Vec<_>>().join(" or ")
+                        ));
+                    }
+                };
+                for sample in samples.as_array().unwrap() {
+                    let Some(waits) = sample.as_array() else {
+                        check(sample, &expected(app, script, quantity));
+                        continue;
+                    };
+                    for (sample, wait) in waits.iter().zip(crash_loop(app, script).waits()) {
+                        check(
+                            sample,
+                            &Expected(
+                                wait.may_be_none.then_some(Range::ZERO).into_iter().chain(wait.delayed).collect(),
+                                1,
+                            ),
+                        );
+                    }
+                }
+            }
+        }
+    }
+    println!("{} samples: {counts:#?}", counts.values().sum::<usize>());
+    assert!(counts.len() >= 8, "recordings are missing");
+    let found: Vec<_> = outside
+        .iter()
+        .map(|((file, name, quantity), samples)| (file.as_str(), name.as_str(), quantity.as_str(), samples.len()))
+        .collect();
+    assert_eq!(found, FLICKERS, "{outside:#?}");
+}

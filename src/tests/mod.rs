@@ -1,0 +1,51 @@
+//! Tests that need the library's insides. Those that drive the command or the page are in `tests/`.
+
+mod api;
+mod edits;
+mod evidence;
+mod figures;
+mod forms;
+mod random;
+mod ranges;
+mod stories;
+mod whole_pod;
+mod wrapping;
+
+use crate::analysis::Analysis;
+use crate::timing::{Assumptions, Subject};
+
+fn analyse(text: &str) -> Analysis {
+    Analysis::of(&[text], Assumptions::default())
+}
+
+fn subject(analysis: &Analysis) -> Subject<'_> {
+    analysis.subject(analysis.first_pick().expect("no container was read")).unwrap()
+}
+
+fn fixture(path: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// Each container on a line: its names, then each probe as delay/period/timeout/failures/successes.
+fn outline(analysis: &Analysis) -> Vec<String> {
+    let line = |(_, subject): (_, Subject<'_>)| {
+        let names = [&subject.pod.kind, &subject.pod.name, &subject.container().name].into_iter().flatten().cloned();
+        let probes = subject.container().all_probes().map(|probe| {
+            let numbers =
+                probe.settings.map(|setting| setting.known().map_or("?".to_owned(), |value| value.to_string()));
+            format!("{}={}", &probe.kind.name()[..1], numbers.join("/"))
+        });
+        names.chain(probes).collect::<Vec<_>>().join(" ")
+    };
+    analysis.subjects().map(line).collect()
+}
+
+/// What reading the text found wrong, as `line:rule`.
+fn problems(analysis: &Analysis) -> Vec<String> {
+    analysis
+        .reading
+        .findings
+        .iter()
+        .map(|finding| format!("{}:{}", analysis.reading.line(finding.span), finding.rule))
+        .collect()
+}

@@ -1,0 +1,159 @@
+//! Several containers, back-off and rollouts: the ranges hold every run, and runs reach their ends.
+
+use proptest::prelude::*;
+
+use super::random::{Case, assumptions, case, chances, container, fault, seeded};
+use super::ranges::{HORIZON, assert_inside, assert_reaches};
+use super::subject;
+use crate::model::{HandlerKind, ProbeKind, Range, Role, Time};
+use crate::timing::back_off::{CrashLoop, Ending, RESET};
+use crate::timing::sim::{self, Lean, Run, Script, witness};
+use crate::timing::starting::{self, Survival};
+use crate::timing::{Fact, Fault, Subject, rollout, stopping};
+
+fn pod() -> impl Strategy<Value = Case> {
+    let inits = prop::collection::vec(prop::option::of(container()), 0..4);
+    (inits, prop::collection::vec(container(), 1..4), 0..50_u32, assumptions(), fault(), 0..20_i64).prop_map(
+        |(inits, apps, grace, mut given, fault, boot)| {
+            let init = |(index, sidecar): (usize, Option<String>)| {
+                given.set(&format!("i{index}"), Fact::Boot, Some(Time::secs(boot)));
+                format!(
+                    "{{name: i{index}, {}}}",
+                    sidecar.map_or("image: init".to_owned(), |keys| keys + ", restartPolicy: Always")
+                )
+            };
+            let inits: Vec<_> = inits.into_iter().enumerate().map(init).collect();
+            let apps: Vec<_> =
+                apps.iter().enumerate().map(|(index, keys)| format!("{{name: a{index}, {keys}}}")).collect();
+            let manifest = format!(
+                "kind: Pod\nspec: {{terminationGracePeriodSeconds: {grace}, initContainers: [{}], containers: [{}]}}",
+                inits.join(", "),
+                apps.join(", ")
+            );
+            Case { manifest, given, fault }
+        },
+    )
+}
+
+fn pod_ready(app: Subject<'_>, runs: &[Run]) -> Option<Time> {
+    let each = app
+        .pod_mates()
+        .zip(runs)
+        .filter(|(mate, _)| mate.role() != Role::Init)
+        .map(|(_, run)| run.ready_from(Time::ZERO));
+    each.collect::<Option<Vec<_>>>()?.into_iter().max()
+}
+
+fn waits(run: &Run) -> impl Iterator<Item = Time> {
+    run.instances.windows(2).map(|pair| pair[1].start - pair[0].exit())
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn a_pod_is_ready_inside_its_range_and_at_each_end(case in pod(), chances in chances()) {
+        let analysis = case.analyse();
+        let app = subject(&analysis);
+        if app.pod_mates().any(|mate| starting::survival(mate, case.fault) != Survival::Always) {
+            return Ok(());
+        }
+        let range = starting::pod_start(app.pod, app.given, case.fault).ready;
+        assert_inside("podReady", pod_ready(app, &sim::play_start(app, case.fault, chances.lean, HORIZON, |_, script| chances.apply(script))), range);
+        let is_plain = |mate: Subject<'_>| mate.container().all_probes().all(|probe| probe.successes() == 1 && probe.timeout() < probe.period() && !(probe.kind == ProbeKind::Startup && probe.uses(HandlerKind::Tcp)));
+        for lean in [Lean::Earliest, Lean::Latest].into_iter().filter(|_| app.pod_mates().all(is_plain)) {
+            // A sidecar's startup probe delays what follows it, and its readiness has a worst case of its own.
+            let is_torn = |mate: Subject<'_>| mate.role() == Role::Sidecar && mate.probe(ProbeKind::Startup).and(mate.probe(ProbeKind::Readiness)).is_some();
+            if !app.pod_mates().any(is_torn) {
+                assert_reaches("podReady", lean, pod_ready(app, &sim::play_start(app, case.fault, lean, HORIZON, witness::aim_at_ready)), range);
+            }
+        }
+    }
+
+    #[test]
+    fn a_shutdown_stays_inside_its_ranges_and_reaches_each_end(case in pod()) {
+        let analysis = case.analyse();
+        let app = subject(&analysis);
+        let stops = stopping::shutdown(app.pod, app.given).stops;
+        for lean in Lean::ALL {
+            for (end, stop) in sim::play_shutdown(app, lean).into_iter().zip(&stops) {
+                assert_eq!(end.is_some(), stop.is_some());
+                for (seen, range) in end.zip(*stop).into_iter().flat_map(|(end, stop)| [(end.sigterm, stop.sigterm), (end.exit, stop.exit)]) {
+                    if lean == Lean::Typical { assert_inside("stop", Some(seen), range) } else { assert_reaches("stop", lean, Some(seen), range) }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_crash_loop_waits_as_its_ranges_say(mut case in case(), chances in chances(), life in 1..700_i64, cap in prop::option::of(1..300_i64), killed: bool) {
+        case.given.back_off_cap = cap.map(Time::secs);
+        case.given.set("", Fact::CrashAfter, Some(Time::secs(life)));
+        case.given.set("", Fact::Boot, None);
+        let analysis = case.analyse();
+        let app = subject(&analysis);
+        let Some(crash) = CrashLoop::of(app, if killed { Ending::ProbeKill } else { Ending::Exit }, case.fault).filter(|crash| crash.life.is_bounded()) else { return Ok(()) };
+        let script = |lean| Script {
+            exits_after: (!killed).then_some(crash.life.min),
+            broken_until: Some(Time::FOREVER),
+            ..Script::new(app, case.fault, lean, Time::ZERO, Time::secs(40_000))
+        };
+        let mut random = script(chances.lean);
+        chances.apply(&mut random);
+        let run = sim::play(app, &random);
+        for (seen, wait) in waits(&run).zip(crash.waits()) {
+            assert!((wait.may_be_none && seen == Time::ZERO) || wait.delayed.is_some_and(|range| range.contains(seen)), "{seen:?}, {wait:?}");
+            assert!(seen <= crash.longest_wait());
+        }
+        if let [_, _, _, _, _, _, _, _, _, _, settled, .., last] = &run.instances[..] && run.instances.len() > 60 {
+            let rate = (run.instances.len() - 11) as f64 * 3600.0 / (last.start - settled.start).as_secs();
+            let (fewest, most) = crash.restarts_per_hour();
+            assert!((fewest * 0.97..=most * 1.03).contains(&rate), "{rate} an hour, not {fewest}–{most}");
+        }
+        // Where a late restart can reset the back-off, the earliest wait needs a late one before it.
+        let never_resets = crash.life.max + crash.longest_wait() <= RESET;
+        for lean in [Lean::Earliest, Lean::Latest].into_iter().filter(|_| !killed && never_resets) {
+            for (seen, wait) in waits(&sim::play(app, &script(lean))).zip(crash.waits()) {
+                assert_reaches("wait", lean, Some(seen), wait.range());
+            }
+        }
+    }
+
+    #[test]
+    fn a_rollout_stays_inside_its_range_and_reaches_each_end(
+        keys in container(), mut given in assumptions(), replicas in 0..300_u32, min_ready in 0..20_i64, surge in 0..60_u32, unavailable in 0..5_u32, shape in 0..5_usize,
+    ) {
+        let (kind, strategy) = [
+            ("Deployment", format!("strategy: {{rollingUpdate: {{maxSurge: {surge}%, maxUnavailable: {unavailable}}}}}")),
+            ("Deployment", "strategy: {type: Recreate}".to_owned()),
+            ("StatefulSet", format!("updateStrategy: {{rollingUpdate: {{partition: {unavailable}}}}}")),
+            ("DaemonSet", format!("updateStrategy: {{rollingUpdate: {{maxUnavailable: {surge}%}}}}")),
+            ("DaemonSet", format!("updateStrategy: {{rollingUpdate: {{maxSurge: {unavailable}, maxUnavailable: 0}}}}")),
+        ][shape].clone();
+        given.nodes = Some(replicas.into());
+        let manifest = format!("kind: {kind}\nspec: {{replicas: {replicas}, minReadySeconds: {min_ready}, {strategy}, template: {{spec: {{containers: [{{name: app, {keys}}}]}}}}}}");
+        let analysis = Case { manifest, given, fault: Fault::Error }.analyse();
+        let app = subject(&analysis);
+        let rollout = rollout::rollout(app.pod, app.given, Fault::Error).unwrap();
+        let (start, stop) = (starting::pod_start(app.pod, app.given, Fault::Error).ready, stopping::shutdown(app.pod, app.given).gone);
+        for lean in [Lean::Earliest, Lean::Latest].into_iter().filter(|_| start.is_bounded()) {
+            let (waves, done) = sim::play_rollout(rollout.plan, lean.pick(stop), lean.pick(start), lean.pick(rollout.min_ready));
+            assert!(waves.len() <= 8);
+            assert_eq!(waves.iter().map(|wave| wave.pods).sum::<i64>(), rollout.plan.updated);
+            assert_reaches("rollout", lean, Some(done), rollout.duration);
+            let fewest = waves.iter().map(|wave| wave.old_serving + wave.new_serving).min().unwrap_or(replicas.into());
+            assert_eq!(fewest, rollout.plan.fewest_ready());
+        }
+    }
+}
+
+/// The restarts of a pod in a public report (kubernetes/kubernetes 99697), whose runs lasted 69 s.
+#[test]
+fn probe_kills_restart_at_once_five_times_and_then_in_pairs() {
+    let analysis = super::analyse("livenessProbe: {}");
+    let crash = CrashLoop::of(subject(&analysis), Ending::ProbeKill, Fault::Error).unwrap();
+    let waits: Vec<_> = CrashLoop { life: Range::exactly(Time::secs(69)), ..crash }.waits().take(11).collect();
+    assert!(waits[..5].iter().all(|wait| wait.delayed.is_none()));
+    assert_eq!(waits[5].range(), Range::new(Time::secs(80), Time::secs(96)));
+    assert!(waits[6].may_be_none && waits[6].delayed.is_some());
+}

@@ -1,0 +1,127 @@
+//! The command, as a script sees it.
+
+mod common;
+
+use std::process::{Command, Stdio};
+
+use common::{json, run};
+use serde_json::json;
+
+const WORKED: &str = "src/examples/worked-example.yaml";
+const BUNDLE: &str = "tests/fixtures/bundle.yaml";
+
+#[test]
+fn json_has_the_promised_shape() {
+    let report = json(&[WORKED], "");
+    let (workload, container) = (&report["workloads"][0], &report["workloads"][0]["containers"][0]);
+    assert_eq!(report["schemaVersion"], 1);
+    assert_eq!(
+        json!([workload["kind"], workload["name"], container["name"], container["init"]]),
+        json!([null, null, null, false])
+    );
+    let liveness = json!({"handler": "httpGet", "initialDelaySeconds": 30, "periodSeconds": 10, "timeoutSeconds": 5, "successThreshold": 1, "failureThreshold": 3});
+    assert_eq!((&container["probes"]["liveness"], container["probes"].get("startup")), (&liveness, Some(&json!(null))));
+    let figures = [
+        ("kill", 25, 35),
+        ("stop", 0, 30),
+        ("restart", 25, 65),
+        ("removal", 15, 25),
+        ("recovery", 40, 60),
+        ("killFromStart", 55, 65),
+        ("firstReady", 35, 65),
+    ];
+    for (figure, min, max) in figures {
+        assert_eq!(container["times"]["hang"][figure], json!({"min": min, "max": max}), "{figure}");
+    }
+    assert_eq!(container["times"]["error"]["kill"], json!({"min": 20, "max": 30}));
+}
+
+#[test]
+fn never_may_never_and_unknown_are_told_apart() {
+    let kill = |text| json(&[], text)["workloads"][0]["containers"][0]["times"]["hang"]["kill"].clone();
+    assert_eq!(kill("readinessProbe: {}"), json!(null));
+    assert_eq!(kill("livenessProbe: {tcpSocket: {port: 1}}"), json!({"min": 21, "max": null}));
+    assert_eq!(kill("livenessProbe: {periodSeconds: '${P}'}"), json!({"min": 0, "max": null, "unknown": true}));
+}
+
+#[test]
+fn assumptions_go_to_their_containers() {
+    let report = json(&["--stop", "5", "--stop", "metrics=never", "--boot", "12", "--boot", "migrate=6", BUNDLE], "");
+    let shop = &report["workloads"][0];
+    let hang = |container: usize, figure| &shop["containers"][container]["times"]["hang"][figure];
+    assert_eq!((&shop["containers"][0]["name"], &shop["containers"][0]["init"]), (&json!("migrate"), &json!(true)));
+    assert_eq!((hang(1, "stop"), hang(2, "stop")), (&json!({"min": 5, "max": 5}), &json!({"min": 45, "max": 45})));
+    assert_eq!(hang(1, "firstReady"), &json!({"min": 12, "max": 16}));
+    assert_eq!(shop["podReady"], json!({"min": 18, "max": 22}));
+    assert_eq!(shop["rollout"], json!({"min": 36, "max": 44, "waves": 2, "fewestReady": 3, "deadline": "holds"}));
+}
+
+#[test]
+fn exit_status() {
+    let refused = "livenessProbe:\n  successThreshold: 6";
+    let surprising = "livenessProbe:\n  periodSeconds: 010";
+    assert_eq!(run(&[WORKED], "").status, 0);
+    assert_eq!([run(&[], refused).status, run(&["--fail-on", "never"], refused).status], [1, 0]);
+    assert_eq!([run(&[], surprising).status, run(&["--fail-on", "warning"], surprising).status], [0, 1]);
+    let report = run(&["-"], refused).out;
+    assert!(report.contains("21–31 s") && report.contains("stdin:2: error:"), "{report}");
+    for (arguments, input, cause) in [
+        (&[][..], "a: 1\n b: 2", "stdin:2"),
+        (&[], "", "empty"),
+        (&[], "Hello there, how are you?", "found no manifest"),
+        (&["missing.yaml"], "", "missing.yaml"),
+        (&["--kubernetes", "1.19", WORKED], "", "1.20 to 1.36"),
+        (&["--stop", "soon", WORKED], "", "seconds"),
+        (&["--boot", "wbe=5", BUNDLE], "", "`wbe`"),
+    ] {
+        let outcome = run(arguments, input);
+        assert_eq!((outcome.status, outcome.out.as_str()), (2, ""), "{arguments:?}");
+        assert!(outcome.err.contains(cause), "{}", outcome.err);
+    }
+}
+
+#[test]
+fn a_folder_is_read_file_by_file() {
+    let report = json(&["tests/fixtures"], "");
+    let found = |name: &str| {
+        report["workloads"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|workload| workload["name"] == name)
+            .map(|workload| json!([workload["file"], workload["line"]]))
+    };
+    assert_eq!((found("db"), found("web")), (Some(json!([BUNDLE, 47])), Some(json!(["tests/fixtures/pod.json", 3]))));
+}
+
+#[test]
+fn svg_draws_the_chosen_run() {
+    let svg = run(&["--format", "svg", "--run", "latest", WORKED], "").out;
+    assert!(svg.starts_with("<svg") && svg.trim_end().ends_with("</svg>") && svg.contains("killed 35 s"), "{svg}");
+    assert!(
+        run(&["--format", "svg", "--story", "rollout", "--container", "postgres", BUNDLE], "")
+            .out
+            .contains("New pod 3")
+    );
+}
+
+#[test]
+fn pasted_text_cannot_steer_the_terminal() {
+    let outcome = run(&[], r#"{name: "\e[2J\e]0;x\a", livenessProbe: {"\e[31m\nx": 1}}"#);
+    assert!(outcome.out.contains("[2J") && !outcome.out.contains(['\x1b', '\x07']), "{}", outcome.out);
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_probetime"));
+    let mut child = command
+        .args([BUNDLE; 100])
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
+}

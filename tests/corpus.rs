@@ -1,0 +1,79 @@
+//! Real files from public repositories. They are other people's, so they stay outside this one:
+//! in `../shared/corpus`, or wherever `PROBETIME_CORPUS` points. Without them these checks are skipped.
+
+mod common;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use common::{json, run};
+use serde_json::{Value, json};
+
+fn corpus() -> Option<PathBuf> {
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
+    let folder = std::env::var_os("PROBETIME_CORPUS").map_or_else(beside, PathBuf::from);
+    if !folder.is_dir() {
+        // Not `eprintln!`, which a passing test keeps to itself.
+        writeln!(std::io::stderr(), "SKIPPED: no corpus at {}", folder.display()).unwrap();
+    }
+    folder.is_dir().then_some(folder)
+}
+
+fn each(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().unwrap().iter()
+}
+
+fn probes(report: &Value) -> Vec<Value> {
+    let mut rows = Vec::new();
+    for workload in each(&report["workloads"]) {
+        for container in each(&workload["containers"]) {
+            for (kind, probe) in container["probes"].as_object().unwrap().iter().filter(|(_, probe)| !probe.is_null()) {
+                let mut row = json!({"kind": workload["kind"], "name": workload["name"], "container": container["name"], "init": container["init"], "probe": kind});
+                row.as_object_mut().unwrap().extend(probe.as_object().unwrap().clone());
+                rows.push(row);
+            }
+        }
+    }
+    rows
+}
+
+fn errors(report: &Value) -> Vec<&Value> {
+    each(&report["findings"]).filter(|finding| finding["severity"] == "error").collect()
+}
+
+#[test]
+fn manifests_give_exactly_the_expected_probes_and_no_error() {
+    let Some(corpus) = corpus() else { return };
+    let expected: Value =
+        serde_json::from_str(&std::fs::read_to_string(corpus.join("expected.json")).unwrap()).unwrap();
+    let mut count = 0;
+    for (file, wanted) in expected.as_object().unwrap() {
+        let report = json(&[corpus.join("manifests").join(file).to_str().unwrap()], "");
+        assert_eq!(&probes(&report), wanted.as_array().unwrap(), "{file}");
+        assert_eq!(errors(&report), Vec::<&Value>::new(), "{file}");
+        count += probes(&report).len();
+    }
+    assert_eq!(count, 156);
+}
+
+#[test]
+fn other_forms_give_their_probes_and_are_not_blamed() {
+    let Some(corpus) = corpus() else { return };
+    for (folder, wanted) in [("custom", 30), ("helm", 53), ("describe", 9)] {
+        let mut count = 0;
+        for file in std::fs::read_dir(corpus.join(folder)).unwrap().map(|entry| entry.unwrap().path()) {
+            let outcome = run(&["--format", "json", file.to_str().unwrap()], "");
+            let Ok(report) = serde_json::from_str::<Value>(&outcome.out) else {
+                assert!(
+                    !std::fs::read_to_string(&file).unwrap().contains("periodSeconds"),
+                    "{file:?}: {}",
+                    outcome.err
+                );
+                continue;
+            };
+            assert_eq!(errors(&report), Vec::<&Value>::new(), "{file:?}");
+            count += probes(&report).len();
+        }
+        assert_eq!(count, wanted, "{folder}");
+    }
+}
