@@ -1,0 +1,102 @@
+//! What is wrong with the text, or with the chosen workload.
+
+use leptos::prelude::*;
+
+use super::editor;
+use super::parts::{button, prose};
+use super::state::{Page, Pointed};
+use crate::model::{Finding, Severity};
+
+const MOST_LISTED: usize = 50;
+
+type Listed = Vec<(Finding, usize)>;
+
+fn is_unreadable(finding: &Finding) -> bool {
+    matches!(finding.rule, "unreadable" | "too-large")
+}
+
+pub fn notice(page: Page) -> AnyView {
+    let card = move |notice: String| view! { <div class="card broken card-head"><p>{prose(&notice)}</p>{button("Dismiss", move || page.notice.set(None))}</div> };
+    view! { <div id="page-notice" role="alert">{move || page.notice.get().map(card)}</div> }.into_any()
+}
+
+/// Text that could not be read comes first, since every figure below it is in doubt.
+pub fn unreadable(page: Page) -> AnyView {
+    let listed = Memo::new(move |_| {
+        let reading = page.reading.read();
+        reading
+            .findings
+            .iter()
+            .filter(|finding| is_unreadable(finding))
+            .take(3)
+            .map(|finding| (finding.clone(), reading.line(finding.span)))
+            .collect::<Listed>()
+    });
+    let consequence = move || match page.shown.read() {
+        shown if shown.is_stale => "The answer below is the last one that could be read.",
+        shown if shown.pick.is_some() => "That document is left out. The others are read.",
+        _ => "",
+    };
+    let card = move || {
+        (!listed.read().is_empty()).then(
+            || view! { <div class="card broken">{list(page, listed.get())}<p class="hint">{consequence}</p></div> },
+        )
+    };
+    view! { <div id="unreadable" role="alert">{card}</div> }.into_any()
+}
+
+pub fn findings(page: Page) -> AnyView {
+    let of = move |is_note: bool| {
+        Memo::new(move |_| {
+            let shown = page.shown.read();
+            let is_relevant = |finding: &&Finding| {
+                (finding.severity == Severity::Note) == is_note
+                    && !is_unreadable(finding)
+                    && finding.workload.is_none_or(|workload| shown.pick.is_some_and(|pick| pick.workload == workload))
+            };
+            let relevant = shown.analysis.findings.iter().filter(is_relevant).take(MOST_LISTED + 1);
+            relevant.map(|finding| (finding.clone(), shown.analysis.reading.line(finding.span))).collect::<Listed>()
+        })
+    };
+    let (problems, notes) = (of(false), of(true));
+    view! {
+        <section class="card" id="findings" aria-label="Findings" hidden=move || problems.read().is_empty() && notes.read().is_empty()>
+            {move || list(page, problems.get())}
+            <details hidden=move || notes.read().is_empty()>
+                <summary>{move || crate::report::words::count(notes.read().len() as i64, "note")}</summary>
+                {move || list(page, notes.get())}
+            </details>
+        </section>
+    }
+    .into_any()
+}
+
+fn list(page: Page, listed: Listed) -> AnyView {
+    let more =
+        (listed.len() > MOST_LISTED).then(|| view! { <li class="hint">"There are more. Mend these first."</li> });
+    view! { <ul class="findings">{listed.into_iter().take(MOST_LISTED).map(|(finding, line)| item(page, &finding, line)).collect_view()}{more}</ul> }.into_any()
+}
+
+fn item(page: Page, finding: &Finding, line: usize) -> AnyView {
+    let (span, severity) = (finding.span, finding.severity.name());
+    let (lead, rest) = finding.message.split_at(finding.message.find(". ").map_or(finding.message.len(), |at| at + 1));
+    view! {
+        <li
+            class=severity
+            data-rule=finding.rule
+            on:pointerenter=move |_| page.point(Some(Pointed::Text(span)))
+            on:focusin=move |_| page.point(Some(Pointed::Text(span)))
+            on:pointerleave=move |_| page.point(None)
+        >
+            <span class="severity" role="img" aria-label=severity title=severity></span>
+            <div>
+                <p>
+                    <b>{prose(lead)}</b>" "
+                    <button type="button" class="link" on:click=move |_| editor::go_to(page, span)>{format!("line {line}")}</button>
+                </p>
+                <p class="note">{prose(rest.trim_start())}</p>
+            </div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,122 @@
+//! Small pieces that several components use.
+
+use leptos::html::Input;
+use leptos::prelude::*;
+
+use crate::report::words::{self, Style};
+
+/// A sentence with its figures in bold and its code as code. It only ever makes text nodes.
+pub fn prose(sentence: &str) -> AnyView {
+    let run = |(style, text): (Style, &str)| {
+        let text = words::printable(text);
+        match style {
+            Style::Plain => text.into_any(),
+            Style::Strong => view! { <strong>{text}</strong> }.into_any(),
+            Style::Code => view! { <code>{text}</code> }.into_any(),
+        }
+    };
+    words::runs(sentence).map(run).collect_view().into_any()
+}
+
+pub fn notes(notes: &[String]) -> AnyView {
+    notes.iter().map(|note| view! { <p class="note">{prose(note)}</p> }).collect_view().into_any()
+}
+
+/// One of a row of buttons, of which one is pressed.
+pub fn choice(
+    label: impl Into<String>,
+    is_pressed: impl Fn() -> bool + Send + Sync + 'static,
+    press: impl Fn() + 'static,
+) -> AnyView {
+    toggle(label.into(), Box::new(is_pressed), Box::new(press))
+}
+
+fn toggle(label: String, is_pressed: Box<dyn Fn() -> bool + Send + Sync>, press: Box<dyn Fn()>) -> AnyView {
+    view! { <button type="button" aria-pressed=move || is_pressed().to_string() on:click=move |_| press()>{label}</button> }.into_any()
+}
+
+pub fn button(label: &'static str, press: impl Fn() + 'static) -> AnyView {
+    let press: Box<dyn Fn()> = Box::new(press);
+    view! { <button type="button" on:click=move |_| press()>{label}</button> }.into_any()
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Content {
+    pub value: String,
+    /// What applies while the box is empty.
+    pub placeholder: String,
+    pub is_unknown: bool,
+    pub is_disabled: bool,
+}
+
+pub struct TextBox {
+    pub id: String,
+    /// For screen readers, where no `<label>` holds the box.
+    pub label: Option<String>,
+    pub is_numeric: bool,
+    pub content: Memo<Content>,
+    /// Takes what was typed, and whether the user is done. False if it is not valid.
+    pub take: Box<dyn Fn(&str, bool) -> bool>,
+}
+
+/// A box that shows a value, but leaves what is being typed into it alone.
+pub fn text_box(TextBox { id, label, is_numeric, content, take }: TextBox) -> AnyView {
+    let (node, is_invalid, is_typing) = (NodeRef::<Input>::new(), RwSignal::new(false), StoredValue::new(false));
+    let show = move || {
+        if let Some(input) = node.get_untracked() {
+            input.set_value(&content.read_untracked().value);
+            is_invalid.set(false);
+        }
+    };
+    Effect::new(move || {
+        (content.track(), node.track());
+        if !std::mem::take(&mut *is_typing.write_value()) {
+            show();
+        }
+    });
+    let take = StoredValue::new_local(take);
+    let send = move |typed: &str, is_done: bool| {
+        let before = content.get_untracked();
+        is_invalid.set(!take.with_value(|take| take(typed, is_done)));
+        is_typing.set_value(!is_done && content.get_untracked() != before);
+    };
+    let step = move |event: leptos::ev::KeyboardEvent| {
+        let Some(by) = [("ArrowUp", 1.0), ("ArrowDown", -1.0)]
+            .into_iter()
+            .find(|(key, _)| is_numeric && event.key() == *key)
+            .map(|(_, by)| by)
+        else {
+            return;
+        };
+        let Content { value, placeholder, .. } = content.get_untracked();
+        event.prevent_default();
+        send(&(value.parse().or(placeholder.parse::<f64>()).unwrap_or(0.0) + by).max(0.0).to_string(), true);
+    };
+    view! {
+        <input
+            node_ref=node
+            id=id
+            type="text"
+            inputmode=is_numeric.then_some("decimal")
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck="false"
+            aria-label=label
+            aria-invalid=move || is_invalid.get().to_string()
+            class:numeric=is_numeric
+            class:unknown=move || content.read().is_unknown
+            placeholder=move || content.read().placeholder.clone()
+            disabled=move || content.read().is_disabled
+            on:input=move |event| send(&event_target_value(&event), false)
+            on:change=move |event| {
+                let typed = event_target_value(&event);
+                if typed.trim().is_empty() {
+                    send(&typed, true);
+                }
+            }
+            on:blur=move |_| show()
+            on:keydown=step
+        />
+    }
+    .into_any()
+}

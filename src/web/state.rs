@@ -1,0 +1,183 @@
+//! The page's signals. The text is the single source of truth: every edit goes through it.
+
+use std::sync::Arc;
+
+use leptos::html::Textarea;
+use leptos::prelude::*;
+
+use super::shown::Shown;
+use crate::analysis::Pick;
+use crate::examples::{self, Example};
+use crate::input::{self, Change, Difference, History, Reader, Reading};
+use crate::model::{ProbeKind, Span};
+use crate::report::stories::Play;
+use crate::timing::{Assumptions, Fault, Subject};
+
+/// What the pointer or the focus is on. Text, form, figures and timeline each mark their share of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pointed {
+    Probe(ProbeKind),
+    Text(Span),
+}
+
+#[derive(Clone, Copy)]
+pub struct Page {
+    pub textarea: NodeRef<Textarea>,
+    pub text: RwSignal<Arc<str>>,
+    /// Of the present text, readable or not.
+    pub reading: RwSignal<Arc<Reading>>,
+    pub shown: RwSignal<Shown>,
+    pub fault: RwSignal<Fault>,
+    pub play: RwSignal<Play>,
+    pub pointed: RwSignal<Option<Pointed>>,
+    /// Why the last edit from outside the editor could not be made.
+    pub refusal: RwSignal<Option<String>>,
+    /// Something to say about the page as a whole, until it is dismissed.
+    pub notice: RwSignal<Option<String>>,
+    pub history: RwSignal<History>,
+    reader: StoredValue<Reader>,
+}
+
+impl Page {
+    pub fn new() -> Self {
+        let mut reader = Reader::default();
+        let reading = Arc::new(reader.read(&[examples::WORKED.text]));
+        Self {
+            textarea: NodeRef::new(),
+            text: RwSignal::new(examples::WORKED.text.into()),
+            shown: RwSignal::new(Shown::new(reading.clone(), Assumptions::default())),
+            reading: RwSignal::new(reading),
+            fault: RwSignal::default(),
+            play: RwSignal::default(),
+            pointed: RwSignal::default(),
+            refusal: RwSignal::default(),
+            notice: RwSignal::default(),
+            history: RwSignal::default(),
+            reader: StoredValue::new(reader),
+        }
+    }
+
+    /// Reads the chosen container, and follows it.
+    pub fn with_subject<T>(self, read: impl FnOnce(Subject<'_>) -> T) -> Option<T> {
+        self.shown.read().subject().map(read)
+    }
+
+    pub fn with_given<T>(self, read: impl FnOnce(&Assumptions) -> T) -> T {
+        read(&self.shown.read().analysis.given)
+    }
+
+    pub fn assume(self, change: impl FnOnce(&mut Assumptions)) {
+        let mut given = self.shown.read_untracked().analysis.given.clone();
+        change(&mut given);
+        self.shown.update(|shown| *shown = shown.assuming(given));
+    }
+
+    pub fn choose(self, pick: Pick) {
+        self.shown.update(|shown| shown.pick = Some(pick));
+        self.forget_run();
+    }
+
+    /// Dragged positions belong to the probes that they were dragged on.
+    fn forget_run(self) {
+        self.play.update(|play| *play = Play { lean: play.lean, ending: play.ending, ..Play::of(play.story) });
+    }
+
+    pub fn point(self, pointed: Option<Pointed>) {
+        if self.pointed.get_untracked() != pointed {
+            self.pointed.set(pointed);
+        }
+    }
+
+    pub fn points_at(self, kind: ProbeKind) -> bool {
+        self.pointed.get() == Some(Pointed::Probe(kind))
+    }
+
+    /// Takes what the editor now holds. Quick edits from one `source` are undone together.
+    pub fn typed(self, text: String, source: &str) {
+        let before = self.text.get_untracked();
+        if *before != *text {
+            self.history.update(|history| history.record(&before, &text, source, js_sys::Date::now()));
+            self.read(text.into());
+        }
+    }
+
+    fn read(self, text: Arc<str>) {
+        let reading = Arc::new(self.reader.write_value().read(&[&text]));
+        self.text.set(text);
+        self.reading.set(reading.clone());
+        self.shown.update(|shown| *shown = shown.after_edit(reading));
+        self.refusal.set(None);
+        self.forget_run();
+    }
+
+    /// Puts a text into the editor, touching only what differs so that the scroll position stays.
+    fn write(self, text: &str) {
+        let Some(textarea) = self.textarea.get_untracked() else { return };
+        let before = self.text.get_untracked();
+        let Difference { range, text: new } = Difference::between(&before, text);
+        let start = utf16_length(&before[..range.start]);
+        _ = textarea.set_range_text_with_start_and_end(&new, start, start + utf16_length(&before[range]));
+        _ = textarea.set_selection_range(start + utf16_length(&new), start + utf16_length(&new));
+    }
+
+    pub fn replace(self, text: &str, source: &str) {
+        // A textarea keeps only LF.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        self.write(&text);
+        self.typed(text, source);
+    }
+
+    /// Puts in a text that has nothing to do with the last.
+    pub fn open(self, text: &str) {
+        self.replace(text, "");
+        self.shown.update(|shown| shown.pick = shown.analysis.first_pick());
+        if let Some(textarea) = self.textarea.get_untracked() {
+            textarea.scroll_to_with_x_and_y(0.0, 0.0);
+        }
+    }
+
+    pub fn open_example(self, example: &Example) {
+        self.open(example.text);
+        self.assume(|given| example.assume(given));
+        self.fault.set(example.fault);
+        self.play.set(Play::of(example.story));
+    }
+
+    pub fn step_history(self, forward: bool) {
+        let text = self.text.get_untracked();
+        let stepped = self.history.write().step(&text, forward);
+        if let Some(text) = stepped {
+            self.write(&text);
+            self.read(text.into());
+        }
+    }
+
+    pub fn edit(self, change: &Change, source: &str) {
+        let shown = self.shown.get_untracked();
+        let edited = match shown.subject() {
+            _ if shown.is_stale => Err("Mend the text first."),
+            None if self
+                .text
+                .read_untracked()
+                .lines()
+                .any(|line| !line.trim().is_empty() && !line.trim().starts_with('#')) =>
+            {
+                Err("There is no container in the text to add a probe to. Clear it to start afresh.")
+            }
+            subject => input::edit(
+                &self.text.read_untracked(),
+                &shown.analysis.reading,
+                subject.map(Subject::container),
+                change,
+            ),
+        };
+        match edited {
+            Ok(text) => self.replace(&text, source),
+            Err(reason) => self.refusal.set(Some(reason.to_owned())),
+        }
+    }
+}
+
+pub fn utf16_length(text: &str) -> u32 {
+    text.encode_utf16().count() as u32
+}

@@ -1,0 +1,94 @@
+import { expect, test } from "./app.js";
+
+const says = (app, pattern) => expect(app.run).toHaveAttribute("aria-label", pattern);
+const killedAt = async (app) => Number((await app.run.getAttribute("aria-label")).match(/killed ([\d.]+) s/)[1]);
+
+async function centre(handle) {
+  await handle.scrollIntoViewIfNeeded();
+  const box = await handle.boundingBox();
+  return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+}
+
+test("Earliest and Latest reach the bounds", async ({ app }) => {
+  await app.press("Earliest");
+  await says(app, /removed 15 s, killed 25 s/);
+  await app.press("Latest");
+  await says(app, /removed 25 s, killed 35 s, SIGKILL 65 s, Ready 130 s/);
+  await app.press("Stalls, then heals");
+  await app.press("Earliest");
+  await says(app, /heals 75 s, Ready 115 s/);
+  await app.press("Latest");
+  await says(app, /heals 25 s, Ready 85 s/);
+});
+
+test("the run follows the fault, by mouse and by arrow keys", async ({ app, page }) => {
+  const fault = page.getByRole("slider", { name: "When the fault strikes" });
+  await fault.press("ArrowRight");
+  await says(app, /killed 28 s/);
+  const [{ x, y }, seen] = [await centre(fault), new Set()];
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  for (let moved = 9; moved <= 90; moved += 9) {
+    await page.mouse.move(x + moved, y);
+    await expect.poll(async () => Math.abs((await centre(fault)).x - x - moved)).toBeLessThan(3);
+    seen.add(await killedAt(app));
+  }
+  await page.mouse.up();
+  expect(seen.size).toBeGreaterThan(5);
+  expect([...seen].filter((at) => at < 25 || at > 35)).toEqual([]);
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 740 }, hasTouch: true });
+
+  test("a finger drags the fault", async ({ app, page }) => {
+    const { x, y } = await centre(page.getByRole("slider"));
+    const session = await page.context().newCDPSession(page);
+    for (const [type, touchPoints] of [
+      ["touchStart", [{ x, y }]],
+      ["touchMove", [{ x: x + 20, y }]],
+      ["touchMove", [{ x: x + 26, y }]],
+      ["touchEnd", []],
+    ]) {
+      await session.send("Input.dispatchTouchEvent", { type, touchPoints });
+    }
+    await expect.poll(() => killedAt(app)).not.toBe(29);
+  });
+});
+
+test("a longer stall ends in a restart", async ({ app, page }) => {
+  await app.press("Stalls, then heals");
+  await expect(app.run).not.toHaveAttribute("aria-label", /killed/);
+  await page.getByRole("slider", { name: "When the app heals" }).press("Shift+ArrowRight");
+  await says(app, /killed 29 s/);
+});
+
+test("dragging the boot and the lag sets those assumptions", async ({ app, page }) => {
+  await page.selectOption("#examples", "slow-starter");
+  await page.getByRole("slider").press("Home");
+  await expect(page.locator("#boot")).toHaveValue("0");
+  await expect(page.locator("#story")).toContainText("always survives");
+  await app.press("Shuts down");
+  await page.getByRole("slider").press("ArrowRight");
+  await expect(page.locator("#story")).toContainText("With a lag of 1 s");
+});
+
+test("hover and focus explain the marks", async ({ app, page }) => {
+  const third = await centre(page.locator("#timeline svg text", { hasText: /^\s*3\s*$/ }));
+  await page.mouse.move(third.x, third.y);
+  await expect(page.getByRole("tooltip")).toHaveText("Liveness attempt at 24 s times out after 5 s: failure 3 of 3.");
+  await page.mouse.move(0, 0);
+  await app.run.focus();
+  await expect(async () => {
+    await page.keyboard.press("ArrowRight");
+    await expect(page.getByRole("tooltip")).toHaveText(/App: hangs from 0 s to 34 s/, { timeout: 200 });
+  }).toPass();
+});
+
+test("zoom and fit", async ({ app, page }) => {
+  const svg = page.locator("#timeline svg");
+  await app.press("Zoom in");
+  await expect(svg).not.toContainText("120 s");
+  await app.press("Fit");
+  await expect(svg).toContainText("120 s");
+});
