@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::tree::Node;
 use super::yaml::Scalar;
-use crate::model::Span;
+use crate::model::{Span, Step};
 
 /// Stands for a template expression, as a value or, for one that writes whole lines, as a key.
 pub const HOLE: &str = "\u{2047}";
@@ -58,6 +58,8 @@ pub struct Document {
     pub tidied: Tidied,
     pub root: Arc<Node>,
     pub is_template: bool,
+    /// It parsed only once its cut-off parents were made up.
+    pub is_slice: bool,
     /// A diff's hunk: the lines before it are not shown.
     pub cut_above: bool,
     pub cut_below: bool,
@@ -66,6 +68,13 @@ pub struct Document {
 impl Document {
     pub fn root(&self) -> Item<'_> {
         Item { document: self, key: None, node: self.root.resolved() }
+    }
+
+    pub fn at(&self, path: &[Step]) -> Option<Item<'_>> {
+        path.iter().try_fold(self.root(), |item, step| match step {
+            Step::Key(key) => item.get(key),
+            &Step::Index(index) => Some(item.child(None, item.node.items().get(index)?)),
+        })
     }
 
     pub fn span(&self, node: &Node) -> Span {
@@ -132,7 +141,11 @@ impl<'a> Item<'a> {
     }
 
     pub fn is_unknown(self) -> bool {
-        self.text().is_some_and(|text| text.contains(HOLE))
+        // `$NAME`, `$(NAME)`, `__NAME__` and `<name>` wait for some tool, or someone, to fill them in.
+        let is_placeholder = |text: &str| {
+            text.starts_with('$') || text.starts_with("__") || (text.starts_with('<') && text.ends_with('>'))
+        };
+        self.text().is_some_and(|text| text.contains(HOLE) || is_placeholder(text))
     }
 
     pub fn text(self) -> Option<&'a str> {

@@ -1,9 +1,11 @@
 //! Terraform's `liveness_probe { period_seconds = 10 }` blocks, laid out as `terraform fmt` does.
 
 use super::Reading;
+use super::objects::command_length;
 use super::paste::{Line, Text};
 use crate::model::{
-    Container, Field, Handler, HandlerKind, Origin, Port, Probe, ProbeKind, Setting, Severity, Source, Workload,
+    Container, Field, Handler, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Range, Role, Setting, Severity,
+    Source, Workload,
 };
 
 /// `periodSeconds` matches `period_seconds`.
@@ -12,15 +14,17 @@ fn spells(snake: &str, camel: &str) -> bool {
 }
 
 pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
-    let fresh = |line: Line<'_>| Workload::new(Origin::Foreign, source.span(line.text));
-    let (mut workload, mut findings_before) = (fresh(lines[0]), reading.findings.len());
+    let fresh = |code: &str| Workload::new(Origin::Foreign, source.span(code));
+    let (mut workload, mut findings_before) = (fresh(lines[0].text), reading.findings.len());
     let mut blocks: Vec<&str> = Vec::new();
-    for &line in lines.iter().filter(|line| line.is_content() && !line.text.starts_with("//")) {
-        let code =
-            line.text.split(" #").next().and_then(|code| code.split(" //").next()).unwrap_or_default().trim_end();
+    for code in lines
+        .iter()
+        .filter(|line| line.is_content() && !line.text.starts_with("//"))
+        .flat_map(|line| statements(line.text))
+    {
         let name = code.trim_start_matches("dynamic \"").split([' ', '=', '"', '{']).next().unwrap_or_default();
         if name == "resource" {
-            finish(std::mem::replace(&mut workload, fresh(line)), findings_before, reading);
+            finish(std::mem::replace(&mut workload, fresh(code)), findings_before, reading);
             findings_before = reading.findings.len();
             workload.name = code.split('"').nth(3).map(str::to_owned);
         }
@@ -34,6 +38,27 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
         }
     }
     finish(workload, findings_before, reading);
+}
+
+/// A line's block openings, assignments and closings, without its comment.
+fn statements(line: &str) -> Vec<&str> {
+    let (mut statements, mut start, mut in_string) = (Vec::new(), 0, false);
+    let mut end = line.len();
+    for (at, c) in line.char_indices() {
+        match c {
+            '"' => in_string = !in_string,
+            _ if in_string => {}
+            '{' => statements.push(&line[std::mem::replace(&mut start, at + 1)..=at]),
+            '}' => statements.extend([&line[std::mem::replace(&mut start, at + 1)..at], "}"]),
+            _ if c == '#' || line[at..].starts_with("//") => {
+                end = at;
+                break;
+            }
+            _ => {}
+        }
+    }
+    statements.push(&line[start..end]);
+    statements.into_iter().map(str::trim).collect()
 }
 
 fn finish(mut workload: Workload, findings_before: usize, reading: &mut Reading) {
@@ -52,7 +77,12 @@ fn open_block(source: Text<'_>, name: &str, workload: &mut Workload) {
     let kind = probe_kind(name);
     let is_taken = |kind| workload.containers.last().is_none_or(|last| last.probe(kind).is_some());
     if matches!(name, "container" | "containers" | "init_container") || kind.is_some_and(is_taken) {
-        workload.containers.push(Container { span: source.span(name), ..Container::default() });
+        let role = if name == "init_container" { Role::Init } else { Role::App };
+        workload.containers.push(Container { role, span: source.span(name), ..Container::default() });
+    }
+    if let Some(container) = workload.containers.last_mut().filter(|_| matches!(name, "pre_stop" | "post_start")) {
+        let hook = Some(Hook { length: Range::ANY, is_sleep_action: false, span: source.span(name) });
+        *(if name == "pre_stop" { &mut container.pre_stop } else { &mut container.post_start }) = hook;
     }
     if let Some((kind, container)) = kind.zip(workload.containers.last_mut()) {
         container.probes[kind as usize] = Some(Probe::with_defaults(kind, source.span(name)));
@@ -70,6 +100,16 @@ fn assign(source: Text<'_>, blocks: &[&str], name: &str, value: &str, workload: 
     let (Some(container), Some(&block)) = (workload.containers.last_mut(), blocks.last()) else { return };
     if name == "name" && block.contains("container") {
         container.name = Some(text.to_owned());
+    }
+    let hook = if blocks.iter().rev().take(2).any(|&block| block == "pre_stop") {
+        &mut container.pre_stop
+    } else {
+        &mut container.post_start
+    };
+    if let Some(hook) = hook.as_mut().filter(|_| kind.is_none() && block == "exec")
+        && let Ok(words) = serde_json::from_str::<Vec<String>>(value)
+    {
+        hook.length = command_length(&words.iter().map(String::as_str).collect::<Vec<_>>());
     }
     let Some(probe) = kind.and_then(|kind| container.probes[kind as usize].as_mut()) else { return };
     if let Some(field) = Field::ALL.into_iter().find(|field| spells(name, field.key())) {

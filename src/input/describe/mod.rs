@@ -28,17 +28,23 @@ fn values<'a>(lines: &[Line<'a>], label: &str) -> Vec<&'a str> {
 /// Whether kubectl's output starts at this unindented line.
 pub fn begins_at(line: Line<'_>) -> bool {
     line.entry().is_some_and(|(key, name)| key == "Name" && !name.is_empty())
+        || probe_line::kind(line).is_some()
         || matches!(line.text, "Containers:" | "Init Containers:" | "Events:")
 }
 
 pub fn is_output(lines: &[Line<'_>]) -> bool {
     let is_manifest =
         |line: &Line<'_>| line.indent == 0 && matches!(line.key(), Some("apiVersion" | "kind" | "metadata" | "spec"));
-    !lines.iter().any(is_manifest) && lines.iter().any(|&line| probe_line::kind(line.untabbed()).is_some())
+    !lines.iter().any(is_manifest)
+        && lines.iter().any(|&line| {
+            line.is_content()
+                && probe_line::separate(line.untabbed()).into_iter().any(|part| probe_line::kind(part).is_some())
+        })
 }
 
 pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
-    let lines: Vec<_> = lines.iter().map(|line| line.untabbed()).filter(|line| !line.is_blank()).collect();
+    let lines: Vec<_> =
+        lines.iter().flat_map(|line| probe_line::separate(line.untabbed())).filter(|line| !line.is_blank()).collect();
     let starts_object = |at: usize| {
         labelled(lines[at]).0 == "Name"
             && lines

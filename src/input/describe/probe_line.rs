@@ -30,6 +30,20 @@ pub fn kind(line: Line<'_>) -> Option<ProbeKind> {
     (label == kind.title() && (word == "unknown" || HANDLERS.iter().any(|&(name, _)| name == word))).then_some(kind)
 }
 
+/// Cuts a line before each probe in it: chats and web pages join lines, and people quote one in a sentence.
+pub fn separate(line: Line<'_>) -> Vec<Line<'_>> {
+    if !line.text.contains("delay=") {
+        return vec![line];
+    }
+    let titles = ProbeKind::ALL.iter().flat_map(|probe| line.text.match_indices(probe.title()).map(|(at, _)| at));
+    let mut cuts: Vec<_> = titles
+        .filter(|&at| kind(Line { text: &line.text[at..], ..line }).is_some())
+        .chain([0, line.text.len()])
+        .collect();
+    cuts.sort();
+    cuts.windows(2).map(|pair| Line { text: line.text[pair[0]..pair[1]].trim_end(), ..line }).collect()
+}
+
 /// `lines` begins with the probe's own; a script, or a narrow terminal, carries it onto more.
 pub fn read(source: Text<'_>, probe_kind: ProbeKind, lines: &[Line<'_>], reading: &mut Reading) -> Probe {
     let before_next = 1 + lines[1..].iter().take_while(|&&line| kind(line).is_none()).count();
@@ -47,6 +61,7 @@ pub fn read(source: Text<'_>, probe_kind: ProbeKind, lines: &[Line<'_>], reading
         else {
             continue;
         };
+        let digits = digits.trim_end_matches(['`', '.', ',', '"', ')', '?']);
         let is_count = matches!(field, Field::Successes | Field::Failures);
         // A duration without its `s` was cut off, perhaps in the middle of the number.
         if let Some(digits) = if is_count { Some(digits) } else { digits.strip_suffix('s') }
@@ -54,6 +69,10 @@ pub fn read(source: Text<'_>, probe_kind: ProbeKind, lines: &[Line<'_>], reading
         {
             probe.write(field, number.into(), source.span(digits));
         }
+    }
+    // A narrow terminal can break the line inside its last number.
+    if lines.get(own.len()).is_some_and(|next| next.text.bytes().all(|byte| byte.is_ascii_digit())) {
+        probe.leave_unknown(Field::Failures, None);
     }
     if !probe.knows(&Field::ALL) {
         let message =

@@ -8,20 +8,9 @@ mod splice;
 use serde_yaml::{Mapping, Value};
 
 use super::Reading;
-use crate::model::{Container, Field, HandlerKind, Port, Probe, ProbeKind, Span, Step};
+use crate::model::{Change, Container, HandlerKind, Port, Probe, ProbeKind, Site, Span, Step, Workload};
 pub use history::{Difference, History};
 use splice::Splicer;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Change {
-    /// None takes the field out, so that its default applies.
-    Field(ProbeKind, Field, Option<i64>),
-    Switch(ProbeKind, bool),
-    Handler(ProbeKind, HandlerKind),
-    Port(ProbeKind, String),
-    /// The HTTP path, the command line or the gRPC service.
-    Target(ProbeKind, String),
-}
 
 const ONLY_NUMBERS: &str =
     "In this kind of text the form can change only the numbers that are written. Edit the text itself.";
@@ -31,22 +20,67 @@ const ONLY_NUMBERS: &str =
 pub fn edit(
     text: &str,
     reading: &Reading,
-    container: Option<&Container>,
+    target: Option<(&Workload, usize)>,
     change: &Change,
 ) -> Result<String, &'static str> {
-    let Some(container) = container else {
+    let Some((pod, container)) = target.map(|(pod, index)| (pod, &pod.containers[index])) else {
         let Change::Switch(kind, true) = change else { return Err("Switch a probe on first.") };
         let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         return Ok(format!("{text}{gap}{}\n", render::block(kind.key(), &new_probe(*kind, None), "  ").join("\n")));
     };
     let Some(site) = &container.site else { return replace_number(text, container, change) };
     let mut splicer = Splicer::new(text, &reading.documents[site.document]);
+    let under = |site: &Site, keys: &[&str]| {
+        site.path.iter().cloned().chain(keys.iter().map(|&key| key.into())).collect::<Vec<_>>()
+    };
+    match *change {
+        Change::PreStopSleep { seconds, as_action } => {
+            let command = mapping([("command", ["sleep".to_owned(), seconds.to_string()].into_iter().collect())]);
+            let hook = if as_action {
+                mapping([("sleep", mapping([("seconds", seconds.into())]))])
+            } else {
+                mapping([("exec", command)])
+            };
+            splicer.set(&under(site, &["lifecycle", "preStop"]), Some(hook))?;
+        }
+        Change::Grace(seconds) => {
+            // A fragment has no pod spec, and takes the key beside its own.
+            let site = pod.site.as_ref().unwrap_or(site);
+            splicer.set(&under(site, &["terminationGracePeriodSeconds"]), Some(seconds.into()))?;
+        }
+        Change::ProgressDeadline(seconds) => {
+            let spec = pod
+                .site
+                .as_ref()
+                .and_then(|site| site.path.strip_suffix(&["template".into(), "spec".into()]))
+                .ok_or(splice::LOST)?;
+            splicer.set(&[spec, &["progressDeadlineSeconds".into()]].concat(), Some(seconds.into()))?;
+        }
+        Change::Field(kind, ..)
+        | Change::Switch(kind, _)
+        | Change::SwitchOnLike(kind, _)
+        | Change::Handler(kind, _)
+        | Change::Port(kind, _)
+        | Change::Target(kind, _) => {
+            edit_probe(&mut splicer, container, site, kind, change)?;
+        }
+    }
+    Ok(splicer.finish())
+}
+
+fn edit_probe(
+    splicer: &mut Splicer<'_>,
+    container: &Container,
+    site: &Site,
+    kind: ProbeKind,
+    change: &Change,
+) -> splice::Outcome {
+    let model = if let Change::SwitchOnLike(_, like) = *change { container.probe(like) } else { None };
+    let copied = model.and_then(|model| {
+        let key = model.handler.as_ref()?.kind.key();
+        Some(mapping([(key, splicer.value_at(&[site.path.clone(), model.path.clone(), vec![key.into()]].concat())?)]))
+    });
     let mut set = |path: &[Step], value| splicer.set(&[&site.path, path].concat(), value);
-    let (Change::Field(kind, ..)
-    | Change::Switch(kind, _)
-    | Change::Handler(kind, _)
-    | Change::Port(kind, _)
-    | Change::Target(kind, _)) = *change;
     let unnamed = container.all_probes().find(|probe| probe.path.is_empty());
     let probe = container.probe(kind);
     let within = |probe: &Probe, keys: &[&str]| {
@@ -57,10 +91,15 @@ pub fn edit(
         (Change::Switch(..), ..) if unnamed.is_some() => {
             return Err("Write the probe's name above its fields in the text first.");
         }
+        (Change::SwitchOnLike(..), ..) if unnamed.is_some() => return Err(splice::LOST),
+        (Change::SwitchOnLike(..), None, Some(switch)) => set(switch, Some(true.into()))?,
+        (Change::SwitchOnLike(..), None, None) => {
+            set(&[kind.key().into()], Some(copied.unwrap_or_else(|| new_probe(kind, Some(container)))))?
+        }
         (Change::Switch(_, is_on), _, Some(switch)) => set(switch, Some((*is_on).into()))?,
         (Change::Switch(_, true), None, _) => set(&[kind.key().into()], Some(new_probe(kind, Some(container))))?,
         (Change::Switch(_, false), Some(probe), _) => set(&probe.path, None)?,
-        (Change::Switch(..), ..) => {}
+        (Change::Switch(..) | Change::SwitchOnLike(..), ..) => {}
         (_, None, _) => return Err("Switch this probe on first."),
         (Change::Field(_, field, value), Some(probe), _) => {
             set(&within(probe, &[field.key()]), value.map(Value::from))?
@@ -85,8 +124,9 @@ pub fn edit(
             };
             set(&within(probe, &[handler.key(), key]), Some(value).filter(|_| !typed.trim().is_empty()))?;
         }
+        (Change::PreStopSleep { .. } | Change::Grace(_) | Change::ProgressDeadline(_), ..) => {}
     }
-    Ok(splicer.finish())
+    Ok(())
 }
 
 fn replace_number(text: &str, container: &Container, change: &Change) -> Result<String, &'static str> {

@@ -11,7 +11,7 @@ use crate::input::tree::{self, MERGE_KEY, Node};
 use crate::model::Step;
 
 pub type Outcome = Result<(), &'static str>;
-const LOST: &str = "The form cannot change this value here. Edit the text itself.";
+pub const LOST: &str = "The form cannot change this value here. Edit the text itself.";
 
 pub struct Splicer<'a> {
     pub(super) text: &'a str,
@@ -56,6 +56,10 @@ impl<'a> Splicer<'a> {
             }
         }
         result + &self.text[done..]
+    }
+
+    pub fn value_at(&self, path: &[Step]) -> Option<Value> {
+        self.document.at(path).map(|item| value_of(item.node))
     }
 
     pub fn set(&mut self, path: &[Step], new: Option<Value>) -> Outcome {

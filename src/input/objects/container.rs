@@ -1,5 +1,5 @@
 use super::{Finder, keys};
-use crate::input::document::Item;
+use crate::input::document::{CUT_KEY, HOLE, Item};
 use crate::model::{Container, Field, HandlerKind, Origin, Port, ProbeKind, RestartPolicy, Role, Setting, Step};
 
 /// Where charts and operators keep a probe: `customLivenessProbe`, `livenessProbe`,
@@ -58,11 +58,14 @@ impl Finder<'_> {
         for kind in ProbeKind::ALL {
             self.attach_probe(item, kind, &mut container);
         }
-        let lifecycle = item.get("lifecycle").or(item.get("lifecycleHooks"));
+        let lifecycle = item
+            .get("lifecycle")
+            .or(item.get("lifecycleHooks"))
+            .or(item.get(CUT_KEY).filter(|cut| cut.has("preStop") || cut.has("postStart")));
         if let Some(lifecycle) = lifecycle.filter(|&lifecycle| self.is_mapping(lifecycle)) {
             self.check_keys(lifecycle, keys::LIFECYCLE);
             container.post_start = lifecycle.get("postStart").map(|hook| self.hook(hook, grace));
-            let unseen = lifecycle.get(crate::input::document::HOLE);
+            let unseen = lifecycle.get(HOLE);
             container.pre_stop = lifecycle.get("preStop").or(unseen).map(|hook| self.hook(hook, grace));
         }
         if role == Role::Init {
@@ -82,6 +85,9 @@ impl Finder<'_> {
     fn attach_probe(&mut self, item: Item<'_>, kind: ProbeKind, container: &mut Container) {
         let Some((mut probe, mut path)) = find_probe(item, kind) else { return };
         if self.origin == Origin::Foreign {
+            if path[0] == "probes".into() && item.get("probes").and_then(switch).is_some_and(|(_, is_on)| !is_on) {
+                return;
+            }
             if let Some((key, is_on)) = switch(probe) {
                 container.switches[kind as usize] = Some([path.clone(), vec![key.into()]].concat());
                 if !is_on {

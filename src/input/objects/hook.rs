@@ -37,7 +37,7 @@ fn program(word: &str) -> &str {
     word.rsplit('/').next().unwrap_or_default()
 }
 
-fn command_length(words: &[&str]) -> Range {
+pub fn command_length(words: &[&str]) -> Range {
     match words {
         [first, rest @ ..] if matches!(program(first), "env" | "busybox" | "exec") => {
             command_length(&rest[..rest.len().min(64)])

@@ -41,6 +41,8 @@ pub const EXEC: Level = Level { name: "`exec`", keys: "command" };
 pub const LIFECYCLE: Level = Level { name: "`lifecycle`", keys: "preStop postStart stopSignal" };
 pub const HOOK: Level = Level { name: "a hook", keys: "exec httpGet sleep tcpSocket" };
 
+pub const UNNAMED: &str = "This stands under no probe's name, so the figures leave it out. Include the `livenessProbe:`, `readinessProbe:` or `startupProbe:` line above it.";
+
 impl Level {
     pub fn has(self, key: &str) -> bool {
         self.keys.split(' ').any(|known| known == key) || [HOLE, CUT_KEY].contains(&key)
@@ -95,7 +97,16 @@ impl Finder<'_> {
             // A fragment's outer keys may belong to a chart, or to parents that were cut off.
             let is_outer = level == CONTAINER || level == POD;
             let is_stray_timing = level == CONTAINER && home == Some(PROBE) && key != "terminationGracePeriodSeconds";
+            // The tail of a probe whose start was cut off, one level too far out.
+            let is_first_line = item.document.is_slice
+                && item
+                    .own_entries()
+                    .take_while(|earlier| earlier.key() != key)
+                    .all(|earlier| !level.has(earlier.key()) || earlier.key() == CUT_KEY);
             match self.origin {
+                Origin::Fragment if is_outer && is_stray_timing && is_first_line => {
+                    self.warn("unnamed-probe", span, UNNAMED)
+                }
                 Origin::Foreign if is_near_timing => {
                     self.warn(
                         "unknown-field",

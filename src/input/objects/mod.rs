@@ -12,7 +12,9 @@ mod values;
 use super::Reading;
 use super::document::{Document, Item};
 use super::paste::Line;
-use crate::model::{Field, Origin, Service, Severity, Site, Span, Step, Workload};
+use crate::model::{Field, Ignore, Origin, Port, Service, Severity, Site, Span, Step, Workload};
+
+pub use hook::command_length;
 
 const TEMPLATE: &[&str] = &["spec", "template", "spec"];
 
@@ -69,6 +71,7 @@ struct Identity {
     kind: Option<String>,
     name: Option<String>,
     namespace: Option<String>,
+    ignores: Vec<Ignore>,
 }
 
 struct Finder<'r> {
@@ -115,8 +118,8 @@ impl Finder<'_> {
     }
 
     fn workload(&self, identity: &Identity, span: Span) -> Workload {
-        let Identity { kind, name, namespace } = identity.clone();
-        Workload { kind, name, namespace, ..Workload::new(self.origin, span) }
+        let Identity { kind, name, namespace, ignores } = identity.clone();
+        Workload { kind, name, namespace, ignores, ..Workload::new(self.origin, span) }
     }
 
     /// `listed_as` is the kind that a typed list gives to items without one.
@@ -144,6 +147,11 @@ impl Finder<'_> {
             kind: kind.map(str::to_owned),
             name: field("name").or_else(|| field("generateName")),
             namespace: field("namespace"),
+            ignores: [metadata, item.at(&["spec", "template", "metadata"])]
+                .into_iter()
+                .flatten()
+                .flat_map(ignores)
+                .collect(),
         };
         let group =
             item.text_at("apiVersion").and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
@@ -233,6 +241,17 @@ impl Finder<'_> {
             name: identity.name.clone().unwrap_or_default(),
             namespace: identity.namespace.clone(),
             selector: spec.strings("selector"),
+            target_ports: spec
+                .list("ports")
+                // A scrape that fails while the pod boots harms nobody.
+                .filter(|port| {
+                    !["name", "targetPort"]
+                        .iter()
+                        .any(|key| port.text_at(key).is_some_and(|name| name.contains("metric")))
+                })
+                .filter_map(|port| port.text_at("targetPort").or(port.text_at("port")))
+                .map(Port::parse)
+                .collect(),
             publishes_unready: spec.flag("publishNotReadyAddresses") == Some(true),
         });
     }
@@ -246,4 +265,15 @@ impl Finder<'_> {
 /// Chart values often have a `kind: Deployment` setting, but no `spec` or `metadata` beside it.
 fn is_object(item: Item<'_>) -> bool {
     item.has("kind") && ["apiVersion", "metadata", "spec", "items"].iter().any(|key| item.has(key))
+}
+
+/// `ignore.probetime/RULE: reason`, or `ignore.probetime/RULE.CONTAINER: reason`.
+fn ignores(metadata: Item<'_>) -> impl Iterator<Item = Ignore> {
+    metadata.get("annotations").into_iter().flat_map(Item::own_entries).filter_map(|annotation| {
+        let target = annotation.key().strip_prefix("ignore.probetime/")?;
+        let (rule, container) =
+            target.split_once('.').map_or((target, None), |(rule, container)| (rule, Some(container.to_owned())));
+        let reason = annotation.text().unwrap_or_default().trim().to_owned();
+        Some(Ignore { rule: rule.to_owned(), container, reason, span: annotation.key_span() })
+    })
 }

@@ -167,10 +167,14 @@ impl Finder<'_> {
     }
 }
 
-/// In a diff's hunk, a probe that touches the edge may have fields that are not shown.
+/// In a hunk or a slice, a probe that touches the edge may have fields that are not shown.
 fn is_cut_off(probe: Item<'_>) -> bool {
     let document = probe.document;
     let lost_its_name = probe.key().is_empty() || probe.key() == crate::input::document::CUT_KEY;
+    let last_byte = probe.node.end as usize;
+    let lost_its_bracket = document.is_slice
+        && document.tidied.original_start(last_byte.saturating_sub(1)) == document.tidied.original_end(last_byte);
     (document.cut_below && probe.node.end == document.root.end)
+        || (lost_its_bracket && probe.node.is_map() && document.tidied.text[..last_byte].ends_with('}'))
         || (lost_its_name && (document.cut_above || !probe.key().is_empty()))
 }

@@ -60,8 +60,7 @@ impl Finder<'_> {
                 });
                 self.adopt(orphan, identity);
             } else {
-                let message = "These timing fields stand under no probe's name, so the figures leave them out. Include the `livenessProbe:`, `readinessProbe:` or `startupProbe:` line above them.";
-                self.warn("unnamed-probe", first_timing_field(orphan.item), message);
+                self.warn("unnamed-probe", first_timing_field(orphan.item), keys::UNNAMED);
             }
         }
     }
@@ -76,12 +75,25 @@ impl Finder<'_> {
             return self.search_list(item, context, orphans);
         } else if !is_root && item.has("apiVersion") && is_object(item) && item.has("spec") {
             return self.object(item, None);
-        } else if item.has("op") && item.text_at("path").is_some_and(|path| path.contains("Probe")) {
+        } else if item.has("op")
+            && item
+                .text_at("path")
+                .is_some_and(|path| ["Probe", "Grace", "lifecycle"].iter().any(|word| path.contains(word)))
+        {
             return self.json_patch(item, context);
         }
-        let pods = [Some(item), item.at(&["template", "pod"])];
+        let pods = [Some(item), item.at(&["template", "pod"]), item.get("pod"), item.get("defaultPodOptions")];
         context.pod = pods.into_iter().flatten().find(|pod| pod.has("terminationGracePeriodSeconds")).or(context.pod);
         context.pod = context.pod.or(item.has("restartPolicy").then_some(item));
+        let grace = item
+            .get("terminationGracePeriodSeconds")
+            .filter(|grace| grace.integer().is_some() && !item.has("containers") && timing_fields(item) == 0);
+        let hook = item.at(&["lifecycle", "preStop"]).or(item.get("preStop").filter(|_| item.key() != "lifecycle"));
+        if context.identity.kind.is_none() {
+            self.reading.loose_settings.extend(
+                grace.map(Item::span).into_iter().chain(hook.filter(|hook| hook.node.is_map()).map(Item::key_span)),
+            );
+        }
         let is_fragment = is_root && context.identity.kind.is_none();
         let holds = |key| {
             item.list(key).any(|container| container.has("name") || container.has("image") || has_probe(container))
@@ -207,7 +219,7 @@ impl Finder<'_> {
         let Some(path) = operation.get("path") else { return };
         let kind = path.text().and_then(|path| keys::probe_kind(path.rsplit('/').next()?));
         let Some((kind, value)) = kind.zip(operation.get("value")) else {
-            return self.warn("partial-patch", path.span(), "This patch changes part of a probe whose other fields are elsewhere. Paste the output of `kustomize build`.");
+            return self.warn("partial-patch", path.span(), "This patch changes a setting whose pod is elsewhere, so the figures leave it out. Paste the output of `kustomize build`.");
         };
         self.found(operation, context, Origin::Fragment, |finder, workload| {
             let mut container = Container { span: path.span(), ..Container::default() };

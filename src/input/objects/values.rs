@@ -92,8 +92,8 @@ impl Finder<'_> {
     }
 
     pub(super) fn restart_policy(&mut self, parent: Item<'_>) -> Option<RestartPolicy> {
-        let index = self.choice(parent, "restartPolicy", &["Always", "OnFailure", "Never"])?;
-        Some([RestartPolicy::Always, RestartPolicy::OnFailure, RestartPolicy::Never][index])
+        let index = self.choice(parent, "restartPolicy", &RestartPolicy::ALL.map(RestartPolicy::name))?;
+        Some(RestartPolicy::ALL[index])
     }
 
     pub(super) fn port(&mut self, handler: Item<'_>, takes_names: bool) -> Port {

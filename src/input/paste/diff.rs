@@ -5,7 +5,6 @@ use super::{Block, Line};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Side {
-    #[expect(dead_code)]
     Old,
     #[default]
     New,
@@ -27,8 +26,36 @@ fn marked(line: Line<'_>, mark: &str) -> bool {
     line.indent == 0 && line.text.starts_with(mark)
 }
 
+fn is_added(line: Line<'_>) -> bool {
+    marked(line, "+") && !line.text[1..].starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Dashes in the margin of lines that are otherwise all indented, and that start no container.
+fn has_only_deletions(lines: &[Line<'_>]) -> bool {
+    let mut in_margin = lines.iter().filter(|line| line.indent == 0 && line.is_content());
+    let is_deletion = |line: &Line<'_>| {
+        (line.text.starts_with("-  ")
+            && !matches!(line.inside_item().key(), Some("name" | "image" | "args" | "command" | "env")))
+            || line.after(1).key().is_some_and(|key| key.ends_with("Probe") && !line.is_item())
+    };
+    lines.first().is_some_and(|first| first.indent > 0)
+        && in_margin.clone().next().is_some()
+        && in_margin.all(|line| line.text.starts_with('-') && is_deletion(line))
+}
+
+/// Whether the file goes on below this hunk. `diff` shows as much context below as above, if there is any.
+fn is_cut_below(range: &str, body: &[Line<'_>], starts_file: bool) -> bool {
+    let body = &body[..body.iter().rposition(|line| !line.is_blank()).map_or(0, |at| at + 1)];
+    let is_context = |line: &&Line<'_>| !marked(**line, "+") && !marked(**line, "-");
+    let (above, below) = (body.iter().take_while(is_context).count(), body.iter().rev().take_while(is_context).count());
+    let declared =
+        range.split(['+', '@']).filter_map(|part| part.trim().split_once(',')?.1.parse::<usize>().ok()).next_back();
+    let is_short = declared.is_some_and(|count| body.iter().filter(|&&line| !marked(line, "-")).count() + 1 < count);
+    below >= CONTEXT || (!starts_file && (is_short || below >= above))
+}
+
 pub fn split<'a>(lines: &[Line<'a>], side: Side) -> Option<Vec<Block<'a>>> {
-    if !lines.iter().any(|&line| marked(line, "@@ ") || marked(line, "+")) {
+    if !lines.iter().any(|&line| marked(line, "@@ ") || is_added(line)) && !has_only_deletions(lines) {
         return None;
     }
     let is_header = |at: usize| match lines[at] {
@@ -43,14 +70,12 @@ pub fn split<'a>(lines: &[Line<'a>], side: Side) -> Option<Vec<Block<'a>>> {
     let hunk = |(header, end): (Option<usize>, usize)| {
         let body = &lines[header.map_or(0, |at| at + 1)..end];
         let range = header.map(|at| lines[at].text).filter(|text| text.starts_with("@@"));
-        let last_filled = body.iter().rposition(|line| !line.is_blank()).map_or(0, |at| at + 1);
-        let context_below =
-            body[..last_filled].iter().rev().take_while(|&&line| !marked(line, "+") && !marked(line, "-")).count();
+        let starts_file = range.is_none_or(|range| range.contains("+1,") || range.contains("+1 "));
         Block {
             lines: one_side(body, side),
             is_excerpt: range.is_none() && !headers.is_empty(),
-            cut_above: range.is_some_and(|range| !range.contains("+1,") && !range.contains("+1 ")),
-            cut_below: range.is_some() && context_below >= CONTEXT,
+            cut_above: !starts_file,
+            cut_below: range.is_some_and(|range| is_cut_below(range, body, starts_file)),
         }
     };
     Some(starts.zip(ends).map(hunk).collect())
@@ -59,6 +84,9 @@ pub fn split<'a>(lines: &[Line<'a>], side: Side) -> Option<Vec<Block<'a>>> {
 fn one_side<'a>(body: &[Line<'a>], side: Side) -> Vec<Line<'a>> {
     let (kept, dropped) = if side == Side::New { ("+", "-") } else { ("-", "+") };
     // A hand-made diff may lack the column that a real one has before each unchanged line.
+    let lacks_column = body.iter().any(|&line| line.opens_manifest() && !marked(line, "-"));
+    let marked =
+        |line: Line<'_>, mark| marked(line, mark) && !(lacks_column && line.is_item() && line.after(1).indent == 1);
     let read = |mark_width: usize| {
         let lines = body.iter().filter(|&&line| !marked(line, dropped) && !marked(line, "\\ "));
         lines

@@ -6,6 +6,14 @@ const MARKS: [(&str, &str); 3] = [("```", "```"), ("~~~", "~~~"), ("<pre", "</pr
 
 /// Where a fence opens on this line, what closes it, and any code that follows on the same line.
 fn opening(line: Line<'_>) -> Option<(&'static str, Line<'_>)> {
+    // "Here is mine: ```livenessProbe:"
+    let after_words = line
+        .text
+        .ends_with(':')
+        .then(|| line.text.find("```"))
+        .flatten()
+        .filter(|_| line.indent == 0 && line.key().is_none());
+    let line = after_words.map_or(line, |at| line.after(at));
     if !line.text.starts_with(['`', '~', '<']) {
         return None;
     }

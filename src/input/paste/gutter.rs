@@ -23,7 +23,7 @@ pub fn quotes<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
     let is_quoted = |line: &Line<'_>| line.indent == 0 && line.text.starts_with('>');
     lines.iter().any(is_quoted).then(|| {
         let filled: Vec<_> = lines.iter().copied().filter(|line| !line.is_blank()).collect();
-        let runs = filled.chunk_by(|a, b| is_quoted(a) == is_quoted(b));
+        let runs = filled.chunk_by(|a, b| is_quoted(a) == is_quoted(b) || (is_quoted(a) && b.indent > 0));
         let unquote = |line: &Line<'a>| if is_quoted(line) { line.after(1) } else { *line };
         runs.map(|run| Block {
             lines: run.iter().map(unquote).collect(),
@@ -45,10 +45,33 @@ pub fn borders<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
         ))
     };
     let is_rule = |line: Line<'_>| line.text.starts_with(is_box_drawing) || line.text.starts_with("+--");
+    // A screen such as k9s's has a header above its box.
+    let top = lines
+        .iter()
+        .take(12)
+        .position(|line| line.text.starts_with(['┌', '╔', '╭']))
+        .filter(|&top| !lines[..top].iter().any(|line| line.opens_manifest()));
+    let lines = &lines[top.unwrap_or(0)..];
     let is_boxed = mostly(lines, |line| inside(line).is_some() || is_rule(line));
     is_boxed.then(|| {
         one_block(lines.iter().copied().filter_map(inside).filter(|line| !line.text.starts_with("File: ")).collect())
     })
+}
+
+/// `grep -r` starts each line with the name of its file.
+pub fn file_names<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
+    let name = |line: Line<'a>| {
+        let word = line.text.split(' ').next()?;
+        let end =
+            [".yaml", ".yml", ".json"].iter().filter_map(|ending| Some(word.find(ending)? + ending.len())).min()?;
+        word[end..].starts_with([':', '-']).then(|| &word[..end]).filter(|_| line.indent == 0)
+    };
+    let is_listing = mostly(lines, |line| name(line).is_some())
+        && lines.iter().any(|&line| name(line).is_some_and(|name| line.text[name.len()..].starts_with('-')));
+    let block = |run: &[Line<'a>]| {
+        Block::excerpt(run.iter().filter_map(|&line| Some(line.after(name(line)?.len() + 1))).collect())
+    };
+    is_listing.then(|| lines.chunk_by(|&a, &b| name(a) == name(b)).map(block).collect())
 }
 
 pub fn numbers<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {

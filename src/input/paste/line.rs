@@ -120,6 +120,15 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     line_ends(text).chain([text.len()]).map(move |end| Line::new(&text[std::mem::replace(&mut start, end + 1)..end]))
 }
 
+/// A selection that starts at `apiVersion` leaves that line's indentation behind.
+pub fn restore_first_indent(lines: &mut [Line<'_>]) {
+    let Some((first, rest)) = lines.split_first_mut() else { return };
+    if matches!(first.key(), Some("apiVersion" | "kind" | "Name")) || first.text == "---" {
+        first.indent =
+            rest.iter().filter(|line| line.is_content()).map(|line| line.indent).min().unwrap_or(0).max(first.indent);
+    }
+}
+
 pub fn dedent(lines: &mut [Line<'_>]) {
     let margin = lines.iter().filter(|line| line.is_content()).map(|line| line.indent).min().unwrap_or(0);
     if margin > 0 {

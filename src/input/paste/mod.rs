@@ -3,8 +3,10 @@
 mod diff;
 mod fences;
 mod gutter;
+mod json_slice;
 mod line;
 mod parts;
+mod prose;
 mod repair;
 mod shell;
 mod templates;
@@ -13,7 +15,7 @@ mod tidy;
 pub use diff::Side;
 pub use line::{Line, Text, dedent, line_ends, lines};
 pub use parts::{Part, Syntax, parts};
-pub use repair::repair;
+pub use repair::repairs;
 pub use tidy::{Tidy, tidy};
 
 /// Lines that belong together.
@@ -72,6 +74,7 @@ pub fn unwrap<'a>(lines: Vec<Line<'a>>, side: Side, tidying: &mut Tidying) -> Ve
 }
 
 fn peel<'a>(mut block: Block<'a>, side: Side, layers: usize, tidying: &mut Tidying, done: &mut Vec<Block<'a>>) {
+    line::restore_first_indent(&mut block.lines);
     line::dedent(&mut block.lines);
     let lines = &block.lines;
     let peeled = || {
@@ -79,6 +82,7 @@ fn peel<'a>(mut block: Block<'a>, side: Side, layers: usize, tidying: &mut Tidyi
             .or_else(|| Some(("shell lines", shell::split(lines)?)))
             .or_else(|| Some(("quote marks", gutter::quotes(lines)?)))
             .or_else(|| Some(("borders", gutter::borders(lines)?)))
+            .or_else(|| Some(("file names", gutter::file_names(lines)?)))
             .or_else(|| Some(("line numbers", gutter::numbers(lines)?)))
             .or_else(|| Some((side.dropped(), diff::split(lines, side)?)))
     };

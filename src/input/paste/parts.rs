@@ -1,9 +1,9 @@
 //! Cuts a block where one document ends and another, or another kind of text, begins.
 
 use super::line::dedent;
-use super::{Block, Line};
+use super::{Block, Line, prose};
 use crate::input::describe;
-use crate::model::Field;
+use crate::model::ProbeKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -13,7 +13,7 @@ pub enum Syntax {
 }
 
 pub enum Part<'a> {
-    Document(Syntax, Vec<Line<'a>>),
+    Document(Syntax, Block<'a>),
     /// A definition of a custom resource: often most of a bundle, and full of probe schemas.
     Definition,
     Prose,
@@ -24,7 +24,14 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
     let mut current: Vec<Line<'a>> = Vec::new();
     let mut is_describe = false;
     let mut last_content: Option<Line<'a>> = None;
-    for &line in &block.lines {
+    for (index, &line) in block.lines.iter().enumerate() {
+        // Dots stand for lines left out, unless a new document follows them.
+        let next = || block.lines[index + 1..].iter().take(20).find(|next| next.is_content());
+        if matches!(line.text, "..." | "[...]" | "(...)" | "…" | "- ...")
+            && !next().is_some_and(|&next| line.indent == 0 && starts_object(next))
+        {
+            continue;
+        }
         if line.indent > 0 || !line.is_content() {
             current.push(line);
             last_content = Some(line).filter(|line| line.is_content()).or(last_content);
@@ -34,15 +41,15 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
             .text
             .strip_prefix("---")
             .or(line.text.strip_prefix("..."))
+            .or(line.text.strip_prefix("--"))
             .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']));
-        let starts_yaml = matches!(line.key(), Some("apiVersion" | "kind")) || line.text == "{";
+        let starts_yaml = starts_object(line) || is_probe_key(line);
         let is_next_json = line.text.starts_with('{')
             && !line.text.starts_with("{{")
             && last_content
                 .is_some_and(|last| last.indent == 0 && last.text.ends_with('}') && !last.text.starts_with("{{"));
-        let is_elision = line.text == "..." && is_describe;
         let switches = if is_describe { starts_yaml } else { describe::begins_at(line) };
-        if (after_marker.is_some() && !is_elision) || switches || is_next_json {
+        if after_marker.is_some() || switches || is_next_json {
             let is_same_describe = switches && !is_describe && describe::is_output(&current);
             if !is_same_describe {
                 finish(std::mem::take(&mut current), is_describe, &mut parts);
@@ -55,7 +62,23 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
         last_content = Some(line);
     }
     finish(current, is_describe, &mut parts);
+    let last = parts.len().saturating_sub(1);
+    for (index, part) in parts.iter_mut().enumerate() {
+        if let Part::Document(_, document) = part {
+            document.is_excerpt = block.is_excerpt;
+            (document.cut_above, document.cut_below) =
+                (block.cut_above && index == 0, block.cut_below && index == last);
+        }
+    }
     parts
+}
+
+fn starts_object(line: Line<'_>) -> bool {
+    line.indent == 0 && (matches!(line.key(), Some("apiVersion" | "kind")) || line.text == "{")
+}
+
+fn is_probe_key(line: Line<'_>) -> bool {
+    line.key().is_some_and(|key| ProbeKind::ALL.iter().any(|kind| kind.key() == key))
 }
 
 fn finish<'a>(mut lines: Vec<Line<'a>>, is_describe: bool, parts: &mut Vec<Part<'a>>) {
@@ -76,52 +99,20 @@ fn finish<'a>(mut lines: Vec<Line<'a>>, is_describe: bool, parts: &mut Vec<Part<
     } else if is_terraform(&lines) {
         Syntax::Terraform
     } else {
-        take_prose(&mut lines, parts);
+        parts.extend((0..prose::remove(&mut lines)).map(|_| Part::Prose));
         Syntax::Yaml
     };
     if lines.iter().any(|line| line.is_content()) {
         while lines.pop_if(|line| line.is_blank()).is_some() {}
         lines.drain(..lines.iter().take_while(|line| line.is_blank()).count());
         dedent(&mut lines);
-        parts.push(Part::Document(syntax, lines));
+        parts.push(Part::Document(syntax, Block { lines, ..Block::default() }));
     }
 }
 
 fn is_terraform(lines: &[Line<'_>]) -> bool {
     let opens_probe = |line: &Line<'_>| {
-        line.text.ends_with('{') && line.text.split_once("_probe").is_some_and(|(_, rest)| rest.trim() == "{")
+        line.text.split_once("_probe").is_some_and(|(_, rest)| rest.trim_start_matches([' ', '"']).starts_with('{'))
     };
-    lines.iter().any(opens_probe) && !lines.iter().any(|line| line.opens_manifest())
-}
-
-fn is_prose(line: Line<'_>) -> bool {
-    let first_word = line.text.split([' ', ':']).next().unwrap_or_default();
-    let is_heading =
-        line.text.starts_with(char::is_uppercase) && line.text.ends_with(':') && !line.text.contains("Probe:");
-    let is_sentence = line.text.starts_with(char::is_alphabetic)
-        && (line.text.starts_with(|c: char| !c.is_ascii_lowercase()) || line.text.split(' ').count() > 2);
-    let is_markup = line.text.starts_with('<') && line.text.ends_with('>');
-    line.indent == 0
-        && (line.key().is_none() || is_heading)
-        && (is_sentence || is_markup)
-        && !line.text.contains("{{")
-        && !Field::ALL.iter().any(|field| field.key() == first_word)
-}
-
-/// Removes the remarks above and below the YAML, and those that blank lines set apart inside it.
-fn take_prose<'a>(lines: &mut Vec<Line<'a>>, parts: &mut Vec<Part<'a>>) {
-    if !lines.iter().any(|&line| is_prose(line)) {
-        return;
-    }
-    let is_code = |line: &Line<'_>| line.is_content() && !is_prose(*line);
-    let (first, last) =
-        (lines.iter().position(is_code).unwrap_or(lines.len()), lines.iter().rposition(is_code).unwrap_or(0));
-    let mut after_gap = true;
-    for (index, line) in lines.iter_mut().enumerate() {
-        if is_prose(*line) && (index < first || index > last || after_gap) {
-            parts.push(Part::Prose);
-            line.text = &line.text[..0];
-        }
-        after_gap = line.is_blank();
-    }
+    !lines.iter().any(|line| line.opens_manifest()) && lines.iter().any(opens_probe)
 }

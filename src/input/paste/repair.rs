@@ -2,17 +2,47 @@
 //! selection cut off. It is tried only on text that does not parse as it stands.
 
 use super::Line;
+use super::json_slice::close_brackets;
 use crate::model::{Field, ProbeKind};
 
 const CUT_ENTRY: &str = "\u{2026}:";
 
-/// The repaired lines, and what was done.
-pub fn repair<'a>(lines: &[Line<'a>]) -> Option<(Vec<Line<'a>>, &'static str)> {
-    let is_code = |line: &Line<'_>| line.is_content() && !line.text.starts_with("{{");
-    let first = lines.iter().position(is_code)?;
-    if lines[first].text.starts_with(['"', '}', ']']) && lines.iter().any(|line| line.text.ends_with([',', '{'])) {
-        return Some((close_brackets(lines), "a slice of JSON"));
+pub struct Repair<'a> {
+    pub lines: Vec<Line<'a>>,
+    pub what: &'static str,
+    /// A first line whose place could not be worked out.
+    pub dropped: Option<Line<'a>>,
+}
+
+fn is_code(line: &Line<'_>) -> bool {
+    line.is_content() && !line.text.starts_with("{{")
+}
+
+/// The repairs to try, in turn.
+pub fn repairs<'a>(lines: &[Line<'a>]) -> Vec<Repair<'a>> {
+    let Some(first) = lines.iter().position(is_code) else { return Vec::new() };
+    if lines[first].text.starts_with(['"', '{', '}', ']']) {
+        // A whole object that does not parse has lost more than brackets.
+        let is_slice = lines.iter().any(|line| line.text.ends_with([',', '{']))
+            && !lines.iter().any(|line| line.text.contains("kind"));
+        return is_slice
+            .then(|| Repair { lines: close_brackets(lines), what: "a slice of JSON", dropped: None })
+            .into_iter()
+            .collect();
     }
+    let mut repairs: Vec<_> = realign(lines, first).into_iter().collect();
+    let rest = &lines[first + 1..];
+    let is_adrift = rest.iter().filter(|line| is_code(line)).all(|line| line.indent > lines[first].indent)
+        && !lines[first].text.contains("Probe");
+    if let Some(mut without) = parents(&rest.iter().copied().filter(is_code).collect::<Vec<_>>()).filter(|_| is_adrift)
+    {
+        without.extend(rest);
+        repairs.push(Repair { lines: without, what: "a cut-off start", dropped: Some(lines[first]) });
+    }
+    repairs
+}
+
+fn realign<'a>(lines: &[Line<'a>], first: usize) -> Option<Repair<'a>> {
     let mut lines = lines.to_vec();
     let rest: Vec<Line<'a>> = lines[first + 1..].iter().copied().filter(is_code).collect();
     let lost_indent = !rest.is_empty() && rest.iter().all(|line| line.indent > lines[first].indent);
@@ -24,7 +54,7 @@ pub fn repair<'a>(lines: &[Line<'a>]) -> Option<(Vec<Line<'a>>, &'static str)> {
     let what = if lost_indent { "the first line's lost indent" } else { "a cut-off start" };
     (lost_indent || !repaired.is_empty()).then(|| {
         repaired.extend(lines);
-        (repaired, what)
+        Repair { lines: repaired, what, dropped: None }
     })
 }
 
@@ -64,41 +94,21 @@ fn first_line_indent(first: Line<'_>, rest: &[Line<'_>]) -> usize {
 fn parents<'a>(code: &[Line<'a>]) -> Option<Vec<Line<'a>>> {
     let steps = steps_out(code);
     let starts_at_probe =
-        code[0].inside_item().key().is_some_and(|key| ProbeKind::ALL.iter().any(|kind| kind.key() == key));
+        code.first()?.inside_item().key().is_some_and(|key| ProbeKind::ALL.iter().any(|kind| kind.key() == key));
     let is_probe_field =
         |line: &Line<'_>| line.key().is_some_and(|key| Field::ALL.iter().any(|field| field.key() == key));
     if starts_at_probe && code.iter().any(|line| line.indent <= code[0].inside_item().indent && is_probe_field(line)) {
         return None;
     }
-    let opener = |line: &Line<'a>| Line { indent: line.indent, text: if line.is_item() { "-" } else { CUT_ENTRY } };
-    Some(steps[1..].iter().rev().map(opener).collect())
-}
-
-/// Opens the brackets that a slice of JSON closes, and closes those that it opens.
-fn close_brackets<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
-    let (mut open, mut unopened) = (Vec::new(), Vec::new());
-    for line in lines {
-        let (mut in_string, mut escaped) = (false, false);
-        for byte in line.text.bytes() {
-            match byte {
-                b'"' if !escaped => in_string = !in_string,
-                b'{' | b'[' if !in_string => open.push(byte),
-                b'}' | b']' if !in_string && open.pop().is_none() => unopened.push(byte),
-                _ => {}
-            }
-            escaped = byte == b'\\' && !escaped;
+    let mut parents = Vec::new();
+    for pair in steps.windows(2).rev() {
+        let (inner, outer) = (pair[0], pair[1]);
+        parents.push(Line { indent: outer.indent, text: if outer.is_item() { "-" } else { CUT_ENTRY } });
+        // Lines deeper than an item's keys belong under one of them.
+        let keys_at = outer.inside_item().indent;
+        if outer.is_item() && (inner.indent > keys_at || (inner.indent == keys_at && inner.is_item())) {
+            parents.push(Line { indent: keys_at, text: CUT_ENTRY });
         }
     }
-    let added = |text| Line { indent: 0, text };
-    let mut before: Vec<_> = unopened.iter().rev().map(|&byte| if byte == b'}' { "{" } else { "[" }).collect();
-    before.insert(0, "{");
-    let mut repaired = Vec::new();
-    for (index, &bracket) in before.iter().enumerate() {
-        repaired.push(added(bracket));
-        repaired.extend((bracket == "{" && index + 1 < before.len()).then_some(added("\"\u{2026}\":")));
-    }
-    repaired.extend(lines);
-    repaired.extend(open.iter().rev().map(|&byte| added(if byte == b'{' { "}" } else { "]" })));
-    repaired.push(added("}"));
-    repaired
+    Some(parents)
 }

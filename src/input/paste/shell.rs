@@ -10,7 +10,13 @@ fn is_command(text: &str) -> bool {
     let has_long_prompt = || {
         let word = text.split(' ').next().unwrap_or_default();
         let is_login = word.contains('@') && !word.starts_with('@') && !word.ends_with(':');
-        (is_login && text.contains(['$', '#', '%']))
+        let runs_program = ["$ ", "% ", "❯ ", "# "].iter().any(|prompt| {
+            text.split_once(prompt).is_some_and(|(lead, rest)| {
+                !lead.contains(": ") && PROGRAMS.iter().any(|program| rest.starts_with(program))
+            })
+        });
+        runs_program
+            || (is_login && text.contains(['$', '#', '%']))
             || word.ends_with('$')
             || (word.contains(":\\") && word.contains('>'))
     };
@@ -44,7 +50,18 @@ pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
         }
     }
     let starts = std::iter::once(0).chain(cuts.iter().map(|cut| cut + 1));
-    let ends = cuts.iter().copied().chain([lines.len()]);
-    (!cuts.is_empty())
-        .then(|| starts.zip(ends).map(|(start, end)| Block::excerpt(lines[start..end].to_vec())).collect())
+    let between = starts.zip(cuts.iter().copied().chain([lines.len()])).map(|(start, end)| lines[start..end].to_vec());
+    let arguments = cuts.iter().filter_map(|&cut| patch_argument(lines[cut])).map(|patch| vec![patch]);
+    (!cuts.is_empty()).then(|| between.chain(arguments).map(Block::excerpt).collect())
+}
+
+/// The JSON in `kubectl patch … -p '{…}'`.
+fn patch_argument(command: Line<'_>) -> Option<Line<'_>> {
+    let json = command
+        .text
+        .split('\'')
+        .skip(1)
+        .step_by(2)
+        .find(|quoted| quoted.starts_with(['{', '[']) && quoted.contains("Probe") && quoted.contains("\":"))?;
+    Some(Line::new(json))
 }

@@ -17,6 +17,14 @@ pub struct Expression {
 
 /// The first expression in `text` at or after `from`.
 pub fn next_expression(text: &str, from: usize) -> Option<Expression> {
+    // YAML takes these for comments, but in a value's place they are Azure's, Octopus's or ytt's.
+    if let Some(at) = text[from..]
+        .find('#')
+        .map(|at| from + at)
+        .filter(|&at| text[..at].ends_with(": ") && text[at + 1..].starts_with(['{', '@']))
+    {
+        return Some(Expression { place: at..text.len(), awaits: None });
+    }
     let starts = memchr::memchr3_iter(b'{', b'$', b'<', &text.as_bytes()[from..]).map(|at| from + at);
     let (start, (open, close)) = starts
         .filter_map(|at| Some((at, DELIMITERS.into_iter().find(|(open, _)| text[at..].starts_with(open))?)))

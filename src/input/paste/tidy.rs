@@ -8,6 +8,7 @@ use crate::input::document::{HOLE, Tidied};
 pub struct Tidy {
     pub tidied: Tidied,
     pub is_template: bool,
+    pub is_slice: bool,
     /// The first expression that writes lines of its own, unseen, outside any probe.
     pub unseen: Option<std::ops::Range<usize>>,
 }
@@ -20,11 +21,20 @@ pub fn tidy<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> 
         lines.iter().filter(|line| line.is_content() && (line.indent > 0 || line.text.starts_with('\t'))).peekable();
     let only_tabs = indented.peek().is_some() && indented.all(|line| line.indent == 0);
     writer.tidy.tidied.had_tabs = only_tabs;
+    let is_whole_object = lines.iter().any(|line| line.indent == 0 && line.text.starts_with("apiVersion"));
     let mut string_under = None;
     for (index, mut line) in lines.iter().copied().enumerate() {
         if only_tabs && line.text.starts_with('\t') {
             line = line.untabbed();
             writer.tidying.note("tabs");
+        }
+        // Some charts take a probe as a string, and put its lines into the manifest.
+        if !is_whole_object
+            && line.text.ends_with(['|', '-'])
+            && line.opens_block_scalar()
+            && line.key().is_some_and(|key| key.ends_with("Probe"))
+        {
+            line.text = line.text.trim_end_matches(['|', '-', ' ']);
         }
         let is_directive = line.text.starts_with("{{") && writer.tidy.is_template;
         string_under = string_under.filter(|&indent| line.is_blank() || line.indent > indent || is_directive);

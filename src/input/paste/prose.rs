@@ -1,0 +1,71 @@
+//! The remarks around unfenced YAML.
+
+use super::Line;
+use crate::model::{Field, ProbeKind};
+
+/// A line that YAML has no use for. Beside the YAML, that is enough to take it for a remark.
+fn is_foreign(line: Line<'_>) -> bool {
+    let first_word = line.text.split([' ', ':']).next().unwrap_or_default();
+    let is_heading =
+        line.text.starts_with(char::is_uppercase) && line.text.ends_with(':') && !line.text.contains("Probe:");
+    let is_timestamp = line.text.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let is_syntax =
+        line.text.starts_with(['{', '}', '[', ']', '"', '\'', '-', '&', '!', '?', '*', '\t']) && !is_timestamp;
+    line.indent == 0
+        && line.is_content()
+        && (line.key().is_none() || is_heading)
+        && !is_syntax
+        && !line.text.contains(['{', '\u{200b}'])
+        && !Field::ALL.iter().any(|field| first_word.starts_with(field.key()))
+        && !ProbeKind::ALL.iter().any(|kind| first_word == kind.key() && line.text.len() <= kind.key().len() + 1)
+}
+
+/// Inside the YAML it must also read like a sentence, or a typing mistake would pass for one.
+fn is_sentence(line: Line<'_>) -> bool {
+    is_foreign(line) && (!line.text.starts_with(|c: char| c.is_ascii_lowercase()) || line.text.split(' ').count() > 2)
+}
+
+/// Blanks the remarks, and returns how many there were.
+pub fn remove(lines: &mut [Line<'_>]) -> usize {
+    trim_edges(lines);
+    if !lines.iter().any(|&line| is_foreign(line)) {
+        return 0;
+    }
+    let is_code = |line: &Line<'_>| line.is_content() && !is_foreign(*line);
+    let (first, last) =
+        (lines.iter().position(is_code).unwrap_or(lines.len()), lines.iter().rposition(is_code).unwrap_or(0));
+    let (mut after_gap, mut removed) = (true, 0);
+    for (index, line) in lines.iter_mut().enumerate() {
+        // "Here it is: readinessProbe:"
+        let key_at_end = ProbeKind::ALL.iter().find_map(|kind| {
+            line.text.strip_suffix(':')?.strip_suffix(kind.key()).filter(|lead| lead.ends_with([' ', '`']))
+        });
+        match key_at_end {
+            Some(lead) if index < first && is_foreign(*line) => *line = line.after(lead.len()),
+            _ if (is_foreign(*line) && (index < first || index > last)) || (after_gap && is_sentence(*line)) => {
+                (line.text, removed) = (&line.text[..0], removed + 1);
+            }
+            _ => {}
+        }
+        after_gap = line.is_blank();
+    }
+    removed
+}
+
+/// Takes off single backticks around the text, and the `%` that zsh adds to output with no last line break.
+fn trim_edges(lines: &mut [Line<'_>]) {
+    let is_ticked = lines
+        .iter_mut()
+        .find(|line| line.is_content())
+        .filter(|first| first.text.starts_with('`'))
+        .map(|first| first.text = &first.text[1..])
+        .is_some();
+    if let Some(last) = lines.iter_mut().rfind(|line| line.is_content()) {
+        last.text = last
+            .text
+            .strip_suffix('`')
+            .filter(|_| is_ticked)
+            .or(last.text.strip_suffix('%').filter(|rest| rest.ends_with('}')))
+            .unwrap_or(last.text);
+    }
+}

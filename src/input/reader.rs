@@ -1,0 +1,203 @@
+//! Reads whole texts: every part in turn, each by the reader for its form.
+
+use std::collections::HashMap;
+use std::task::{Context, Poll, Waker};
+
+use super::document::Document;
+use super::limits::{MAX_BYTES, MAX_DOCUMENTS, MAX_LINES, MAX_NODES};
+use super::paste::{self, Block, Line, Part, Side, Syntax, Text, Tidy};
+use super::yaml::{self, Parsed, SyntaxError};
+use super::{Reading, describe, objects, terraform};
+use crate::model::{Severity, Span};
+
+/// Remembers the last text's trees, so that an edit parses only the document it changed.
+#[derive(Default)]
+pub struct Reader {
+    side: Side,
+    known: HashMap<String, Parsed>,
+    previous: HashMap<String, Parsed>,
+}
+
+impl Reader {
+    /// Reads what a diff takes away, rather than what it leaves.
+    pub fn of_old_side() -> Self {
+        Self { side: Side::Old, ..Self::default() }
+    }
+
+    pub fn read(&mut self, texts: &[&str]) -> Reading {
+        let reading = std::pin::pin!(self.read_in_steps(texts, async |_| true));
+        match reading.poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(Some(reading)) => reading,
+            _ => unreachable!("this reading neither waits nor gives up"),
+        }
+    }
+
+    /// Between documents it calls `go_on` with the share that is done, and gives up if told to.
+    pub async fn read_in_steps(&mut self, texts: &[&str], mut go_on: impl AsyncFnMut(f64) -> bool) -> Option<Reading> {
+        self.previous.extend(self.known.drain());
+        let mut reading = Reading::default();
+        for (file, text) in (0..).zip(texts) {
+            let source = Text { file, text };
+            for block in self.blocks(source, &mut reading) {
+                for part in paste::parts(&block) {
+                    if let Part::Document(_, document) = &part
+                        && !go_on(f64::from(source.span(document.lines[0].text).start) / text.len() as f64).await
+                    {
+                        return None;
+                    }
+                    self.read_part(source, part, true, &mut reading);
+                }
+            }
+        }
+        self.previous.clear();
+        reading.finish();
+        Some(reading)
+    }
+
+    /// None for a text that is past a limit.
+    fn blocks<'a>(&self, source: Text<'a>, reading: &mut Reading) -> Vec<Block<'a>> {
+        let line_starts: Vec<_> = paste::line_ends(source.text).take(MAX_LINES).map(|end| end as u32 + 1).collect();
+        let is_separator = |&&start: &&u32| source.text.as_bytes()[start as usize..].starts_with(b"---");
+        let excess = [
+            (source.text.len() > MAX_BYTES).then(|| format!("is larger than {} MiB", MAX_BYTES >> 20)),
+            (line_starts.len() == MAX_LINES).then(|| format!("has more than {MAX_LINES} lines")),
+            (line_starts.iter().filter(is_separator).count() >= MAX_DOCUMENTS)
+                .then(|| format!("has more than {MAX_DOCUMENTS} documents")),
+        ];
+        reading.line_starts.push(line_starts);
+        if let Some(excess) = excess.into_iter().flatten().next() {
+            reading.refuse(source.span_at(0..0), format!("This {excess}, which is the limit."));
+        } else if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
+            reading.unreadable(source.span_at(at..at + 1), "This holds a NUL byte, so it is not a text file.");
+        } else {
+            return paste::unwrap(paste::lines(source.text).collect(), self.side, &mut reading.tidying);
+        }
+        Vec::new()
+    }
+
+    fn read_part<'a>(&mut self, source: Text<'a>, part: Part<'a>, opens_strings: bool, reading: &mut Reading) {
+        match part {
+            _ if reading.is_past_limit() => {}
+            Part::Definition => {
+                reading.has_objects = true;
+                reading.skip("CustomResourceDefinition");
+            }
+            Part::Prose => reading.skip("line of other text"),
+            Part::Document(Syntax::Describe, block) => describe::read(source, &block.lines, reading),
+            Part::Document(Syntax::Terraform, block) => terraform::read(source, &block.lines, reading),
+            Part::Document(Syntax::Yaml, block) => {
+                // Patches and chart values are often YAML inside a string.
+                for span in self.read_yaml(source, &block, reading).into_iter().filter(|_| opens_strings) {
+                    let position = |end: u32| block.lines.partition_point(|line| source.span(line.text).start < end);
+                    let mut lines = block.lines[position(span.start)..position(span.end)].to_vec();
+                    paste::dedent(&mut lines);
+                    for part in paste::parts(&Block { lines, ..Block::default() }) {
+                        self.read_part(source, part, false, reading);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Returns the strings in it that hold YAML of their own.
+    fn read_yaml<'a>(&mut self, source: Text<'a>, part: &Block<'a>, reading: &mut Reading) -> Vec<Span> {
+        let is_other_text = || part.is_excerpt && !part.lines.iter().any(|&line| objects::is_manifest_line(line));
+        let (tidy, parsed) = match self.parse_or_repair(source, &part.lines, reading) {
+            Ok(read) => read,
+            Err((error, span)) => {
+                match error.is_limit {
+                    true => {
+                        reading.is_broken = true;
+                        reading.report("too-large", Severity::Error, span, error.message);
+                    }
+                    false if is_other_text() => reading.skip("block of other text"),
+                    false => reading.unreadable(span, error.message),
+                }
+                return Vec::new();
+            }
+        };
+        let (cut_above, cut_below) = (part.cut_above, part.cut_below);
+        let document = Document {
+            file: source.file,
+            tidied: tidy.tidied,
+            root: parsed.root,
+            is_template: tidy.is_template,
+            is_slice: tidy.is_slice,
+            cut_above,
+            cut_below,
+        };
+        reading.nodes += parsed.weight;
+        if reading.nodes > MAX_NODES {
+            reading.refuse(
+                document.root().key_span(),
+                format!("There are more than {MAX_NODES} keys and values, which is the limit."),
+            );
+            return Vec::new();
+        }
+        let root = document.root();
+        if root.text().is_some() && !root.is_null() && !root.is_unknown() && !is_other_text() {
+            reading
+                .unreadable(root.span(), "This is plain text, not YAML. Is a colon, or the space after it, missing?");
+            return Vec::new();
+        }
+        let workloads_before = reading.workloads.len();
+        let strings = objects::read(&document, reading.documents.len(), reading);
+        if reading.workloads.len() > workloads_before {
+            if let Some(place) = tidy.unseen {
+                let message = "This template expression writes lines that cannot be seen here, and they may hold probes or hooks. For the full answer, paste the output of `helm template`.";
+                reading.report("template-unseen", Severity::Note, source.span_at(place), message);
+            }
+            reading.documents.push(document);
+        }
+        strings
+    }
+
+    fn parse_or_repair<'a>(
+        &mut self,
+        source: Text<'a>,
+        lines: &[Line<'a>],
+        reading: &mut Reading,
+    ) -> Result<(Tidy, Parsed), (SyntaxError, Span)> {
+        let tidy = paste::tidy(source, lines, &mut reading.tidying);
+        let error = match self.parse(&tidy.tidied.text, reading) {
+            Ok(parsed) => return Ok((tidy, parsed)),
+            Err(error) => error,
+        };
+        let mut start = tidy.tidied.original_start(error.offset);
+        let mut error = error;
+        let is_worth_repairing = !error.is_limit && lines.iter().any(|&line| objects::is_manifest_line(line));
+        for repair in if is_worth_repairing { paste::repairs(lines) } else { Vec::new() } {
+            let tidy = Tidy { is_slice: true, ..paste::tidy(source, &repair.lines, &mut reading.tidying) };
+            match self.parse(&tidy.tidied.text, reading) {
+                Ok(parsed) => {
+                    reading.tidying.note(repair.what);
+                    if let Some(line) = repair.dropped.filter(|line| line.text.contains(|c: char| c.is_ascii_digit())) {
+                        let message = "This line has lost its indentation and its parent, so the figures leave it out. Copy from the start of a line.";
+                        reading.report("unnamed-probe", Severity::Warning, source.span(line.text), message);
+                    }
+                    return Ok((tidy, parsed));
+                }
+                // The repair got further, so the real mistake is the later one.
+                Err(later) if tidy.tidied.original_start(later.offset) > start => {
+                    (start, error) = (tidy.tidied.original_start(later.offset), later);
+                }
+                Err(_) => {}
+            }
+        }
+        let length = source.text.as_bytes()[start..].iter().take_while(|byte| !b"\r\n".contains(byte)).count();
+        Err((error, source.span_at(start..start + length)))
+    }
+
+    fn parse(&mut self, text: &str, reading: &mut Reading) -> Result<Parsed, SyntaxError> {
+        let (key, parsed) = match self.previous.remove_entry(text) {
+            Some(entry) => entry,
+            None if self.known.contains_key(text) => return Ok(self.known[text].clone()),
+            None => {
+                reading.parsed += 1;
+                (text.to_owned(), yaml::parse(text)?)
+            }
+        };
+        self.known.insert(key, parsed.clone());
+        Ok(parsed)
+    }
+}
