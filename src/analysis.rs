@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::input::{Reader, Reading};
-use crate::model::{Finding, Role, Workload};
+use crate::advice::{self, Standards, compare};
+use crate::input::{self, Reader, Reading};
+use crate::model::{Change, Finding, Role, Workload};
 use crate::timing::{Assumptions, Subject};
 
 /// A container, by the position of its workload and its own.
@@ -18,21 +19,24 @@ pub struct Pick {
 pub struct Analysis {
     pub reading: Arc<Reading>,
     pub given: Assumptions,
+    pub standards: Standards,
     /// The gravest first, then in the order of the text.
     pub findings: Vec<Finding>,
+    /// Set aside by an annotation or by the team, each with its reason.
+    pub ignored: Vec<(Finding, String)>,
 }
 
 impl Analysis {
-    pub fn new(reading: Arc<Reading>, given: Assumptions) -> Self {
-        let mut findings = reading.findings.clone();
+    pub fn new(reading: Arc<Reading>, given: Assumptions, standards: Standards) -> Self {
+        let (mut findings, ignored) = advice::review(&reading, &given, &standards);
         findings.sort_by_key(|finding| (Reverse(finding.severity), finding.span));
         // Aliases bring one line to notice several times.
         findings.dedup_by(|a, b| (a.span, &a.message, a.workload) == (b.span, &b.message, b.workload));
-        Self { reading, given, findings }
+        Self { reading, given, standards, findings, ignored }
     }
 
     pub fn of(texts: &[&str], given: Assumptions) -> Self {
-        Self::new(Arc::new(Reader::default().read(texts)), given)
+        Self::new(Arc::new(Reader::default().read(texts)), given, Standards::default())
     }
 
     pub fn workloads(&self) -> &[Workload] {
@@ -55,8 +59,47 @@ impl Analysis {
         self.subjects().min_by_key(|&(_, subject)| rank(subject)).map(|(pick, _)| pick)
     }
 
+    /// Another text under the same assumptions.
+    pub fn alike(&self, reading: Arc<Reading>) -> Self {
+        Self::new(reading, self.given.clone(), self.standards.clone())
+    }
+
+    /// Each container of either text, with its counterpart in the other.
+    pub fn paired_with(&self, before: &Self) -> Vec<(Option<Pick>, Option<Pick>)> {
+        let pick = |place: Option<compare::Place>| place.map(|(workload, container)| Pick { workload, container });
+        compare::pair(before.workloads(), self.workloads())
+            .into_iter()
+            .map(|(old, new)| (pick(old), pick(new)))
+            .collect()
+    }
+
     /// Nothing in the text was understood.
     pub fn is_empty(&self) -> bool {
         self.workloads().is_empty() && (self.reading.is_broken || !self.reading.has_objects)
     }
+}
+
+/// The text with all of the changes made to one container, or none of them. Without a container,
+/// the text is blank.
+pub fn apply(
+    text: &str,
+    reader: &mut Reader,
+    mut pick: Option<Pick>,
+    changes: &[Change],
+) -> Result<String, &'static str> {
+    let mut text = text.to_owned();
+    for (index, change) in changes.iter().enumerate() {
+        let reading = reader.read(&[&text]);
+        pick = pick.or((index > 0).then(Pick::default));
+        let target = |pick: Pick| {
+            reading
+                .workloads
+                .get(pick.workload)
+                .filter(|pod| pick.container < pod.containers.len())
+                .map(|pod| (pod, pick.container))
+        };
+        let target = pick.map(|pick| target(pick).ok_or("The container is no longer in the text.")).transpose()?;
+        text = input::edit(&text, &reading, target, change)?;
+    }
+    Ok(text)
 }

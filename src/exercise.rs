@@ -1,8 +1,8 @@
 //! Puts one text through everything that could panic on it: for the fuzzer, and for what it found.
 
 use crate::analysis::Analysis;
-use crate::input::{Change, edit};
-use crate::model::{Field, HandlerKind, ProbeKind};
+use crate::input::edit;
+use crate::model::{Change, Field, HandlerKind, ProbeKind};
 use crate::report::chart::{Theme, View, draw};
 use crate::report::json;
 use crate::report::stories::{Play, Story, tell};
@@ -30,7 +30,7 @@ pub fn exercise(text: &str) {
             Change::Handler(kind, HandlerKind::Tcp),
         ];
         for change in changes {
-            _ = edit(text, &analysis.reading, Some(subject.container()), &change);
+            _ = edit(text, &analysis.reading, Some((subject.pod, subject.index)), &change);
         }
     }
 }

@@ -6,6 +6,7 @@
 #![cfg_attr(not(feature = "web"), allow(dead_code, unused_imports))]
 #![recursion_limit = "256"]
 
+mod advice;
 mod analysis;
 mod cli;
 mod examples;
@@ -14,6 +15,7 @@ mod exercise;
 mod input;
 mod model;
 mod report;
+mod share;
 #[cfg(test)]
 mod tests;
 mod timing;

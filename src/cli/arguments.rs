@@ -13,9 +13,12 @@ Examples:
   probetime deployment.yaml
   kubectl get deploy -A -o yaml | probetime
   probetime --boot 45 --stop app=5 --story rollout manifests/
+  probetime --before old.yaml new.yaml --format markdown
+  probetime --config probetime.yaml --fail-on warning --format sarif manifests/
   probetime --format svg pod.yaml > timeline.svg
 
-Exit status: 0; 1 for a finding at or above --fail-on; 2 for a wrong call or unreadable input.";
+Exit status: 0; 1 for a finding at or above --fail-on, or a broken budget;
+2 for a wrong call or unreadable input.";
 
 const YOUR_APP: &str = "What a manifest cannot say (NAME is a container's; repeatable)";
 
@@ -29,12 +32,24 @@ pub struct Arguments {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
-    /// The version whose behaviour applies, 1.20 to 1.36
-    #[arg(long, value_name = "VERSION", default_value_t)]
-    kubernetes: Version,
+    /// The version whose behaviour applies, 1.20 to 1.36 [default: 1.34]
+    #[arg(long, value_name = "VERSION")]
+    kubernetes: Option<Version>,
     /// The least grave finding that makes the exit status 1
     #[arg(long, value_enum, value_name = "SEVERITY", default_value_t)]
     pub fail_on: FailOn,
+    /// The team's file: budgets, ignored rules, platforms and defaults
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Report the fields that this platform lacks: serverless, or one from --config
+    #[arg(long, value_name = "NAME")]
+    pub platform: Option<String>,
+    /// Compare the input with this earlier version; a diff is compared with itself
+    #[arg(long, value_name = "FILE|DIR", visible_alias = "compare")]
+    pub before: Option<PathBuf>,
+    /// List notes in the text report too
+    #[arg(long)]
+    pub notes: bool,
     /// The story to tell in full (text) or to draw (svg)
     #[arg(long, value_parser = one_of(&Story::ALL, Story::name))]
     pub story: Option<Story>,
@@ -86,7 +101,9 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    Markdown,
     Svg,
+    Sarif,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -134,11 +151,12 @@ fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 impl Arguments {
-    pub fn assumptions(&self) -> Assumptions {
+    /// The options, over the team's defaults.
+    pub fn assumptions(&self, team: &Assumptions) -> Assumptions {
         let mut given = Assumptions {
-            version: self.kubernetes,
-            lag: self.lag,
-            back_off_cap: self.back_off_cap.map(Time::secs),
+            version: self.kubernetes.unwrap_or(team.version),
+            lag: self.lag.or(team.lag),
+            back_off_cap: self.back_off_cap.map(Time::secs).or(team.back_off_cap),
             nodes: self.nodes,
             ..Assumptions::default()
         };

@@ -17,12 +17,17 @@ pub fn read_all(inputs: &[PathBuf]) -> Result<Vec<(String, String)>, String> {
     let mut texts = Vec::new();
     for input in if inputs.is_empty() { &standard_input } else { inputs } {
         for path in expand(input)? {
-            let name = if path == standard_input[0] { "stdin".to_owned() } else { path.display().to_string() };
-            let text = if path == standard_input[0] { read(io::stdin()) } else { File::open(&path).and_then(read) };
-            texts.push((name.clone(), text.map_err(|error| format!("{name}: {error}"))?));
+            texts.push(match path == standard_input[0] {
+                true => ("stdin".to_owned(), read(io::stdin()).map_err(|error| format!("stdin: {error}"))?),
+                false => (path.display().to_string(), read_one(&path)?),
+            });
         }
     }
     Ok(texts)
+}
+
+pub fn read_one(path: &Path) -> Result<String, String> {
+    File::open(path).and_then(read).map_err(|error| format!("{}: {error}", path.display()))
 }
 
 fn read(source: impl Read) -> io::Result<String> {

@@ -4,15 +4,22 @@ mod arguments;
 mod files;
 
 use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Parser;
 
+use crate::advice::{BUDGET_RULE, Team};
 use crate::analysis::Analysis;
+use crate::input::Reader;
+use crate::model::Severity;
 use crate::report::chart::{self, Theme, View};
+use crate::report::comparison::{self, Pair};
+use crate::report::markdown::Markdown;
 use crate::report::stories::{self, Play};
 use crate::report::text::Terminal;
-use crate::report::{json, words};
+use crate::report::{json, sarif, words};
 use crate::timing::Subject;
 use arguments::{Arguments, Format};
 
@@ -38,43 +45,143 @@ fn refuse(causes: &str) -> ExitCode {
     ExitCode::from(CANNOT_ANSWER)
 }
 
-fn answer(arguments: &Arguments) -> Result<(String, ExitCode), String> {
-    let (files, texts): (Vec<_>, Vec<_>) = files::read_all(&arguments.inputs)?.into_iter().unzip();
-    let analysis = Analysis::of(&texts.iter().map(String::as_str).collect::<Vec<_>>(), arguments.assumptions());
-    let mut terminal =
-        Terminal { analysis: &analysis, files: &files, fault: arguments.fault, story: arguments.story, colour: false };
-    if analysis.is_empty() {
-        let mut causes: Vec<_> = analysis.findings.iter().map(|finding| terminal.finding(finding)).collect();
-        if !analysis.reading.is_broken {
-            let skipped = words::skipped(&analysis.reading)
-                .map_or("the input is empty".to_owned(), |skipped| format!("skipped {skipped}"));
-            causes.push(format!("found no manifest, probe or `kubectl describe` output: {skipped}"));
+/// One side of a comparison, or the only one.
+struct Input {
+    files: Vec<String>,
+    texts: Vec<String>,
+}
+
+impl Input {
+    fn read(paths: &[PathBuf]) -> Result<Self, String> {
+        let (files, texts) = files::read_all(paths)?.into_iter().unzip();
+        Ok(Self { files, texts })
+    }
+
+    fn analyse(&self, mut reader: Reader, arguments: &Arguments, team: &Team) -> Analysis {
+        let reading = reader.read(&self.texts.iter().map(String::as_str).collect::<Vec<_>>());
+        Analysis::new(Arc::new(reading), arguments.assumptions(&team.given), team.standards.clone())
+    }
+
+    fn terminal<'a>(&'a self, analysis: &'a Analysis, arguments: &Arguments) -> Terminal<'a> {
+        Terminal {
+            analysis,
+            files: &self.files,
+            fault: arguments.fault,
+            story: arguments.story,
+            lists_notes: arguments.notes,
+            colour: false,
         }
-        return Err(causes.join("\n"));
+    }
+
+    /// Why this input gives no answer.
+    fn refusal(&self, analysis: &Analysis, arguments: &Arguments) -> String {
+        let mut causes: Vec<_> =
+            analysis.findings.iter().map(|finding| self.terminal(analysis, arguments).finding(finding)).collect();
+        if !analysis.reading.is_broken {
+            let skipped = words::skipped(&analysis.reading).map_or(
+                if self.texts.iter().all(|text| text.trim().is_empty()) {
+                    "the input is empty"
+                } else {
+                    "it has only commands or comments"
+                }
+                .to_owned(),
+                |skipped| format!("skipped {skipped}"),
+            );
+            causes.push(format!("found no manifest, probe or kubectl output: {skipped}"));
+        }
+        causes.join("\n")
+    }
+}
+
+fn team(arguments: &Arguments) -> Result<Team, String> {
+    let mut team = Team::default();
+    if let Some(path) = &arguments.config {
+        team = Team::read(&files::read_one(path)?);
+        // A gate that quietly drops a budget would pass what it should stop.
+        if !team.mistakes.is_empty() {
+            return Err(team.mistakes.iter().map(|mistake| format!("{}: {mistake}\n", path.display())).collect());
+        }
+    }
+    if let Some(name) = &arguments.platform {
+        team.standards.platform = Some(team.profile(name)?);
+    }
+    Ok(team)
+}
+
+fn answer(arguments: &Arguments) -> Result<(String, ExitCode), String> {
+    let (team, input) = (team(arguments)?, Input::read(&arguments.inputs)?);
+    let analysis = input.analyse(Reader::default(), arguments, &team);
+    if analysis.is_empty() {
+        return Err(input.refusal(&analysis, arguments));
     }
     check_names(arguments, &analysis)?;
+    let before = match &arguments.before {
+        Some(path) => {
+            let earlier = Input::read(std::slice::from_ref(path))?;
+            let before = earlier.analyse(Reader::default(), arguments, &team);
+            if before.is_empty() || before.reading.is_broken {
+                return Err(earlier.refusal(&before, arguments));
+            }
+            Some(before)
+        }
+        None => analysis
+            .reading
+            .is_diff()
+            .then(|| input.analyse(Reader::of_old_side(), arguments, &team))
+            .filter(|before| !before.workloads().is_empty()),
+    };
+    let report = report(arguments, &input, &analysis, before.as_ref())?;
+    let fails = analysis
+        .findings
+        .iter()
+        .any(|finding| arguments.fail_on.is_reached_by(finding.severity) || finding.rule == BUDGET_RULE);
+    Ok((report, ExitCode::from(if fails { FOUND_PROBLEMS } else { 0 })))
+}
+
+fn report(
+    arguments: &Arguments,
+    input: &Input,
+    analysis: &Analysis,
+    before: Option<&Analysis>,
+) -> Result<String, String> {
     let is_chosen =
         |subject: &Subject<'_>| arguments.container.is_none() || subject.container().name == arguments.container;
     let mut chosen = analysis.subjects().map(|(_, subject)| subject).filter(is_chosen);
-    let report = match arguments.format {
+    let pairs = before.map(|before| {
+        comparison::pairs(before, analysis).into_iter().filter(|pair| is_chosen(&pair.either())).collect::<Vec<_>>()
+    });
+    let mut terminal = input.terminal(analysis, arguments);
+    Ok(match arguments.format {
         Format::Text => {
             terminal.colour =
                 io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-            terminal.report(chosen)
+            pairs.map_or_else(|| terminal.report(chosen), |pairs| terminal.comparison(&pairs))
         }
-        Format::Json => format!("{:#}\n", json::report(&analysis, &files)),
+        Format::Markdown => {
+            let markdown = Markdown { analysis, files: &input.files, fault: arguments.fault };
+            pairs.map_or_else(|| markdown.report(chosen, |_| true), |pairs| markdown.comparison(&pairs, |_| true))
+        }
+        Format::Json => {
+            let mut report = json::report(analysis, &input.files);
+            report["comparison"] = pairs.map(|pairs| json::comparison(&pairs)).into();
+            format!("{report:#}\n")
+        }
+        Format::Sarif => format!("{:#}\n", sarif::report(analysis, &input.files)),
         Format::Svg => {
             let first =
                 analysis.first_pick().filter(|_| arguments.container.is_none()).and_then(|pick| analysis.subject(pick));
-            let svg = picture(first.or_else(|| chosen.next()).ok_or("there is no container to draw")?, arguments)?;
-            for finding in &analysis.findings {
+            let changed = pairs
+                .and_then(|pairs| pairs.iter().copied().find(|pair| pair.has_changed()).or(pairs.first().copied()));
+            let svg = picture(
+                changed.or(first.or_else(|| chosen.next()).map(Pair::Added)).ok_or("there is no container to draw")?,
+                arguments,
+            )?;
+            for finding in analysis.findings.iter().filter(|finding| finding.severity > Severity::Note) {
                 _ = writeln!(io::stderr(), "{}", terminal.finding(finding));
             }
             svg
         }
-    };
-    let fails = analysis.findings.iter().any(|finding| arguments.fail_on.is_reached_by(finding.severity));
-    Ok((report, ExitCode::from(if fails { FOUND_PROBLEMS } else { 0 })))
+    })
 }
 
 /// A misspelt name would silently leave its assumption out.
@@ -92,12 +199,16 @@ fn check_names(arguments: &Arguments, analysis: &Analysis) -> Result<(), String>
         .map_or(Ok(()), |name| Err(format!("no container in the input is named `{name}`")))
 }
 
-fn picture(subject: Subject<'_>, arguments: &Arguments) -> Result<String, String> {
+fn picture(pair: Pair<'_>, arguments: &Arguments) -> Result<String, String> {
+    let subject = pair.either();
     let play = Play { lean: arguments.run, ..Play::of(arguments.story.unwrap_or_default()) };
     if arguments.story.is_some_and(|story| !story.applies_to(subject)) {
         return Err(format!("this container has no {} story", play.story.name()));
     }
-    let telling = stories::tell(subject, arguments.fault, &play);
+    let telling = match pair {
+        Pair::Both { before, after } => stories::tell_both(before, after, arguments.fault, &play),
+        _ => stories::tell(subject, arguments.fault, &play),
+    };
     let scene = telling.scene.ok_or_else(|| telling.sentence.replace("**", ""))?;
     Ok(chart::draw(&scene, View::fitting(&scene), 960, Theme::Light).svg)
 }

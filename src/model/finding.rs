@@ -1,3 +1,5 @@
+use super::Fix;
+
 /// A stretch of the user's text, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -37,11 +39,12 @@ pub struct Finding {
     pub workload: Option<usize>,
     /// Likewise, within that workload.
     pub container: Option<usize>,
+    pub fix: Option<Fix>,
 }
 
 impl Finding {
     pub fn new(rule: &'static str, severity: Severity, span: Span, message: impl Into<String>) -> Self {
-        Self { rule, severity, span, message: message.into(), workload: None, container: None }
+        Self { rule, severity, span, message: message.into(), workload: None, container: None, fix: None }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a manifest says, with the API's defaults, and the types that times are counted in.
 
+mod change;
 mod container;
 mod controller;
 mod finding;
@@ -8,10 +9,11 @@ mod range;
 mod time;
 mod workload;
 
+pub use change::{Change, Fix};
 pub use container::{Container, Hook, Role};
 pub use controller::{Amount, Controller, Strategy};
 pub use finding::{Finding, Severity, Span, quoted};
 pub use probe::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, Setting, Source};
 pub use range::Range;
 pub use time::Time;
-pub use workload::{Origin, RestartPolicy, Service, Site, Step, Workload};
+pub use workload::{Ignore, Origin, RestartPolicy, Service, Site, Step, Workload};

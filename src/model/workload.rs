@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Container, Controller, Setting, Span};
+use super::{Container, Controller, Port, Setting, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RestartPolicy {
@@ -8,6 +8,14 @@ pub enum RestartPolicy {
     Always,
     OnFailure,
     Never,
+}
+
+impl RestartPolicy {
+    pub const ALL: [Self; 3] = [Self::Always, Self::OnFailure, Self::Never];
+
+    pub fn name(self) -> &'static str {
+        ["Always", "OnFailure", "Never"][self as usize]
+    }
 }
 
 /// How much of the truth the text holds, and so what it can be blamed for.
@@ -43,6 +51,16 @@ pub struct Site {
     pub path: Vec<Step>,
 }
 
+/// An annotation that sets a rule aside.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ignore {
+    pub rule: String,
+    /// None for the whole workload.
+    pub container: Option<String>,
+    pub reason: String,
+    pub span: Span,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Workload {
     pub kind: Option<String>,
@@ -59,6 +77,9 @@ pub struct Workload {
     pub controller: Option<Controller>,
     /// A Service in the same text that lists these pods even when they are not Ready.
     pub published_unready_by: Option<String>,
+    /// A Service in the same text sends these pods traffic, to these ports.
+    pub served_on: Vec<Port>,
+    pub ignores: Vec<Ignore>,
     pub span: Span,
     /// The pod spec, where the text has one.
     pub site: Option<Site>,
@@ -66,6 +87,11 @@ pub struct Workload {
 
 impl Workload {
     pub const DEFAULT_GRACE: i64 = 30;
+
+    /// A Job's pods run to an end and get no traffic.
+    pub fn is_batch(&self) -> bool {
+        matches!(self.kind.as_deref(), Some("Job" | "CronJob")) || self.restart_policy != RestartPolicy::Always
+    }
 
     pub fn new(origin: Origin, span: Span) -> Self {
         Self {
@@ -80,6 +106,8 @@ impl Workload {
             labels: BTreeMap::new(),
             controller: None,
             published_unready_by: None,
+            served_on: Vec::new(),
+            ignores: Vec::new(),
             span,
             site: None,
         }
@@ -92,6 +120,7 @@ pub struct Service {
     pub namespace: Option<String>,
     pub selector: BTreeMap<String, String>,
     pub publishes_unready: bool,
+    pub target_ports: Vec<Port>,
 }
 
 impl Service {

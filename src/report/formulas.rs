@@ -1,6 +1,5 @@
 //! How each headline figure comes about, numbers filled in, beside the formula that textbooks give.
 
-use super::headline::deciding_probe;
 use crate::model::{Field, HandlerKind, Probe, ProbeKind, Range, Time};
 use crate::timing::{Fault, Figure, Figures, Subject, attempts, starting, stopping};
 
@@ -48,7 +47,7 @@ fn failures_formula(probe: &Probe, attempt: Time) -> &'static str {
 
 pub fn derivation(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Figure) -> Derivation {
     let mut derivation = Derivation::default();
-    match deciding_probe(subject, figure) {
+    match subject.deciding_probe(figure) {
         _ if figures[figure].unknown => derivation.say("This needs a value that the text does not give. Type it into the form."),
         Some(probe) if !figures[figure].is_never() => match figure {
             Figure::Recovery => derivation.recovery(subject, probe, fault, figures[figure]),

@@ -7,37 +7,22 @@ use crate::timing::{Fact, Fault, Figure, Figures, Subject, attempts};
 
 pub const HEADLINE: [Figure; 4] = [Figure::Removal, Figure::Kill, Figure::Recovery, Figure::KillFromStart];
 
+/// The rows of a report's table.
+pub const TABLE: [Figure; 7] = [
+    Figure::Removal,
+    Figure::Kill,
+    Figure::Restart,
+    Figure::Outage,
+    Figure::Recovery,
+    Figure::KillFromStart,
+    Figure::FirstReady,
+];
+
 pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
     match figure {
         Figure::Kill if !subject.restarts() => "Killed",
         Figure::KillFromStart if !subject.restarts() => "Killed if it never boots",
-        _ => general_title(figure),
-    }
-}
-
-pub fn general_title(figure: Figure) -> &'static str {
-    match figure {
-        Figure::Kill => "Restart begins",
-        Figure::Stop => "Old process stops in",
-        Figure::Restart => "Running again",
-        Figure::Removal => "Removed from endpoints",
-        Figure::Recovery => "Back in endpoints",
-        Figure::KillFromStart => "Restart if it never boots",
-        Figure::FirstReady => "Ready after a start",
-        Figure::Outage => "Whole outage",
-        Figure::BrokenTraffic => "Broken pod gets traffic",
-    }
-}
-
-/// The probe whose settings decide a figure.
-pub fn deciding_probe(subject: Subject<'_>, figure: Figure) -> Option<&Probe> {
-    match figure {
-        Figure::Removal | Figure::BrokenTraffic => {
-            subject.working(ProbeKind::Readiness).or(subject.working(ProbeKind::Liveness))
-        }
-        Figure::Recovery | Figure::FirstReady => subject.working(ProbeKind::Readiness),
-        Figure::KillFromStart => subject.boot_guard(),
-        Figure::Kill | Figure::Stop | Figure::Restart | Figure::Outage => subject.working(ProbeKind::Liveness),
+        _ => figure.title(),
     }
 }
 
@@ -114,7 +99,7 @@ fn failures(subject: Subject<'_>, probe: &Probe, fault: Fault) -> String {
 /// The line under a figure.
 pub fn detail(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Figure) -> String {
     let range = figures[figure];
-    let Some(probe) = deciding_probe(subject, figure).filter(|_| !range.is_never()) else {
+    let Some(probe) = subject.deciding_probe(figure).filter(|_| !range.is_never()) else {
         return match figure {
             Figure::KillFromStart if subject.probe(ProbeKind::Startup).is_some() => {
                 why_none(subject, ProbeKind::Startup)

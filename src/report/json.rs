@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::comparison::Pair;
 use crate::analysis::Analysis;
 use crate::model::{Field, Finding, Probe, ProbeKind, Range, Role, Time, Workload};
 use crate::timing::back_off::{CrashLoop, Ending};
@@ -15,6 +16,7 @@ pub fn report(analysis: &Analysis, files: &[String]) -> Value {
         "kubernetes": analysis.given.version.to_string(),
         "workloads": analysis.workloads().iter().map(|pod| workload(analysis, pod, files)).collect::<Value>(),
         "findings": analysis.findings.iter().map(|each| finding(analysis, each, files)).collect::<Value>(),
+        "ignored": analysis.ignored.iter().map(|(each, reason)| json!({"rule": each.rule, "line": reading.line(each.span), "workload": each.workload, "reason": reason})).collect::<Value>(),
         "readAs": reading.forms,
         "skipped": reading.skipped.iter().map(|(what, count)| json!({"what": what, "count": count})).collect::<Value>(),
     })
@@ -122,6 +124,24 @@ fn finding(analysis: &Analysis, finding: &Finding, files: &[String]) -> Value {
         "line": analysis.reading.line(finding.span),
         "workload": finding.workload,
         "container": finding.container,
-        "message": finding.message,
+        "message": finding.message.replace("**", ""),
+        "fix": finding.fix.as_ref().map(|fix| &fix.summary),
     })
+}
+
+pub fn comparison(pairs: &[Pair<'_>]) -> Value {
+    let of_pair = |pair: &Pair<'_>| {
+        let by_fault = [Fault::Hang, Fault::Error].into_iter().map(|fault| {
+            (
+                fault.name(),
+                pair.rows(fault)
+                    .into_iter()
+                    .map(|row| (row.name, json!({"before": range(row.before), "after": range(row.after)})))
+                    .collect::<Value>(),
+            )
+        });
+        let subject = pair.either();
+        json!({"kind": subject.pod.kind, "name": subject.pod.name, "container": subject.container().name, "change": pair.verdict(), "figures": by_fault.collect::<Value>()})
+    };
+    pairs.iter().map(of_pair).collect()
 }

@@ -1,10 +1,14 @@
 //! Words and pictures for an analysis, the same on the page and in a terminal.
 
 pub mod chart;
+pub mod comparison;
 pub mod formulas;
 pub mod headline;
 pub mod json;
+pub mod markdown;
 pub mod overview;
+pub mod proposal;
+pub mod sarif;
 pub mod stories;
 pub mod text;
 pub mod words;

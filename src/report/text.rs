@@ -1,11 +1,12 @@
 //! The report for a terminal.
 
-use super::headline;
+use super::comparison::Pair;
+use super::headline::{self, TABLE};
 use super::stories::{self, Play, Story};
 use super::words::{self, Style, printable};
 use crate::analysis::Analysis;
 use crate::model::{Finding, Role, Severity, Span};
-use crate::timing::{Fact, Fault, Figure, Figures, Subject, starting};
+use crate::timing::{Fact, Fault, Figures, Subject, starting};
 
 pub struct Terminal<'a> {
     pub analysis: &'a Analysis,
@@ -14,26 +15,41 @@ pub struct Terminal<'a> {
     pub fault: Fault,
     /// Told in full for each container.
     pub story: Option<Story>,
+    pub lists_notes: bool,
     pub colour: bool,
 }
 
-const ROWS: [Figure; 7] = [
-    Figure::Removal,
-    Figure::Kill,
-    Figure::Restart,
-    Figure::Outage,
-    Figure::Recovery,
-    Figure::KillFromStart,
-    Figure::FirstReady,
-];
-
 impl Terminal<'_> {
     pub fn report<'a>(&self, subjects: impl Iterator<Item = Subject<'a>>) -> String {
-        let mut sections: Vec<Vec<String>> = subjects.map(|subject| self.container(subject)).collect();
+        self.with_findings(subjects.map(|subject| self.container(subject)).collect())
+    }
+
+    pub fn comparison(&self, pairs: &[Pair<'_>]) -> String {
+        let section = |pair: &Pair<'_>| {
+            let head = format!("{}: {}", self.paint("1", &words::full_title(pair.either())), pair.verdict());
+            let rows = pair.rows(self.fault).into_iter().filter(|_| pair.has_changed()).map(|row| {
+                let after = if row.before == row.after {
+                    "the same".to_owned()
+                } else {
+                    self.paint("1", &row.after.to_string())
+                };
+                format!("  {:<27}{:<17} → {after}", row.title, row.before.to_string())
+            });
+            std::iter::once(head).chain(rows).collect()
+        };
+        let lead = vec![format!("Before → after, for an app that fails by {}.", words::way_of_failing(self.fault))];
+        self.with_findings(std::iter::once(lead).chain(pairs.iter().map(section)).collect())
+    }
+
+    fn with_findings(&self, mut sections: Vec<Vec<String>>) -> String {
         if sections.is_empty() {
             sections.push(vec!["No workloads or probes found.".to_owned()]);
         }
-        sections.push(self.analysis.findings.iter().map(|finding| self.finding(finding)).collect());
+        let with_fix = |finding: &Finding| {
+            std::iter::once(self.finding(finding))
+                .chain(words::fix(self.analysis, finding).map(|fix| format!("  {}", self.prose(&fix))))
+        };
+        sections.push(self.listed().flat_map(with_fix).collect());
         sections.push(self.footer());
         sections
             .iter()
@@ -41,6 +57,10 @@ impl Terminal<'_> {
             .map(|lines| lines.join("\n") + "\n")
             .collect::<Vec<_>>()
             .join("\n")
+    }
+
+    fn listed(&self) -> impl Iterator<Item = &Finding> {
+        self.analysis.findings.iter().filter(|finding| self.lists_notes || finding.severity > Severity::Note)
     }
 
     fn paint(&self, code: &str, text: &str) -> String {
@@ -66,11 +86,7 @@ impl Terminal<'_> {
 
     fn container(&self, subject: Subject<'_>) -> Vec<String> {
         let container = subject.container();
-        let name = container
-            .name
-            .as_ref()
-            .map_or(String::new(), |_| format!(", container {}", words::container_title(container)));
-        let title = self.paint("1", &(words::workload_title(subject.pod) + &name));
+        let title = self.paint("1", &words::full_title(subject));
         let mut lines = vec![self.prose(&headline::sentence(subject, self.fault, &Figures::of(subject, self.fault)))];
         lines.extend(headline::caveats(subject).iter().map(|caveat| self.prose(caveat)));
         if container.has_probes() {
@@ -116,7 +132,7 @@ impl Terminal<'_> {
                 .to_owned()
         };
         let head = row("", faults.iter().map(|&(fault, _)| words::way_of_failing(fault).to_owned()).collect());
-        let figures = ROWS.map(|figure| {
+        let figures = TABLE.map(|figure| {
             row(
                 headline::title(subject, figure),
                 faults.iter().map(|(_, figures)| figures[figure].to_string()).collect(),
@@ -144,7 +160,10 @@ impl Terminal<'_> {
 
     fn footer(&self) -> Vec<String> {
         let (reading, version) = (&self.analysis.reading, self.analysis.given.version);
+        let folded = self.analysis.findings.len() - self.listed().count();
         let lines = [
+            (folded > 0).then(|| format!("{} not shown; --notes lists them.", words::count(folded as i64, "note"))),
+            words::ignored(self.analysis),
             words::read_as(reading).map(|forms| format!("Read as: {forms}.")),
             words::skipped(reading).map(|skipped| format!("Skipped: {skipped}.")),
             Some(format!("{} {}", words::version_note(version), words::PRECISION)),

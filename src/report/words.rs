@@ -1,7 +1,9 @@
 //! Small pieces of wording. Sentences mark figures with `**` and code with backticks.
 
+use crate::advice::compare;
+use crate::analysis::{Analysis, Pick};
 use crate::input::Reading;
-use crate::model::{Container, Role, Workload};
+use crate::model::{Container, Finding, Role, Workload};
 use crate::timing::{Fact, Fault, Subject, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +61,28 @@ pub fn container_title(container: &Container) -> String {
     format!("{}{role}", container_name(container))
 }
 
+pub fn full_title(subject: Subject<'_>) -> String {
+    let container = subject.container();
+    workload_title(subject.pod)
+        + &container.name.as_ref().map_or(String::new(), |_| format!(", container {}", container_title(container)))
+}
+
+/// A finding's fix, with the figures that it changes.
+pub fn fix(analysis: &Analysis, finding: &Finding) -> Option<String> {
+    let fix = finding.fix.as_ref()?;
+    let subject = analysis.subject(Pick { workload: finding.workload?, container: finding.container? })?;
+    let effects = compare::with_changes(subject, &fix.changes, |fixed| compare::effects(subject, fixed))?;
+    Some(
+        effects.map_or_else(|| format!("Fix: {}.", fix.summary), |effects| format!("With {}: {effects}.", fix.summary)),
+    )
+}
+
+pub fn ignored(analysis: &Analysis) -> Option<String> {
+    (!analysis.ignored.is_empty()).then(|| {
+        format!("{} ignored by annotation or by the team's file.", count(analysis.ignored.len() as i64, "finding"))
+    })
+}
+
 /// "hangs", as in "if this app hangs".
 pub fn failing(subject: Subject<'_>, fault: Fault) -> String {
     match fault {
@@ -111,3 +135,10 @@ pub fn version_note(version: Version) -> String {
 }
 
 pub const PRECISION: &str = "Clock rounding and status polling can move each step by about 1.5 s either way.";
+
+/// What the user said about this container, for a report that will be read without its inputs.
+pub fn assumed(subject: Subject<'_>) -> Option<String> {
+    let facts = Fact::ALL.into_iter().filter_map(|fact| Some(format!("{} {}", fact.name(), subject.told(fact)?)));
+    let all: Vec<_> = facts.chain(subject.given.lag.map(|lag| format!("lag {lag}"))).collect();
+    (!all.is_empty()).then(|| format!("Assumed: {}.", all.join(", ")))
+}

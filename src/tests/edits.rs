@@ -5,13 +5,13 @@ use proptest::prelude::*;
 use super::random::seeded;
 use super::wrapping::{INNER, OUTER, manifest};
 use super::{analyse, outline};
-use crate::input::{Change, edit};
+use crate::input::edit;
 use crate::model::ProbeKind::{Liveness, Readiness, Startup};
-use crate::model::{Field, HandlerKind, ProbeKind};
+use crate::model::{Change, Field, HandlerKind, ProbeKind};
 
 fn edited(text: &str, container: usize, change: &Change) -> String {
     let analysis = analyse(text);
-    let subject = analysis.subjects().nth(container).map(|(_, subject)| subject.container());
+    let subject = analysis.subjects().nth(container).map(|(_, subject)| (subject.pod, subject.index));
     edit(text, &analysis.reading, subject, change).unwrap_or_else(|reason| panic!("{reason}\n{text}"))
 }
 

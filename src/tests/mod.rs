@@ -1,12 +1,15 @@
 //! Tests that need the library's insides. Those that drive the command or the page are in `tests/`.
 
+mod advice;
 mod api;
 mod edits;
 mod evidence;
 mod figures;
 mod forms;
+mod links;
 mod random;
 mod ranges;
+mod solver;
 mod stories;
 mod whole_pod;
 mod wrapping;

@@ -39,6 +39,20 @@ impl Figure {
         Self::BrokenTraffic,
     ];
 
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Kill => "Restart begins",
+            Self::Stop => "Old process stops in",
+            Self::Restart => "Running again",
+            Self::Removal => "Removed from endpoints",
+            Self::Recovery => "Back in endpoints",
+            Self::KillFromStart => "Restart if it never boots",
+            Self::FirstReady => "Ready after a start",
+            Self::Outage => "Whole outage",
+            Self::BrokenTraffic => "Broken pod gets traffic",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         ["kill", "stop", "restart", "removal", "recovery", "killFromStart", "firstReady", "outage", "brokenTraffic"]
             [self as usize]

@@ -1,4 +1,4 @@
-use super::{Assumptions, Behaviour, Fact};
+use super::{Assumptions, Behaviour, Fact, Figure};
 use crate::model::{Container, Hook, Origin, Probe, ProbeKind, Range, RestartPolicy, Role, Setting, Time, Workload};
 
 /// One container, in its pod, under the user's assumptions.
@@ -61,6 +61,18 @@ impl<'a> Subject<'a> {
     /// The probe that kills a container which does not boot.
     pub fn boot_guard(self) -> Option<&'a Probe> {
         self.working(ProbeKind::Startup).or(self.working(ProbeKind::Liveness))
+    }
+
+    /// The probe whose settings decide a figure.
+    pub fn deciding_probe(self, figure: Figure) -> Option<&'a Probe> {
+        match figure {
+            Figure::Removal | Figure::BrokenTraffic => {
+                self.working(ProbeKind::Readiness).or(self.working(ProbeKind::Liveness))
+            }
+            Figure::Recovery | Figure::FirstReady => self.working(ProbeKind::Readiness),
+            Figure::KillFromStart => self.boot_guard(),
+            Figure::Kill | Figure::Stop | Figure::Restart | Figure::Outage => self.working(ProbeKind::Liveness),
+        }
     }
 
     pub fn told(self, fact: Fact) -> Option<Time> {

@@ -17,6 +17,7 @@ pub enum Behaviour {
     SleepHooks,
     ExtraAttemptRestartsTicker,
     BackOffCap,
+    ZeroSleep,
     ExactMinReady,
     BackOffRetryAimsAtExpiry,
     StartupGateLeaks,
@@ -25,7 +26,7 @@ pub enum Behaviour {
 const NEWEST: u8 = 36;
 
 /// Every difference between versions: the first and last minor that have it, and what it is.
-const DIFFERENCES: [(Behaviour, u8, u8, &str); 12] = [
+const DIFFERENCES: [(Behaviour, u8, u8, &str); 13] = [
     (Behaviour::ExtraReadinessAttempts, 21, NEWEST, "an unready container gets extra readiness attempts"),
     (Behaviour::HookNotDeductedOnDeletion, 22, 27, "on deletion the grace period starts again after preStop"),
     (Behaviour::GrpcProbes, 24, NEWEST, "gRPC probes exist"),
@@ -35,6 +36,7 @@ const DIFFERENCES: [(Behaviour, u8, u8, &str); 12] = [
     (Behaviour::SleepHooks, 30, NEWEST, "the sleep hook exists"),
     (Behaviour::ExtraAttemptRestartsTicker, 32, NEWEST, "an extra readiness attempt restarts the period"),
     (Behaviour::BackOffCap, 32, NEWEST, "a node can cap the back-off"),
+    (Behaviour::ZeroSleep, 33, NEWEST, "a hook can sleep for 0 s"),
     (Behaviour::ExactMinReady, 34, NEWEST, "a Deployment times minReadySeconds exactly"),
     (Behaviour::BackOffRetryAimsAtExpiry, 35, NEWEST, "a restart can come up to 31 s after its back-off, not 16 s"),
     (

@@ -36,7 +36,7 @@ pub fn answer(page: Page) -> AnyView {
     view! {
         <section class="answer" aria-label="The answer">
             {container_picker(page)}
-            <p id="sentence" role="status">{move || prose(&sentence.read())}</p>
+            <p id="sentence" role="status" tabindex="-1">{move || prose(&sentence.read())}</p>
             {move || notes(&caveats.read())}
             <div class="ways" hidden=is_hidden>
                 <span id="ways">"It fails by"</span>
@@ -94,7 +94,7 @@ fn card(page: Page, figures: Memo<Option<Figures>>, figure: Figure, is_open: RwS
                 value: figures[figure].to_string(),
                 detail: headline::detail(subject, page.fault.get(), &figures, figure),
                 restart: has_restart.then(|| figures[Figure::Restart].to_string()),
-                probe: headline::deciding_probe(subject, figure).map(|probe| probe.kind),
+                probe: subject.deciding_probe(figure).map(|probe| probe.kind),
             })
         });
         read.flatten().unwrap_or_default()
@@ -155,7 +155,7 @@ fn derivation(page: Page, figures: Memo<Option<Figures>>, figure: Figure, is_ope
     };
     view! {
         <div class="card derivation" id=format!("how-{}", figure.name()) hidden=move || !is_open.get()>
-            <div class="card-head"><h3>{headline::general_title(figure)}</h3><span class="hint">{formulas::LEGEND}</span></div>
+            <div class="card-head"><h3>{figure.title()}</h3><span class="hint">{formulas::LEGEND}</span></div>
             {body}
         </div>
     }

@@ -159,6 +159,7 @@ pub fn assumptions(page: Page) -> AnyView {
         <section class="card" id="assumptions" hidden=move || page.shown.read().pick.is_none()>
             <div class="card-head"><h2>"Your app"</h2><span class="hint">{whose}</span></div>
             {INPUTS.map(|input| row(page, input, is_unfolded)).collect_view()}
+            {platform(page, is_unfolded)}
             <button type="button" class="link disclose" aria-expanded=move || is_unfolded.get().to_string() on:click=move |_| is_unfolded.update(|open| *open = !*open)>
                 "More assumptions"
             </button>
@@ -199,6 +200,21 @@ fn row(page: Page, input: Input, is_unfolded: RwSignal<bool>) -> AnyView {
         <label class="assumption" hidden=move || need() == Need::None || (need() == Need::Rare && !is_unfolded.get())>
             <span>{label}<span class="hint">{unit}</span></span>
             {text_box(TextBox { id: input.name().to_owned(), label: None, is_numeric: true, content, take: Box::new(take) })}
+        </label>
+    }
+    .into_any()
+}
+
+fn platform(page: Page, is_unfolded: RwSignal<bool>) -> AnyView {
+    let chosen = move || page.shown.read().analysis.standards.platform.as_ref().map(|profile| profile.name.clone());
+    let option = move |name: String| view! { <option value=name.clone() prop:selected=move || chosen().as_ref() == Some(&name)>{words::printable(&name)}</option> };
+    view! {
+        <label class="assumption" hidden=move || !is_unfolded.get() && chosen().is_none()>
+            <span>"Platform"</span>
+            <select id="platform" on:change=move |event| page.choose_platform(&event_target_value(&event))>
+                <option value="">"Kubernetes"</option>
+                {move || page.team.read().profiles.iter().map(|profile| option(profile.name.clone())).collect_view()}
+            </select>
         </label>
     }
     .into_any()

@@ -52,3 +52,30 @@ pub fn pixels(count: impl std::fmt::Display) -> String {
 pub async fn settled(promise: js_sys::Promise) -> Option<wasm_bindgen::JsValue> {
     wasm_bindgen_futures::JsFuture::from(promise).await.ok()
 }
+
+/// Lets the browser paint and take input.
+pub async fn next_task() {
+    settled(js_sys::Promise::new(&mut |resolve, _| drop(window().set_timeout_with_callback(&resolve)))).await;
+}
+
+pub fn focus(id: &str) {
+    if let Some(element) =
+        document().get_element_by_id(id).and_then(|element| element.dyn_into::<web_sys::HtmlElement>().ok())
+    {
+        _ = element.focus();
+    }
+}
+
+/// False where the browser withholds the clipboard, as it does on a plain HTTP host.
+pub async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && settled(clipboard.write_text(text)).await.is_some()
+}
+
+pub fn download(name: &str, address: &str) -> Option<()> {
+    let link: web_sys::HtmlAnchorElement = document().create_element("a").ok()?.dyn_into().ok()?;
+    link.set_download(name);
+    link.set_href(address);
+    link.click();
+    Some(())
+}

@@ -2,10 +2,12 @@
 
 use leptos::prelude::*;
 
-use super::editor;
-use super::parts::{button, prose};
+use super::parts::{self, button, prose};
 use super::state::{Page, Pointed};
-use crate::model::{Finding, Severity};
+use super::{browser, editor};
+use crate::analysis::Pick;
+use crate::model::{Finding, Severity, quoted};
+use crate::report::words;
 
 const MOST_LISTED: usize = 50;
 
@@ -59,12 +61,31 @@ pub fn findings(page: Page) -> AnyView {
         })
     };
     let (problems, notes) = (of(false), of(true));
+    let ignored = move || {
+        let shown = page.shown.read();
+        let own = shown
+            .analysis
+            .ignored
+            .iter()
+            .filter(|(finding, _)| finding.workload == shown.pick.map(|pick| pick.workload));
+        own.take(MOST_LISTED)
+            .map(|(finding, reason)| format!("Ignored: `{}`, because {}.", finding.rule, quoted(reason)))
+            .collect::<Vec<_>>()
+    };
+    // A fix's figures can change while its finding's words do not.
+    let listing = move |listed: Memo<Listed>| {
+        move || {
+            page.shown.track();
+            list(page, listed.get())
+        }
+    };
+    let is_unfolded = RwSignal::new(false);
     view! {
-        <section class="card" id="findings" aria-label="Findings" hidden=move || problems.read().is_empty() && notes.read().is_empty()>
-            {move || list(page, problems.get())}
-            <details hidden=move || notes.read().is_empty()>
-                <summary>{move || crate::report::words::count(notes.read().len() as i64, "note")}</summary>
-                {move || list(page, notes.get())}
+        <section class="card" id="findings" aria-label="Findings" hidden=move || problems.read().is_empty() && notes.read().is_empty() && ignored().is_empty()>
+            {listing(problems)}
+            <details hidden=move || notes.read().is_empty() && ignored().is_empty() on:toggle=move |event| is_unfolded.set(event_target::<web_sys::HtmlDetailsElement>(&event).open())>
+                <summary>{move || words::count((notes.read().len() + ignored().len()) as i64, "note")}</summary>
+                {move || is_unfolded.get().then(|| (listing(notes), parts::notes(&ignored())))}
             </details>
         </section>
     }
@@ -80,6 +101,26 @@ fn list(page: Page, listed: Listed) -> AnyView {
 fn item(page: Page, finding: &Finding, line: usize) -> AnyView {
     let (span, severity) = (finding.span, finding.severity.name());
     let (lead, rest) = finding.message.split_at(finding.message.find(". ").map_or(finding.message.len(), |at| at + 1));
+    let fix = untrack(|| words::fix(&page.shown.read().analysis, finding)).zip(finding.fix.clone()).map(|(effects, fix)| {
+        let pick = finding.workload.zip(finding.container).map(|(workload, container)| Pick { workload, container });
+        let apply = move |_| {
+            page.apply(pick, &fix.changes, "");
+            match page.refusal.get_untracked() {
+                Some(refusal) => page.notice.set(Some(refusal)),
+                // The button is gone, and the focus must not go with it.
+                None => browser::focus("sentence"),
+            }
+        };
+        view! { <p class="note">{prose(&effects)}" "<button type="button" class="link" on:click=apply>"Apply"</button></p> }
+    });
+    let whose = untrack(|| {
+        let shown = page.shown.read();
+        let containers = &shown.analysis.workloads().get(finding.workload?)?.containers;
+        containers
+            .get(finding.container?)
+            .filter(|_| containers.len() > 1)
+            .map(|container| format!("{}: ", words::printable(words::container_name(container))))
+    });
     view! {
         <li
             class=severity
@@ -88,13 +129,14 @@ fn item(page: Page, finding: &Finding, line: usize) -> AnyView {
             on:focusin=move |_| page.point(Some(Pointed::Text(span)))
             on:pointerleave=move |_| page.point(None)
         >
-            <span class="severity" role="img" aria-label=severity title=severity></span>
+            <span class="severity" role="img" aria-label=severity title=format!("{severity}: {}", finding.rule)></span>
             <div>
                 <p>
-                    <b>{prose(lead)}</b>" "
+                    <span class="hint">{whose}</span><b>{prose(lead)}</b>" "
                     <button type="button" class="link" on:click=move |_| editor::go_to(page, span)>{format!("line {line}")}</button>
                 </p>
                 <p class="note">{prose(rest.trim_start())}</p>
+                {fix}
             </div>
         </li>
     }

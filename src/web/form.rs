@@ -4,8 +4,7 @@ use leptos::prelude::*;
 
 use super::parts::{Content, TextBox, text_box};
 use super::state::{Page, Pointed};
-use crate::input::Change;
-use crate::model::{Field, HandlerKind, Probe, ProbeKind, Source};
+use crate::model::{Change, Field, HandlerKind, Probe, ProbeKind, Source};
 
 const LABELS: [&str; 5] = ["Initial delay", "Period", "Timeout", "Failures", "Successes"];
 const HANDLERS: [(HandlerKind, &str); 4] =

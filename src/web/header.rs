@@ -1,17 +1,19 @@
 use leptos::prelude::*;
 use web_sys::HtmlSelectElement;
 
-use super::Page;
+use super::compare::Comparison;
+use super::{Page, export, sharing};
 use crate::examples;
+use crate::report::stories::Telling;
 use crate::report::words;
 use crate::timing::Version;
 
-pub fn header(page: Page) -> AnyView {
+pub fn header(page: Page, comparison: Comparison, telling: Memo<Telling>) -> AnyView {
     view! {
         <header>
             <h1>"probetime"</h1>
             <p class="tagline">"Runs in your browser. Nothing is uploaded."</p>
-            <div class="tools">{example_menu(page)} {version_menu(page)}</div>
+            <div class="tools">{example_menu(page)} {version_menu(page)} {comparison.button()} {export::menu(page, comparison, telling)} {sharing::menu(page)}</div>
         </header>
     }
     .into_any()
@@ -26,7 +28,20 @@ fn example_menu(page: Page) -> AnyView {
         let name = event_target::<HtmlSelectElement>(&event).value();
         if let Some(example) = examples::all().find(|example| example.name == name) {
             page.open_example(example);
+        } else if let Some(preset) =
+            name.parse().ok().and_then(|index: usize| page.team.read_untracked().presets.get(index).cloned())
+        {
+            page.open(&preset.text);
         }
+    };
+    let presets = move || {
+        let team = page.team.read();
+        let options = team
+            .presets
+            .iter()
+            .enumerate()
+            .map(|(index, preset)| view! { <option value=index>{words::printable(&preset.title)}</option> });
+        (!team.presets.is_empty()).then(|| view! { <optgroup label="Your team">{options.collect_view()}</optgroup> })
     };
     // It names the example for as long as the text is that example, but never the one it opens on.
     let current = move || {
@@ -35,6 +50,7 @@ fn example_menu(page: Page) -> AnyView {
     view! {
         <select id="examples" aria-label="Examples" on:change=open prop:value=current>
             <option value="" disabled selected>"Examples"</option>
+            {presets}
             {examples::GROUPS.map(group).collect_view()}
         </select>
     }

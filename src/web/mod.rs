@@ -2,14 +2,20 @@
 
 mod answer;
 mod assumptions;
+mod background;
 mod browser;
+mod compare;
 mod editor;
+mod export;
 mod findings;
 mod form;
 mod header;
 mod overview;
 mod parts;
+mod sharing;
 mod shown;
+mod solver;
+mod start;
 mod state;
 mod timeline;
 
@@ -19,24 +25,34 @@ use state::Page;
 
 pub fn mount() {
     std::panic::set_hook(Box::new(browser::report_panic));
-    leptos::mount::mount_to_body(|| {
-        let page = Page::new();
-        view! {
-            {header::header(page)}
-            <main>
-                {editor::editor(page)}
-                <div class="results" class:stale=move || page.shown.read().is_stale>
-                    {findings::notice(page)}
-                    {findings::unreadable(page)}
-                    {overview::overview(page)}
-                    {answer::answer(page)}
-                    {timeline::timeline(page)}
-                    {findings::findings(page)}
-                </div>
-                <div class="settings">{form::form(page)} {assumptions::assumptions(page)}</div>
-            </main>
-            {header::footer(page)}
-        }
+    wasm_bindgen_futures::spawn_local(async {
+        let team = start::team().await;
+        leptos::mount::mount_to_body(move || app(team));
+        browser::finish_loading();
     });
-    browser::finish_loading();
+}
+
+fn app(team: crate::advice::Team) -> AnyView {
+    let page = Page::new();
+    let comparison = compare::Comparison::new(page);
+    let telling = timeline::telling(page, comparison);
+    start::begin(page, team);
+    view! {
+        {header::header(page, comparison, telling)}
+        <main>
+            {editor::editor(page)}
+            <div class="results" class:stale=move || page.shown.read().is_stale || page.progress.read().is_some()>
+                {findings::notice(page)}
+                {findings::unreadable(page)}
+                {overview::overview(page)}
+                {answer::answer(page)}
+                {comparison.view()}
+                {timeline::timeline(page, telling)}
+                {findings::findings(page)}
+            </div>
+            <div class="settings">{form::form(page)} {solver::solver(page)} {assumptions::assumptions(page)}</div>
+        </main>
+        {header::footer(page)}
+    }
+    .into_any()
 }

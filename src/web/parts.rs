@@ -120,3 +120,33 @@ pub fn text_box(TextBox { id, label, is_numeric, content, take }: TextBox) -> An
     }
     .into_any()
 }
+
+/// A button that opens a small panel. Escape, or a click elsewhere, closes it.
+pub fn popover(id: &'static str, label: &'static str, on_open: impl Fn() + 'static, panel: AnyView) -> AnyView {
+    let (frame, is_open) = (NodeRef::<leptos::html::Div>::new(), RwSignal::new(false));
+    let close_if_outside = move |event: &web_sys::Event| {
+        let is_inside = frame.get_untracked().is_some_and(|frame| event.composed_path().includes(&frame, 0));
+        if is_open.get_untracked() && !is_inside {
+            is_open.set(false);
+        }
+    };
+    window_event_listener(leptos::ev::click, move |event| close_if_outside(&event));
+    window_event_listener(leptos::ev::focusin, move |event| close_if_outside(&event));
+    let toggle = move |_| {
+        is_open.update(|is_open| *is_open = !*is_open);
+        is_open.get_untracked().then(&on_open);
+    };
+    let escape = move |event: leptos::ev::KeyboardEvent| {
+        if event.key() == "Escape" {
+            is_open.set(false);
+            super::browser::focus(id);
+        }
+    };
+    view! {
+        <div class="popover" node_ref=frame on:keydown=escape>
+            <button type="button" id=id aria-expanded=move || is_open.get().to_string() on:click=toggle>{label}</button>
+            <div class="card" hidden=move || !is_open.get()>{panel}</div>
+        </div>
+    }
+    .into_any()
+}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::advice::Standards;
 use crate::analysis::{Analysis, Pick};
 use crate::input::Reading;
 use crate::model::Workload;
@@ -26,8 +27,8 @@ fn is_same(a: &Workload, b: &Workload) -> bool {
 }
 
 impl Shown {
-    pub fn new(reading: Arc<Reading>, given: Assumptions) -> Self {
-        let analysis = Arc::new(Analysis::new(reading, given));
+    pub fn new(reading: Arc<Reading>, given: Assumptions, standards: Standards) -> Self {
+        let analysis = Arc::new(Analysis::new(reading, given, standards));
         Self { pick: analysis.first_pick(), analysis, is_stale: false }
     }
 
@@ -35,13 +36,13 @@ impl Shown {
         self.analysis.subject(self.pick?)
     }
 
-    pub fn assuming(&self, given: Assumptions) -> Self {
-        Self { analysis: Arc::new(Analysis::new(self.analysis.reading.clone(), given)), ..self.clone() }
+    pub fn assuming(&self, given: Assumptions, standards: Standards) -> Self {
+        Self { analysis: Arc::new(Analysis::new(self.analysis.reading.clone(), given, standards)), ..self.clone() }
     }
 
     /// What to show once the text has become `reading`.
     pub fn after_edit(&self, reading: Arc<Reading>) -> Self {
-        let next = Self::new(reading, self.analysis.given.clone());
+        let next = Self::new(reading, self.analysis.given.clone(), self.analysis.standards.clone());
         let Some((pick, old)) = self.pick.zip(self.subject()) else { return next };
         let (before, now) = (self.analysis.workloads(), next.analysis.workloads());
         let is_same_bundle =

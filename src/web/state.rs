@@ -6,10 +6,11 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 
 use super::shown::Shown;
-use crate::analysis::Pick;
+use crate::advice::{Standards, Team};
+use crate::analysis::{self, Pick};
 use crate::examples::{self, Example};
-use crate::input::{self, Change, Difference, History, Reader, Reading};
-use crate::model::{ProbeKind, Span};
+use crate::input::{Difference, History, Reader, Reading};
+use crate::model::{Change, ProbeKind, Span};
 use crate::report::stories::Play;
 use crate::timing::{Assumptions, Fault, Subject};
 
@@ -35,7 +36,15 @@ pub struct Page {
     /// Something to say about the page as a whole, until it is dismissed.
     pub notice: RwSignal<Option<String>>,
     pub history: RwSignal<History>,
-    reader: StoredValue<Reader>,
+    pub team: RwSignal<Team>,
+    /// The earlier text that the user pinned for comparison.
+    pub pinned: RwSignal<Option<(Arc<str>, Arc<Reading>)>>,
+    /// How much of a long text has been read, while that lasts.
+    pub progress: RwSignal<Option<f64>>,
+    /// Away while a reading is under way.
+    pub(super) reader: StoredValue<Option<Reader>>,
+    /// What to choose once the text is read: a container, or the likeliest.
+    pub(super) next_pick: StoredValue<Option<Option<Pick>>>,
 }
 
 impl Page {
@@ -45,7 +54,7 @@ impl Page {
         Self {
             textarea: NodeRef::new(),
             text: RwSignal::new(examples::WORKED.text.into()),
-            shown: RwSignal::new(Shown::new(reading.clone(), Assumptions::default())),
+            shown: RwSignal::new(Shown::new(reading.clone(), Assumptions::default(), Standards::default())),
             reading: RwSignal::new(reading),
             fault: RwSignal::default(),
             play: RwSignal::default(),
@@ -53,7 +62,11 @@ impl Page {
             refusal: RwSignal::default(),
             notice: RwSignal::default(),
             history: RwSignal::default(),
-            reader: StoredValue::new(reader),
+            team: RwSignal::default(),
+            pinned: RwSignal::default(),
+            progress: RwSignal::default(),
+            reader: StoredValue::new(Some(reader)),
+            next_pick: StoredValue::new(None),
         }
     }
 
@@ -69,7 +82,14 @@ impl Page {
     pub fn assume(self, change: impl FnOnce(&mut Assumptions)) {
         let mut given = self.shown.read_untracked().analysis.given.clone();
         change(&mut given);
-        self.shown.update(|shown| *shown = shown.assuming(given));
+        self.shown.update(|shown| *shown = shown.assuming(given, shown.analysis.standards.clone()));
+    }
+
+    /// An unknown name, or none, means no platform.
+    pub fn choose_platform(self, name: &str) {
+        let team = self.team.read_untracked();
+        let standards = Standards { platform: team.profile(name).ok(), ..team.standards.clone() };
+        self.shown.update(|shown| *shown = shown.assuming(shown.analysis.given.clone(), standards));
     }
 
     pub fn choose(self, pick: Pick) {
@@ -102,12 +122,10 @@ impl Page {
     }
 
     fn read(self, text: Arc<str>) {
-        let reading = Arc::new(self.reader.write_value().read(&[&text]));
         self.text.set(text);
-        self.reading.set(reading.clone());
-        self.shown.update(|shown| *shown = shown.after_edit(reading));
         self.refusal.set(None);
         self.forget_run();
+        super::background::read(self);
     }
 
     /// Puts a text into the editor, touching only what differs so that the scroll position stays.
@@ -129,8 +147,16 @@ impl Page {
 
     /// Puts in a text that has nothing to do with the last.
     pub fn open(self, text: &str) {
+        self.open_at(text, None);
+    }
+
+    pub fn open_at(self, text: &str, pick: Option<Pick>) {
+        self.next_pick.set_value(Some(pick));
         self.replace(text, "");
-        self.shown.update(|shown| shown.pick = shown.analysis.first_pick());
+        // The text may be the very same, and then nothing has read it.
+        if self.next_pick.read_value().is_some() {
+            super::background::read(self);
+        }
         if let Some(textarea) = self.textarea.get_untracked() {
             textarea.scroll_to_with_x_and_y(0.0, 0.0);
         }
@@ -153,23 +179,19 @@ impl Page {
     }
 
     pub fn edit(self, change: &Change, source: &str) {
-        let shown = self.shown.get_untracked();
-        let edited = match shown.subject() {
-            _ if shown.is_stale => Err("Mend the text first."),
-            None if self
-                .text
-                .read_untracked()
-                .lines()
-                .any(|line| !line.trim().is_empty() && !line.trim().starts_with('#')) =>
-            {
+        self.apply(self.shown.get_untracked().pick, std::slice::from_ref(change), source);
+    }
+
+    pub fn apply(self, pick: Option<Pick>, changes: &[Change], source: &str) {
+        let text = self.text.get_untracked();
+        let is_blank = || text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#'));
+        let edited = match &mut *self.reader.write_value() {
+            _ if self.shown.read_untracked().is_stale => Err("Mend the text first."),
+            _ if pick.is_none() && !is_blank() => {
                 Err("There is no container in the text to add a probe to. Clear it to start afresh.")
             }
-            subject => input::edit(
-                &self.text.read_untracked(),
-                &shown.analysis.reading,
-                subject.map(Subject::container),
-                change,
-            ),
+            None => Err("The text is still being read."),
+            Some(reader) => analysis::apply(&text, reader, pick, changes),
         };
         match edited {
             Ok(text) => self.replace(&text, source),

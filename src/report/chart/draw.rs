@@ -12,6 +12,7 @@ const MILESTONE_ROW: i32 = 16;
 const LANE: i32 = 32;
 const WINDOW_ROW: i32 = 16;
 const LABEL_ROW: i32 = 14;
+const HEADING_ROW: i32 = 26;
 const AXIS_ROW: i32 = 24;
 /// Below this width a lane's label goes above it.
 const NARROW: i32 = 520;
@@ -58,21 +59,28 @@ pub(super) struct Painter<'a> {
 pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme) -> Chart {
     let width = width.clamp(240, 4000);
     let label_row = if width < NARROW { LABEL_ROW } else { 0 };
-    let widest_label = scene.lanes.iter().map(|lane| text_width(&lane.label)).max().unwrap_or(0).min(150);
+    let widest_label =
+        scene.lanes.iter().chain(&scene.earlier).map(|lane| text_width(&lane.label)).max().unwrap_or(0).min(150);
     let axis = Axis { view, left: if width < NARROW { 2 } else { widest_label + 14 }, right: width - 2 };
     let labels_top = if scene.handles.is_empty() { 0 } else { HANDLE_ROW };
     let top = labels_top + MILESTONE_ROW * if width < NARROW { 2 } else { 1 } + 4;
     let lane_height = |lane: &Lane| label_row + LANE + WINDOW_ROW * lane.windows.len() as i32;
-    let bottom = top + scene.lanes.iter().map(lane_height).sum::<i32>();
+    let heading = if scene.earlier.is_empty() { 0 } else { HEADING_ROW };
+    let own_bottom = top + heading + scene.lanes.iter().map(lane_height).sum::<i32>();
+    let bottom = own_bottom + heading + scene.earlier.iter().map(lane_height).sum::<i32>();
 
     let mut svg = String::new();
     let canvas = Canvas::new(&mut svg, width, bottom + AXIS_ROW, theme);
     let mut painter = Painter { canvas, axis, origin: scene.origin, lane: 0, marks: Vec::new() };
     painter.grid(top, bottom);
     let handles = painter.handles(scene, bottom);
-    painter.milestones(scene, labels_top, top, bottom);
+    painter.milestones(scene, labels_top, top, own_bottom);
     let (mut y, mut probe_lanes) = (top, Vec::new());
-    for (index, lane) in scene.lanes.iter().enumerate() {
+    for (index, lane) in scene.lanes.iter().chain(&scene.earlier).enumerate() {
+        if heading > 0 && (index == 0 || index == scene.lanes.len()) {
+            painter.heading(if index == 0 { "After" } else { "Before" }, y + heading / 2);
+            y += heading;
+        }
         painter.lane = index;
         painter.lane(lane, y, label_row);
         let area = Area { left: 0, top: y, right: width, bottom: y + lane_height(lane) };
@@ -96,6 +104,12 @@ impl Painter<'_> {
     /// Where something `width` wide starts when it is centred on `x` but kept inside the picture.
     fn centred(&self, x: i32, width: i32) -> i32 {
         (x - width / 2).min(self.axis.right - width).max(0)
+    }
+
+    fn heading(&mut self, title: &str, y: i32) {
+        let palette = self.canvas.palette;
+        self.canvas.text(title, (0, y), HPos::Left, palette.window);
+        self.canvas.line((text_width(title) + 6, y), (self.axis.right, y), palette.faint, 1);
     }
 
     fn grid(&mut self, top: i32, bottom: i32) {
@@ -135,7 +149,7 @@ impl Painter<'_> {
                 self.canvas.fill(area, palette.paper);
                 self.canvas.text(&milestone.label, area.centre(), HPos::Center, palette.ink);
             }
-            self.lane = scene.lanes.len();
+            self.lane = scene.lanes.len() + scene.earlier.len();
             self.mark(
                 Area { left: x - 1, top: labels_top, right: x + 1, bottom },
                 milestone.at,

@@ -113,6 +113,8 @@ pub struct Scene {
     pub lanes: Vec<Lane>,
     pub milestones: Vec<Milestone>,
     pub handles: Vec<Handle>,
+    /// The lanes of another run, drawn below on the same axis.
+    pub earlier: Vec<Lane>,
 }
 
 impl Scene {
@@ -120,6 +122,19 @@ impl Scene {
         if let Some(at) = at.filter(|&at| at <= self.to) {
             self.milestones.push(Milestone { at, label: format!("{label} {}", at - self.origin) });
         }
+    }
+
+    /// Puts `before` underneath, with the two origins in line.
+    pub fn over(mut self, before: Self) -> Self {
+        let shift = self.origin - before.origin;
+        (self.from, self.to) = (self.from.max(before.from + shift), self.to.max(before.to + shift));
+        self.earlier = before.lanes;
+        for lane in &mut self.earlier {
+            lane.bars.iter_mut().for_each(|bar| (bar.from, bar.to) = (bar.from + shift, bar.to + shift));
+            lane.windows.iter_mut().for_each(|window| window.counted_from += shift);
+            lane.attempts.iter_mut().flat_map(|attempts| &mut attempts.bursts).for_each(|burst| burst.start += shift);
+        }
+        self
     }
 
     /// This run in one line.

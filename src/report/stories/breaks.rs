@@ -42,6 +42,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
         last_of([Figure::Removal, Figure::Kill, Figure::Restart, Figure::Outage].map(|figure| figures[figure]))
             .max(period * 3)
             + period;
+    let horizon = horizon.max(telling.play.lasts);
     let mut script = witness::breaking(subject, fault, telling.play.lean, telling.play.at, horizon);
     aim_second_start(subject, &mut script);
     let at = script.episode.map_or(Time::ZERO, |episode| episode.from);

@@ -72,7 +72,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     let looping =
         waits.iter().fold(crash.life.max, |sum, wait| sum + crash.life.max + wait.range().max).max(Time::secs(30));
     let fixed = telling.play.at.unwrap_or(looping.scaled(0.7).whole_secs());
-    let horizon = looping + super::last_of([back]);
+    let horizon = (looping + super::last_of([back])).max(telling.play.lasts);
     let exits_after = (ending == Ending::Exit).then_some(crash.life.min);
     let mut script = Script {
         boot,

@@ -56,6 +56,8 @@ pub struct Play {
     pub stall: Option<Time>,
     pub fails_liveness: Option<bool>,
     pub ending: Option<Ending>,
+    /// The run goes on at least this long after its origin, to fill a shared axis.
+    pub lasts: Time,
 }
 
 impl Play {
@@ -111,6 +113,26 @@ pub fn tell(subject: Subject<'_>, fault: Fault, play: &Play) -> Telling {
         Story::Rollout => rollout::tell(subject, fault, &mut telling),
     }
     telling
+}
+
+/// The story of `after`, with the same story of `before` below it on one axis.
+pub fn tell_both(before: Subject<'_>, after: Subject<'_>, fault: Fault, play: &Play) -> Telling {
+    let length = |telling: &Telling| telling.scene.as_ref().map_or(Time::ZERO, |scene| scene.to - scene.origin);
+    let first = tell(after, fault, play);
+    // The same stall, or the same moment of fixing, in both.
+    let fixed = first
+        .scene
+        .as_ref()
+        .filter(|_| play.story == Story::CrashLoop)
+        .and_then(|scene| scene.handles.first())
+        .map(|handle| handle.at);
+    let same = if play.lean == Lean::Typical { Play { at: play.at.or(fixed), ..first.play } } else { *play };
+    let lasts = length(&first).max(length(&tell(before, fault, &same)));
+    let (old, mut new) = (tell(before, fault, &Play { lasts, ..same }), tell(after, fault, &Play { lasts, ..same }));
+    if let Some(old) = old.scene.filter(|_| old.play.story == new.play.story) {
+        new.scene = new.scene.map(|scene| scene.over(old));
+    }
+    Telling { play: first.play, ..new }
 }
 
 /// The last moment worth drawing among these ranges.

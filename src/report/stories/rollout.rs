@@ -104,7 +104,7 @@ fn scene(subject: Subject<'_>, fault: Fault, rollout: &Rollout, lean: sim::Lean)
                 "It gets traffic, but does not count as available yet.",
             );
         }
-        lane.bar(wave.available, to, Tone::Good, "available", "");
+        lane.bar(wave.available, Time::FOREVER, Tone::Good, "available", "");
         scene.lanes.push(lane);
         let available = wave.old_serving + wave.new_serving;
         let tone = if available == 0 {
@@ -124,7 +124,7 @@ fn scene(subject: Subject<'_>, fault: Fault, rollout: &Rollout, lean: sim::Lean)
     }
     serving.bar(
         waves.last().map_or(done, |wave| wave.available),
-        to,
+        Time::FOREVER,
         Tone::Good,
         format!("{0} of {0}", plan.replicas),
         "",

@@ -76,7 +76,7 @@ fn scene(subject: Subject<'_>, ends: &[Option<End>], stop: Stop, gone: Range) ->
     endpoints.bar(from, Time::ZERO, Tone::Good, "listed", "");
     endpoints.bar(
         Time::ZERO,
-        to,
+        Time::FOREVER,
         Tone::Quiet,
         "removed",
         "Deletion withdraws the endpoint at once; no probe is involved.",
@@ -92,7 +92,7 @@ fn scene(subject: Subject<'_>, ends: &[Option<End>], stop: Stop, gone: Range) ->
         format!("refused, {}", lag - closes),
         "The process has closed its port, but the load balancer does not know yet.",
     );
-    traffic.bar(lag, to, Tone::Quiet, "none", "The load balancer has caught up.");
+    traffic.bar(lag, Time::FOREVER, Tone::Quiet, "none", "The load balancer has caught up.");
     scene.lanes.extend([endpoints, traffic]);
     scene.milestone("SIGTERM", Some(own.sigterm));
     scene.milestone(if own.by_sigkill { "SIGKILL" } else { "exits" }, Some(own.exit));

@@ -36,6 +36,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     script.episode = Some(Episode { fails_liveness, ..Episode::new(from, from + length) });
     let back = last_of([figures[Figure::Recovery] + length, figures[Figure::Removal], kill]).max(length);
     script.horizon = (from + back).max(period * 3) + period * 2;
+    script.horizon = script.horizon.max(from + play.lasts);
     if sim::play(subject, &script).first_end().is_some() {
         script.horizon = script.horizon.max(from + last_of([figures[Figure::Outage]]) + period);
     }

@@ -128,7 +128,8 @@ fn scene(subject: Subject<'_>, fault: Fault, start: &PodStart, telling: &Telling
             .chain([start.ready])
             .chain(start.done.iter().copied()),
     );
-    let horizon = (last + subject.given.lag.unwrap_or_default()).max(Time::secs(15)).scaled(1.15);
+    let horizon =
+        (last + subject.given.lag.unwrap_or_default()).max(Time::secs(15)).scaled(1.15).max(telling.play.lasts);
     let runs = sim::play_start(subject, fault, telling.play.lean, horizon, witness::aim_start);
     let mut scene = Scene { to: horizon, ..Scene::default() };
     let is_alone = runs.len() == 1;

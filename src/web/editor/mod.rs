@@ -27,7 +27,6 @@ pub fn editor(page: Page) -> AnyView {
         let textarea = event_target::<web_sys::Element>(&event);
         scroll.set((textarea.scroll_left(), textarea.scroll_top()));
     };
-    page.textarea.on_load(move |textarea| textarea.set_value(&page.text.read_untracked()));
     take_over_undo(page);
     let is_dragging = files::accept_drops(page);
     let read_as = move || words::read_as(&page.reading.read()).map(|forms| format!("Read as: {forms}. "));
@@ -64,6 +63,7 @@ pub fn editor(page: Page) -> AnyView {
                     ></textarea>
                 </div>
             </div>
+            <progress aria-label="Reading the text" hidden=move || page.progress.read().is_none() value=move || page.progress.get()></progress>
             <p class="hint" id="read-as">{read_as}{skipped}</p>
         </section>
     }

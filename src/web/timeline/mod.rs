@@ -6,16 +6,23 @@ mod plot;
 use leptos::prelude::*;
 
 use super::Page;
+use super::compare::Comparison;
 use super::parts::{button, choice, notes, prose};
 use crate::report::stories::{self, Play, Row, Story, Telling};
 use crate::timing::back_off::Ending;
 use crate::timing::sim::Lean;
 use plot::Plot;
 
-pub fn timeline(page: Page) -> AnyView {
-    let telling = Memo::new(move |_| {
-        page.with_subject(|subject| stories::tell(subject, page.fault.get(), &page.play.read())).unwrap_or_default()
-    });
+/// The chosen story of the chosen container.
+pub fn telling(page: Page, comparison: Comparison) -> Memo<Telling> {
+    Memo::new(move |_| {
+        let (fault, play) = (page.fault.get(), page.play.get());
+        let both = comparison.with_pair(|before, after| stories::tell_both(before, after, fault, &play));
+        both.or_else(|| page.with_subject(|subject| stories::tell(subject, fault, &play))).unwrap_or_default()
+    })
+}
+
+pub fn timeline(page: Page, telling: Memo<Telling>) -> AnyView {
     let words = Memo::new(move |_| telling.with(|telling| (telling.sentence.clone(), telling.ranges.clone())));
     let remarks = Memo::new(move |_| telling.read().notes.clone());
     let plot = Plot::new(page, telling);

@@ -222,7 +222,13 @@ impl Plot {
             let mut marks: Vec<_> = chart.marks.iter().collect();
             marks.sort_by_key(|mark| mark.at);
             let row = |mark: &chart::Mark| {
-                let lane = scene.lanes.get(mark.lane).map_or("Milestone".to_owned(), |lane| printable(&lane.label));
+                let lane = scene
+                    .lanes
+                    .iter()
+                    .map(|lane| lane.label.clone())
+                    .chain(scene.earlier.iter().map(|lane| format!("{}, before", lane.label)))
+                    .nth(mark.lane);
+                let lane = printable(lane.as_deref().unwrap_or("Milestone"));
                 view! { <tr><td>{(mark.at.max(chart.axis.view.from) - scene.origin).to_string()}</td><td>{lane}</td><td>{prose(&mark.note)}</td></tr> }
             };
             Some(marks.into_iter().map(row).collect_view())

@@ -1,0 +1,134 @@
+//! Platforms that accept only part of the pod spec.
+
+use super::compare;
+use crate::input::{Reading, Unsupported};
+use crate::model::{Field, Finding, ProbeKind, RestartPolicy, Role, Setting, Severity, Workload, quoted};
+use crate::timing::{Assumptions, Subject};
+
+pub const RULE: &str = "unsupported-field";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Profile {
+    pub name: String,
+    /// Dotted paths from the pod spec. Each covers everything under it.
+    pub fields: Vec<String>,
+}
+
+const SHARED: &str = "name image command args imagePullPolicy env.name env.value securityContext.capabilities.add \
+    resources.requests.cpu resources.requests.memory resources.limits.cpu resources.limits.memory resources.limits.nvidia.com/gpu \
+    volumeMounts.name volumeMounts.mountPath volumeMounts.mountPropagation volumeMounts.readOnly volumeMounts.subPath";
+const PROBE: &str = "initialDelaySeconds periodSeconds timeoutSeconds failureThreshold successThreshold \
+    exec.command tcpSocket.port httpGet.scheme httpGet.port httpGet.path";
+const SERVERLESS: [(&str, &str); 7] = [
+    (
+        "",
+        "dnsPolicy dnsConfig.nameservers dnsConfig.searches dnsConfig.options.name dnsConfig.options.value terminationGracePeriodSeconds",
+    ),
+    ("containers.", SHARED),
+    (
+        "containers.",
+        "stdin stdinOnce tty ports.containerPort ports.protocol securityContext.runAsUser securityContext.readOnlyRootFilesystem",
+    ),
+    ("containers.livenessProbe.", PROBE),
+    ("containers.readinessProbe.", PROBE),
+    ("initContainers.", SHARED),
+    (
+        "volumes.",
+        "name nfs.server nfs.path nfs.readOnly emptyDir.sizeLimit emptyDir.medium flexVolume.driver flexVolume.options",
+    ),
+];
+
+impl Profile {
+    pub fn serverless() -> Self {
+        let fields = SERVERLESS
+            .iter()
+            .flat_map(|(parent, fields)| fields.split_whitespace().map(move |field| format!("{parent}{field}")));
+        Self { name: "serverless".to_owned(), fields: fields.collect() }
+    }
+
+    /// True for a listed field, for what is under one, and for what leads to one.
+    fn supports(&self, path: &str) -> bool {
+        let leads_to = |outer: &str, inner: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.fields.iter().any(|field| leads_to(field, path) || leads_to(path, field))
+    }
+
+    /// The pod as this platform would run it.
+    fn strip(&self, pod: &Workload) -> Workload {
+        let mut pod = pod.clone();
+        if !self.supports("terminationGracePeriodSeconds") {
+            pod.grace = Setting::default_of(Workload::DEFAULT_GRACE);
+        }
+        if !self.supports("restartPolicy") {
+            pod.restart_policy = RestartPolicy::Always;
+        }
+        for container in &mut pod.containers {
+            let list = if container.role == Role::App { "containers" } else { "initContainers" };
+            let has = |path: &str| self.supports(&format!("{list}.{path}"));
+            for kind in ProbeKind::ALL {
+                let has = |field: &str| has(&format!("{}.{field}", kind.key()));
+                let slot = &mut container.probes[kind as usize];
+                *slot = slot
+                    .take()
+                    .filter(|probe| has(probe.handler.as_ref().map_or("httpGet", |handler| handler.kind.key())));
+                if let Some(probe) = slot {
+                    Field::ALL
+                        .into_iter()
+                        .filter(|field| !has(field.key()))
+                        .for_each(|field| probe.settings[field as usize] = Setting::default_of(field.default_value()));
+                    probe.grace = probe.grace.filter(|_| has("terminationGracePeriodSeconds"));
+                }
+            }
+            container.pre_stop = container.pre_stop.filter(|_| has("lifecycle.preStop"));
+            container.post_start = container.post_start.filter(|_| has("lifecycle.postStart"));
+            container.ports.retain(|port| has("ports.name") || matches!(port, crate::model::Port::Number(_)));
+            if container.role == Role::Sidecar && !has("restartPolicy") {
+                container.role = Role::Init;
+            }
+        }
+        pod
+    }
+
+    pub(super) fn findings(&self, reading: &Reading, pod: &Workload, given: &Assumptions) -> Vec<Finding> {
+        let stripped = self.strip(pod);
+        let effects: Vec<_> = Subject::all(pod, given)
+            .zip(Subject::all(&stripped, given))
+            .map(|(with, without)| compare::effects(with, without))
+            .collect();
+        let shapes_timing = |field: &Unsupported| {
+            ["Probe", "lifecycle", "restartPolicy", "terminationGrace", "readinessGates"]
+                .iter()
+                .any(|word| field.path.contains(word))
+                || (field.path.ends_with("ports.name") && field.container.is_some_and(|index| effects[index].is_some()))
+        };
+        let (timing, others): (Vec<_>, Vec<_>) =
+            reading.unsupported_fields(pod, &|path| self.supports(path)).into_iter().partition(shapes_timing);
+        let (platform, short) = (quoted(&self.name), |field: &Unsupported| {
+            quoted(field.path.split_once("ontainers.").map_or(&field.path, |(_, rest)| rest))
+        });
+        let warning = |field: &Unsupported| {
+            let effect = effects[field.container.unwrap_or(effects.len() - 1)].as_ref();
+            let without = effect.map_or("The figures stay the same.".to_owned(), |effect| {
+                format!("Without the unsupported fields: {effect}.")
+            });
+            let message = format!("The {platform} platform does not support {}. {without}", short(field));
+            Finding { container: field.container, ..Finding::new(RULE, Severity::Warning, field.span, message) }
+        };
+        let note = others.first().map(|first| {
+            let mut names: Vec<_> = others.iter().map(short).collect();
+            names.sort();
+            names.dedup();
+            Finding::new(
+                RULE,
+                Severity::Note,
+                first.span,
+                format!(
+                    "The {platform} platform does not support some fields that change no figure. They are {}.",
+                    names.join(", ")
+                ),
+            )
+        });
+        timing.iter().map(warning).chain(note).collect()
+    }
+}

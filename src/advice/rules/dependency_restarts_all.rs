@@ -1,0 +1,50 @@
+use super::{Advice, Case, Rule};
+use crate::model::{HandlerKind, ProbeKind, quoted};
+
+pub const RULE: Rule = Rule {
+    name: "dependency-restarts-all",
+    why: "Liveness should check only the process itself. A readiness or aggregate health path usually checks \
+          dependencies too, so one outage of a database restarts every replica at once, which cures nothing. A \
+          warning with several replicas.",
+    bad: "\
+kind: Deployment
+spec:
+  replicas: 3
+  template:
+    spec:
+      containers:
+        - name: app
+          livenessProbe:
+            httpGet: {path: /readyz, port: 8080}",
+    good: "\
+kind: Deployment
+spec:
+  replicas: 3
+  template:
+    spec:
+      containers:
+        - name: app
+          livenessProbe:
+            httpGet: {path: /healthz, port: 8080}",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let liveness = case.probe(ProbeKind::Liveness)?;
+    let handler = liveness.handler.as_ref().filter(|handler| handler.kind == HandlerKind::Http)?;
+    let path = handler.target.split('?').next()?.trim_end_matches('/').to_lowercase();
+    let is_deep = ["ready", "readyz", "readiness", "/actuator/health", "/deep", "/db"]
+        .iter()
+        .any(|ending| path.ends_with(ending));
+    is_deep.then(|| {
+        let replicas = case.subject.pod.controller.as_ref().map_or(Some(1), |controller| controller.replicas);
+        let who = replicas.filter(|&count| count > 1).map_or("every replica".to_owned(), |count| format!("all {count} replicas"));
+        let message = format!(
+            "Liveness asks {}, which usually checks dependencies. If it does, a {} outage of one restarts {who} at once.",
+            quoted(&handler.target),
+            case.trips(liveness).max
+        );
+        Advice::warning_if(replicas.is_none_or(|count| count > 1), handler.span, message)
+    })
+}

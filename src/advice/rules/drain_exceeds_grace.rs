@@ -1,0 +1,43 @@
+use super::{Advice, Case, Rule};
+use crate::model::{Role, Time};
+use crate::timing::stopping::FLOOR;
+
+pub const RULE: Rule = Rule {
+    name: "drain-exceeds-grace",
+    why: "The time that you gave for stopping does not fit into what preStop leaves of the grace period, so \
+          SIGKILL ends requests that are still running.",
+    bad: "\
+kind: Pod
+spec:
+  containers:
+    - name: app
+      image: app
+      lifecycle:
+        preStop:
+          exec: {command: [sleep, '15']}",
+    good: "\
+kind: Pod
+spec:
+  containers:
+    - name: app
+      image: app
+      lifecycle:
+        preStop:
+          exec: {command: [sleep, '5']}",
+    options: "--stop 20",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let (drain, hook) = (case.drain().filter(|_| case.subject.role() != Role::Init)?, case.subject.pre_stop().min);
+    let grace = case.subject.pod.grace;
+    let left = Time::secs(grace.known()?) - hook;
+    (left > Time::ZERO && drain > left.max(FLOOR)).then(|| {
+        let message = format!(
+            "SIGKILL cuts the drain short by {}. It needs {drain}, and has {left} of the grace period.",
+            drain - left.max(FLOOR)
+        );
+        let span = grace.span.or(case.subject.container().pre_stop.map(|hook| hook.span));
+        Advice::warning(span.unwrap_or(case.subject.container().span), message).grace(hook + drain + Time::secs(5))
+    })
+}

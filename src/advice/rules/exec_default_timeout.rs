@@ -1,0 +1,36 @@
+use super::{Advice, Case, Rule, whole_seconds};
+use crate::model::{Field, HandlerKind, Origin, ProbeKind, Source};
+use crate::timing::Figure;
+
+pub const RULE: Rule = Rule {
+    name: "exec-default-timeout",
+    why: "An exec probe starts a process, which on a busy node can take longer than the default timeout of 1 s. \
+          Since Kubernetes 1.20 that counts as a failure. A warning if the command is more than a file check.",
+    bad: "\
+livenessProbe:
+  exec: {command: [python, check.py]}",
+    good: "\
+livenessProbe:
+  exec: {command: [python, check.py]}
+  timeoutSeconds: 5",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let liveness = case
+        .probe(ProbeKind::Liveness)
+        .filter(|probe| probe.uses(HandlerKind::Exec) && probe.setting(Field::Timeout).source == Source::Default)?;
+    let program = liveness.handler.as_ref()?.target.split(' ').next()?.rsplit('/').next()?;
+    let message = format!(
+        "The liveness command has only the default 1 s. If a busy node makes it slower, a healthy container is restarted after {}.",
+        case.hang[Figure::Kill]
+    );
+    let is_harmful = case.subject.pod.origin != Origin::Foreign
+        && !matches!(program, "cat" | "test" | "true" | "ls" | "stat" | "echo");
+    Some(Advice::warning_if(is_harmful, liveness.span, message).setting(
+        liveness,
+        Field::Timeout,
+        (whole_seconds(liveness.period()) / 2).clamp(2, 5),
+    ))
+}

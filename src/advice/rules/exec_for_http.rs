@@ -1,0 +1,30 @@
+use super::{Advice, Case, Rule};
+use crate::model::{HandlerKind, Probe};
+
+pub const RULE: Rule = Rule {
+    name: "exec-for-http",
+    why: "HTTP is the cheapest check that reaches the app's own code. Running curl or wget does the same with a \
+          process for each attempt, and breaks when the image loses the tool.",
+    bad: "\
+readinessProbe:
+  exec: {command: [curl, -f, \"localhost:8080/readyz\"]}",
+    good: "\
+readinessProbe:
+  httpGet: {path: /readyz, port: 8080}",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let fetches = |probe: &&Probe| {
+        let program = probe.handler.as_ref().and_then(|handler| handler.target.split(' ').next()?.rsplit('/').next());
+        probe.uses(HandlerKind::Exec) && matches!(program, Some("curl" | "wget"))
+    };
+    let probe = case.probes().find(fetches)?;
+    let message = format!(
+        "The {} probe starts a process every {} to make an HTTP request. `httpGet` needs none.",
+        probe.kind.name(),
+        probe.period()
+    );
+    Some(Advice::note(probe.span, message))
+}

@@ -1,0 +1,40 @@
+use super::{Advice, Case, Rule};
+use crate::model::{Source, Time};
+use crate::timing::stopping::FLOOR;
+
+pub const RULE: Rule = Rule {
+    name: "hook-exceeds-grace",
+    why: "preStop spends the grace period. When that runs out the hook is cut short, and the app gets 2 s between \
+          SIGTERM and SIGKILL.",
+    bad: "\
+kind: Pod
+spec:
+  containers:
+    - name: app
+      image: app
+      lifecycle:
+        preStop:
+          exec: {command: [sleep, '60']}",
+    good: "\
+kind: Pod
+spec:
+  containers:
+    - name: app
+      image: app
+      lifecycle:
+        preStop:
+          exec: {command: [sleep, '10']}",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let hook = case.subject.container().pre_stop?;
+    let (length, grace) = (case.subject.pre_stop().min, case.subject.pod.grace);
+    let limit = Time::secs(grace.known()?);
+    (length > Time::ZERO && length >= limit).then(|| {
+        let assumed = if grace.source == Source::Default { "default " } else { "" };
+        let message = format!("A preStop of {length} uses up the {assumed}grace period of {limit}. The hook is stopped then, and SIGKILL follows {FLOOR} later.");
+        Advice::warning(hook.span, message).grace(length + case.drain().unwrap_or(Time::secs(25)) + Time::secs(5))
+    })
+}

@@ -1,0 +1,57 @@
+//! One rule a file, each named for the mistake that it finds.
+
+mod case;
+mod delay_instead_of_startup;
+mod dependency_restarts_all;
+mod drain_exceeds_grace;
+mod exec_default_timeout;
+mod exec_for_http;
+mod hair_trigger_liveness;
+mod hair_trigger_readiness;
+mod hook_exceeds_grace;
+mod hook_length_unknown;
+mod liveness_before_readiness;
+mod needs_newer_kubernetes;
+mod no_readiness;
+mod shared_endpoint;
+mod short_boot_budget;
+mod sigterm_before_traffic_stops;
+mod slow_answer_fails;
+mod slow_boot_killed;
+mod slow_recovery;
+mod slow_removal;
+mod startup_beyond_deadline;
+mod tcp_misses_hang;
+mod timeout_above_period;
+mod timeout_near_period;
+mod undeclared_port;
+
+use case::{Advice, whole_seconds};
+pub use case::{Case, Rule};
+
+pub const ALL: [Rule; 24] = [
+    slow_boot_killed::RULE,
+    short_boot_budget::RULE,
+    delay_instead_of_startup::RULE,
+    liveness_before_readiness::RULE,
+    shared_endpoint::RULE,
+    dependency_restarts_all::RULE,
+    hair_trigger_liveness::RULE,
+    hair_trigger_readiness::RULE,
+    slow_removal::RULE,
+    slow_recovery::RULE,
+    timeout_above_period::RULE,
+    timeout_near_period::RULE,
+    slow_answer_fails::RULE,
+    exec_default_timeout::RULE,
+    exec_for_http::RULE,
+    tcp_misses_hang::RULE,
+    undeclared_port::RULE,
+    no_readiness::RULE,
+    hook_exceeds_grace::RULE,
+    hook_length_unknown::RULE,
+    drain_exceeds_grace::RULE,
+    sigterm_before_traffic_stops::RULE,
+    startup_beyond_deadline::RULE,
+    needs_newer_kubernetes::RULE,
+];

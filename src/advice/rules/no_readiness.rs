@@ -1,0 +1,54 @@
+use super::{Advice, Case, Rule};
+use crate::model::{Change, Fix, Origin, ProbeKind};
+use crate::timing::Figure;
+
+pub const RULE: Rule = Rule {
+    name: "no-readiness",
+    why: "Without readiness, traffic arrives before the app is up and keeps arriving after it breaks. A warning if \
+          a Service in the same text sends it traffic and nothing in the pod has a readiness probe. Jobs, init \
+          containers and workers without ports are left alone, and so is a missing liveness probe.",
+    bad: "\
+kind: Pod
+spec:
+  containers:
+    - name: app
+      image: app
+      ports: [{containerPort: 8080}]",
+    good: "\
+kind: Pod
+spec:
+  containers:
+    - name: app
+      image: app
+      ports: [{containerPort: 8080}]
+      readinessProbe:
+        httpGet: {path: /readyz, port: 8080}",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let subject = case.subject;
+    let is_whole = matches!(subject.pod.origin, Origin::Manifest | Origin::Describe);
+    (is_whole && case.gets_traffic() && subject.probe(ProbeKind::Readiness).is_none()).then(|| {
+        let from = if subject.probe(ProbeKind::Startup).is_some() {
+            "once it has started"
+        } else {
+            "from its first second, before it is up"
+        };
+        let kept = match case.error[Figure::BrokenTraffic] {
+            range if range.is_bounded() => format!("for {range}"),
+            _ => "until it exits".to_owned(),
+        };
+        let message =
+            format!("With no readiness probe, it gets traffic {from}. If it breaks, it keeps getting traffic {kept}.");
+        let is_harmful =
+            case.is_served() && subject.pod.containers.iter().all(|mate| mate.probe(ProbeKind::Readiness).is_none());
+        let like_liveness = Fix {
+            summary: "a readiness probe on the liveness check".to_owned(),
+            changes: vec![Change::SwitchOnLike(ProbeKind::Readiness, ProbeKind::Liveness)],
+        };
+        Advice::warning_if(is_harmful, subject.container().span, message)
+            .fix(case.probe(ProbeKind::Liveness).map(|_| like_liveness))
+    })
+}

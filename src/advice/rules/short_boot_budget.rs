@@ -1,0 +1,35 @@
+use super::{Advice, Case, Rule};
+use crate::model::{ProbeKind, Time};
+use crate::timing::{Fact, Figure, starting};
+
+pub const RULE: Rule = Rule {
+    name: "short-boot-budget",
+    why: "With no startup probe and little delay, liveness leaves under 30 s to boot. That is fine for a quick \
+          app, and a restart loop on the day that it starts slowly. Giving a boot time replaces this note with a \
+          verdict.",
+    bad: "\
+livenessProbe:
+  httpGet: {path: /healthz, port: 8080}",
+    good: "\
+startupProbe:
+  httpGet: {path: /healthz, port: 8080}
+  periodSeconds: 5
+  failureThreshold: 13
+livenessProbe:
+  httpGet: {path: /healthz, port: 8080}",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let is_open = case.subject.probe(ProbeKind::Startup).is_none() && case.subject.told(Fact::Boot).is_none();
+    let liveness = case.probe(ProbeKind::Liveness).filter(|_| is_open)?;
+    let budget = starting::boot_budget(liveness).min;
+    (budget < Time::secs(30)).then(|| {
+        let message = format!(
+            "It has only {budget} to boot. A slower start is killed at {}, again and again.",
+            case.error[Figure::KillFromStart]
+        );
+        Advice::note(liveness.span, message).fix(case.startup_probe(Time::secs(60)))
+    })
+}

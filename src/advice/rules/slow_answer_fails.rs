@@ -1,0 +1,33 @@
+use super::{Advice, Case, Rule, whole_seconds};
+use crate::model::{Field, HandlerKind};
+use crate::timing::{Fact, Fault, attempts};
+
+pub const RULE: Rule = Rule {
+    name: "slow-answer-fails",
+    why: "The response time that you gave reaches a probe's timeout, so an app that is only slow counts as dead.",
+    bad: "\
+livenessProbe:
+  httpGet: {path: /healthz, port: 8080}",
+    good: "\
+livenessProbe:
+  httpGet: {path: /healthz, port: 8080}
+  timeoutSeconds: 5",
+    options: "--response 3",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let response = case.subject.told(Fact::Response)?;
+    let probe = case.probes().find(|probe| response >= probe.timeout() && !probe.uses(HandlerKind::Tcp))?;
+    let message = format!(
+        "An answer of {response} fails the {} probe after {}. Its timeout is {}.",
+        probe.kind.name(),
+        attempts::detection(case.subject, probe, Fault::Slow),
+        probe.timeout()
+    );
+    Some(Advice::warning(probe.span_of(Field::Timeout), message).setting(
+        probe,
+        Field::Timeout,
+        whole_seconds(response) + 1,
+    ))
+}

@@ -1,0 +1,53 @@
+use super::{Advice, Case, Rule, whole_seconds};
+use crate::model::{Change, Fix, ProbeKind, Time};
+use crate::timing::{Fact, Figure, starting};
+
+pub const RULE: Rule = Rule {
+    name: "startup-beyond-deadline",
+    why: "A Deployment is reported as failed when no pod has become Ready for `progressDeadlineSeconds`. A start \
+          that the probes allow, or insist on, should fit inside that.",
+    bad: "\
+kind: Deployment
+spec:
+  template:
+    spec:
+      containers:
+        - name: app
+          startupProbe:
+            httpGet: {path: /healthz, port: 8080}
+            failureThreshold: 90",
+    good: "\
+kind: Deployment
+spec:
+  progressDeadlineSeconds: 960
+  template:
+    spec:
+      containers:
+        - name: app
+          startupProbe:
+            httpGet: {path: /healthz, port: 8080}
+            failureThreshold: 90",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let controller = case.subject.pod.controller.as_ref()?;
+    let deadline = Time::secs(controller.deadline?.known()?);
+    let ready = case.error[Figure::FirstReady];
+    // Once the boot time is known, it counts rather than what the probe would allow.
+    let startup = case.probe(ProbeKind::Startup).filter(|_| case.subject.told(Fact::Boot).is_none());
+    let (what, needed, span) = match startup.map(|probe| (probe, starting::boot_budget(probe).min)) {
+        Some((probe, budget)) if budget > deadline => ("The startup probe allows", budget, probe.span),
+        _ if ready.is_bounded() && ready.max > deadline => {
+            ("Becoming Ready takes up to", ready.max, case.subject.container().span)
+        }
+        _ => return None,
+    };
+    let message = format!("{what} {needed}, but the rollout is reported as failed after {deadline} without progress.");
+    let seconds = whole_seconds(needed + Time::secs(60)).min(i32::MAX.into());
+    Some(Advice::warning(span, message).fix(Fix {
+        summary: format!("`progressDeadlineSeconds: {seconds}`"),
+        changes: vec![Change::ProgressDeadline(seconds)],
+    }))
+}

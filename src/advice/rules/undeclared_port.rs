@@ -1,0 +1,52 @@
+use super::{Advice, Case, Rule};
+use crate::model::{Change, Fix, Port, ProbeKind, quoted};
+
+pub const RULE: Rule = Rule {
+    name: "undeclared-port",
+    why: "A port name is looked up among the probe's own container's ports. If it is not there, every attempt is \
+          dropped as an error: liveness never restarts, and readiness never passes.",
+    bad: "\
+kind: Pod
+spec:
+  containers:
+    - name: app
+      image: app
+      ports: [{name: http, containerPort: 8080}]
+      readinessProbe:
+        httpGet: {port: web}",
+    good: "\
+kind: Pod
+spec:
+  containers:
+    - name: app
+      image: app
+      ports: [{name: http, containerPort: 8080}]
+      readinessProbe:
+        httpGet: {port: http}",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let container = case.subject.container();
+    let broken: Vec<_> =
+        container.all_probes().filter_map(|probe| Some((probe, container.undeclared_port(probe)?))).collect();
+    let &(probe, name) = broken.first()?;
+    let effect = if broken.iter().all(|(probe, _)| probe.kind == ProbeKind::Liveness) {
+        "it is never restarted"
+    } else {
+        "it is never Ready"
+    };
+    let message = format!(
+        "This container has no port named {}. The {} probe never gives a result, so {effect}.",
+        quoted(name),
+        probe.kind.name()
+    );
+    let mut numbers = container.ports.iter().filter(|port| matches!(port, Port::Number(_)));
+    let only = numbers.next().filter(|_| numbers.next().is_none());
+    let fix = only.map(|port| Fix {
+        summary: format!("its one port, {port}"),
+        changes: broken.iter().map(|(probe, _)| Change::Port(probe.kind, port.to_string())).collect(),
+    });
+    Some(Advice::warning(probe.handler.as_ref()?.span, message).fix(fix))
+}

@@ -1,0 +1,50 @@
+//! What a team asks of its workloads.
+
+use std::collections::BTreeMap;
+
+use super::Profile;
+use super::rules::Case;
+use crate::model::{Finding, ProbeKind, Role, Severity, Time};
+use crate::timing::Figure;
+
+pub const BUDGET_RULE: &str = "budget-exceeded";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Standards {
+    /// The latest that each figure may be.
+    pub budgets: Vec<(Figure, Time)>,
+    /// Rules, each with its reason.
+    pub ignored: BTreeMap<String, String>,
+    pub platform: Option<Profile>,
+}
+
+impl Standards {
+    pub(super) fn broken_budgets(&self, case: &Case<'_>) -> Vec<Finding> {
+        let (subject, container) = (case.subject, case.subject.container());
+        if subject.role() == Role::Init || !(container.has_probes() || case.gets_traffic()) {
+            return Vec::new();
+        }
+        let broken = |&(figure, budget): &(Figure, Time)| {
+            let range = case.hang[figure].hull(case.error[figure]);
+            let is_about_traffic = matches!(figure, Figure::Removal | Figure::BrokenTraffic);
+            // A pod that never left has no recovery to be late, and one without traffic has none to lose.
+            let is_moot = (range.is_never() && matches!(figure, Figure::Recovery | Figure::Stop))
+                || (is_about_traffic && !case.gets_traffic() && subject.probe(ProbeKind::Readiness).is_none());
+            let outcome = match range {
+                _ if is_moot || range.max <= budget => return None,
+                _ if range.unknown => "is unknown".to_owned(),
+                _ if range.is_never() => "never comes".to_owned(),
+                _ if !range.is_bounded() => "may never come".to_owned(),
+                _ => format!("can take {}", range.max),
+            };
+            let span = subject.deciding_probe(figure).map_or(container.span, |probe| probe.span);
+            Some(Finding::new(
+                BUDGET_RULE,
+                Severity::Warning,
+                span,
+                format!("“{}” {outcome}, and the team's budget is {budget}.", figure.title()),
+            ))
+        };
+        self.budgets.iter().filter_map(broken).collect()
+    }
+}

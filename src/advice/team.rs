@@ -1,0 +1,92 @@
+//! Makes sense of the team's file. A mistake costs only the setting that it is in.
+
+use super::review::can_be_ignored;
+use super::{Profile, Standards};
+use crate::input::team_file::{self, Preset, TeamFile};
+use crate::model::{Time, quoted};
+use crate::timing::back_off::DEFAULT_CAP;
+use crate::timing::{Assumptions, Figure};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Team {
+    /// What applies until the user says otherwise.
+    pub given: Assumptions,
+    pub standards: Standards,
+    pub presets: Vec<Preset>,
+    pub profiles: Vec<Profile>,
+    pub mistakes: Vec<String>,
+}
+
+impl Default for Team {
+    fn default() -> Self {
+        Self {
+            given: Assumptions::default(),
+            standards: Standards::default(),
+            presets: Vec::new(),
+            profiles: vec![Profile::serverless()],
+            mistakes: Vec::new(),
+        }
+    }
+}
+
+impl Team {
+    pub fn read(text: &str) -> Self {
+        let mut team = Self::default();
+        match team_file::read(text) {
+            Ok(file) => team.adopt(file, text),
+            Err(mistake) => team.mistakes.push(mistake),
+        }
+        team
+    }
+
+    pub fn profile(&self, name: &str) -> Result<Profile, String> {
+        let known = || self.profiles.iter().map(|profile| quoted(&profile.name)).collect::<Vec<_>>().join(", ");
+        self.profiles
+            .iter()
+            .rfind(|profile| profile.name == name)
+            .cloned()
+            .ok_or_else(|| format!("no platform is named {}; there is {}", quoted(name), known()))
+    }
+
+    fn adopt(&mut self, file: TeamFile, text: &str) {
+        let mut mistakes = Vec::new();
+        let mut report = |key: &str, mistake: String| {
+            mistakes.push(format!("line {}: {}: {mistake}", team_file::line_of(text, key), quoted(key)))
+        };
+        let seconds = |value: &str| Time::parse(value).ok_or("expected seconds".to_owned());
+        self.presets = file.presets.unwrap_or_default();
+        self.profiles.extend(file.profiles.into_iter().flatten().map(|(name, fields)| Profile { name, fields }));
+        self.given.version = file
+            .kubernetes
+            .and_then(|version| version.parse().map_err(|mistake| report("kubernetes", mistake)).ok())
+            .unwrap_or_default();
+        self.given.lag = file.lag.and_then(|lag| seconds(&lag).map_err(|mistake| report("lag", mistake)).ok());
+        let cap = |cap: String| {
+            Time::parse(&cap)
+                .filter(|cap| (Time::secs(1)..=DEFAULT_CAP).contains(cap))
+                .ok_or("expected 1 to 300 seconds".to_owned())
+        };
+        self.given.back_off_cap =
+            file.back_off_cap.and_then(|value| cap(value).map_err(|mistake| report("backOffCap", mistake)).ok());
+        self.standards.platform =
+            file.platform.and_then(|name| self.profile(&name).map_err(|mistake| report("platform", mistake)).ok());
+        for (name, limit) in file.budgets.into_iter().flatten() {
+            let figure = Figure::ALL
+                .into_iter()
+                .find(|figure| figure.name() == name)
+                .ok_or_else(|| format!("a budget is for one of {}", Figure::ALL.map(Figure::name).join(", ")));
+            match figure.and_then(|figure| Ok((figure, seconds(&limit)?))) {
+                Ok(budget) => self.standards.budgets.push(budget),
+                Err(mistake) => report(&name, mistake),
+            }
+        }
+        for (rule, reason) in file.ignore.into_iter().flatten() {
+            match (can_be_ignored(&rule), reason.trim()) {
+                (false, _) => report(&rule, "no rule has this name".to_owned()),
+                (true, "" | "~" | "null") => report(&rule, "give a reason for ignoring it".to_owned()),
+                (true, _) => drop(self.standards.ignored.insert(rule, reason)),
+            }
+        }
+        self.mistakes = mistakes;
+    }
+}

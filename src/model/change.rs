@@ -1,0 +1,69 @@
+use super::{Field, Handler, HandlerKind, Hook, Port, Probe, ProbeKind, Range, Setting, Source, Time, Workload};
+
+/// One edit to a container or its pod. `input::edit` makes it in the text; [`Change::preview`]
+/// makes it in the model, to see the figures first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    /// None takes the field out, so that its default applies.
+    Field(ProbeKind, Field, Option<i64>),
+    Switch(ProbeKind, bool),
+    /// Switches the first probe on, with the second one's handler.
+    SwitchOnLike(ProbeKind, ProbeKind),
+    Handler(ProbeKind, HandlerKind),
+    Port(ProbeKind, String),
+    /// The HTTP path, the command line or the gRPC service.
+    Target(ProbeKind, String),
+    /// As the API's `sleep` action, or else as a command.
+    PreStopSleep {
+        seconds: i64,
+        as_action: bool,
+    },
+    Grace(i64),
+    ProgressDeadline(i64),
+}
+
+impl Change {
+    pub fn preview(&self, pod: &mut Workload, container: usize) {
+        let container = &mut pod.containers[container];
+        let (span, probes) = (container.span, &mut container.probes);
+        let written = |value| Setting { value, source: Source::Written, span: None };
+        let handler = |kind| Handler { kind, port: Port::Unknown, target: String::new(), span };
+        let new = |kind, handler| Some(Probe { handler, ..Probe::with_defaults(kind, span) });
+        match *self {
+            Self::Field(kind, field, value) => {
+                probes[kind as usize].iter_mut().for_each(|probe| probe.write(field, value.unwrap_or(0), span))
+            }
+            Self::Switch(kind, is_on) => {
+                probes[kind as usize] = new(kind, Some(handler(HandlerKind::Http))).filter(|_| is_on)
+            }
+            Self::SwitchOnLike(kind, like) => {
+                probes[kind as usize] =
+                    new(kind, probes[like as usize].as_ref().and_then(|probe| probe.handler.clone()))
+            }
+            Self::Handler(kind, new) => {
+                probes[kind as usize].iter_mut().for_each(|probe| probe.handler = Some(handler(new)))
+            }
+            Self::Port(kind, ref port) => probes[kind as usize]
+                .iter_mut()
+                .flat_map(|probe| &mut probe.handler)
+                .for_each(|handler| handler.port = Port::parse(port)),
+            Self::Target(..) => {}
+            Self::PreStopSleep { seconds, as_action } => {
+                container.pre_stop =
+                    Some(Hook { length: Range::exactly(Time::secs(seconds)), is_sleep_action: as_action, span })
+            }
+            Self::Grace(seconds) => pod.grace = written(seconds),
+            Self::ProgressDeadline(seconds) => {
+                pod.controller.iter_mut().for_each(|controller| controller.deadline = Some(written(seconds)))
+            }
+        }
+    }
+}
+
+/// Changes that belong together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    /// What it does, as the end of "with…": "`successThreshold: 1`".
+    pub summary: String,
+    pub changes: Vec<Change>,
+}

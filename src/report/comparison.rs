@@ -1,0 +1,46 @@
+//! The containers of two texts, side by side.
+
+use crate::advice::compare::{self, Row};
+use crate::analysis::Analysis;
+use crate::timing::{Fault, Subject};
+
+#[derive(Clone, Copy)]
+pub enum Pair<'a> {
+    Both { before: Subject<'a>, after: Subject<'a> },
+    Added(Subject<'a>),
+    Removed(Subject<'a>),
+}
+
+pub fn pairs<'a>(before: &'a Analysis, after: &'a Analysis) -> Vec<Pair<'a>> {
+    let subjects = |analysis: &'a Analysis| analysis.subjects().collect::<std::collections::HashMap<_, _>>();
+    let (old, new) = (subjects(before), subjects(after));
+    let pair = |(was, is): (Option<_>, Option<_>)| match (was.map(|pick| old[&pick]), is.map(|pick| new[&pick])) {
+        (Some(before), Some(after)) => Some(Pair::Both { before, after }),
+        (before, after) => before.map(Pair::Removed).or(after.map(Pair::Added)),
+    };
+    after.paired_with(before).into_iter().filter_map(pair).collect()
+}
+
+impl<'a> Pair<'a> {
+    pub fn either(self) -> Subject<'a> {
+        let (Self::Both { after: subject, .. } | Self::Added(subject) | Self::Removed(subject)) = self;
+        subject
+    }
+
+    pub fn rows(self, fault: Fault) -> Vec<Row> {
+        if let Self::Both { before, after } = self { compare::rows(before, after, fault) } else { Vec::new() }
+    }
+
+    pub fn has_changed(self) -> bool {
+        Fault::ALL.into_iter().flat_map(|fault| self.rows(fault)).any(|row| row.before != row.after)
+    }
+
+    pub fn verdict(self) -> &'static str {
+        match self {
+            Self::Added(_) => "added",
+            Self::Removed(_) => "removed",
+            Self::Both { .. } if self.has_changed() => "changed",
+            Self::Both { .. } => "unchanged",
+        }
+    }
+}

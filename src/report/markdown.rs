@@ -1,0 +1,127 @@
+//! The report for a pull request or a post-mortem.
+
+use super::comparison::Pair;
+use super::headline::{self, TABLE};
+use super::words::{self, Style, printable};
+use crate::analysis::Analysis;
+use crate::model::{Finding, Severity};
+use crate::timing::{Fault, Figures, Subject, starting};
+
+pub struct Markdown<'a> {
+    pub analysis: &'a Analysis,
+    /// The names of the texts; none on the page.
+    pub files: &'a [String],
+    pub fault: Fault,
+}
+
+/// The user's words stand in code spans, where nothing is markup, a link or a mention.
+fn code(text: &str) -> String {
+    format!("`{}`", printable(text).replace('`', "'"))
+}
+
+fn prose(sentence: &str) -> String {
+    let escaped = |text: &str| {
+        printable(text)
+            .chars()
+            .flat_map(|c| "\\<>[]*_#&|~@".contains(c).then_some('\\').into_iter().chain([c]))
+            .collect::<String>()
+    };
+    let run = |(style, text)| match style {
+        Style::Plain => escaped(text),
+        Style::Strong => format!("**{}**", escaped(text)),
+        Style::Code => code(text),
+    };
+    words::runs(sentence).map(run).collect()
+}
+
+fn table(head: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
+    let lines = [head.map(str::to_owned), ["---"; 3].map(str::to_owned)].into_iter().chain(rows);
+    lines.map(|cells| format!("| {} |", cells.join(" | "))).collect::<Vec<_>>().join("\n")
+}
+
+impl Markdown<'_> {
+    pub fn report<'a>(
+        &self,
+        subjects: impl Iterator<Item = Subject<'a>>,
+        is_listed: impl Fn(&Finding) -> bool,
+    ) -> String {
+        self.with_findings(subjects.flat_map(|subject| self.container(subject)).collect(), is_listed)
+    }
+
+    pub fn comparison(&self, pairs: &[Pair<'_>], is_listed: impl Fn(&Finding) -> bool) -> String {
+        let section = |pair: &Pair<'_>| {
+            let rows = pair.rows(self.fault).into_iter().map(|row| {
+                [
+                    row.title.to_owned(),
+                    row.before.to_string(),
+                    if row.before == row.after { row.after.to_string() } else { format!("**{}**", row.after) },
+                ]
+            });
+            let head = format!("When {}", words::way_of_failing(self.fault));
+            std::iter::once(format!("### {}: {}", code(&words::full_title(pair.either())), pair.verdict()))
+                .chain(pair.has_changed().then(|| table([&head, "Before", "After"], rows)))
+        };
+        self.with_findings(pairs.iter().flat_map(section).collect(), is_listed)
+    }
+
+    fn container(&self, subject: Subject<'_>) -> Vec<String> {
+        let [hang, error] = [Fault::Hang, Fault::Error].map(|fault| Figures::of(subject, fault));
+        let mut blocks = vec![
+            format!("### {}", code(&words::full_title(subject))),
+            prose(&headline::sentence(subject, self.fault, &Figures::of(subject, self.fault))),
+        ];
+        blocks.extend(headline::caveats(subject).iter().map(|caveat| prose(caveat)));
+        if subject.container().has_probes() {
+            let rows = TABLE.into_iter().map(|figure| {
+                [headline::title(subject, figure).to_owned(), hang[figure].to_string(), error[figure].to_string()]
+            });
+            let budget = subject
+                .boot_guard()
+                .map(|guard| starting::boot_budget(guard).to_string())
+                .map(|budget| ["Boot budget".to_owned(), budget.clone(), budget]);
+            blocks.push(table(["", "Hanging", "Returning errors"], rows.chain(budget)));
+        }
+        blocks.extend(words::assumed(subject));
+        blocks
+    }
+
+    fn with_findings(&self, mut blocks: Vec<String>, is_listed: impl Fn(&Finding) -> bool) -> String {
+        let item = |finding: &Finding| {
+            let file = self.files.get(finding.span.file as usize).map_or(String::new(), |file| code(file) + " ");
+            let fix = words::fix(self.analysis, finding).map_or(String::new(), |fix| format!(" {}", prose(&fix)));
+            format!(
+                "- **{}**, {file}line {}: {}{fix} (`{}`)",
+                finding.severity.name(),
+                self.analysis.reading.line(finding.span),
+                prose(&finding.message),
+                finding.rule
+            )
+        };
+        let (notes, problems): (Vec<_>, Vec<_>) = self
+            .analysis
+            .findings
+            .iter()
+            .filter(|finding| is_listed(finding))
+            .partition(|finding| finding.severity == Severity::Note);
+        let list = |findings: &[&Finding]| findings.iter().map(|finding| item(finding)).collect::<Vec<_>>().join("\n");
+        if blocks.is_empty() {
+            blocks.push("No workloads or probes found.".to_owned());
+        }
+        blocks.extend((!problems.is_empty()).then(|| format!("### Findings\n\n{}", list(&problems))));
+        blocks.extend((!notes.is_empty()).then(|| {
+            format!(
+                "<details><summary>{}</summary>\n\n{}\n\n</details>",
+                words::count(notes.len() as i64, "note"),
+                list(&notes)
+            )
+        }));
+        let skipped = words::skipped(&self.analysis.reading).map(|skipped| format!("Skipped: {}.", code(&skipped)));
+        let footer = [
+            skipped,
+            words::ignored(self.analysis),
+            Some(format!("By probetime, for Kubernetes {}. {}", self.analysis.given.version, words::PRECISION)),
+        ];
+        blocks.push(footer.into_iter().flatten().collect::<Vec<_>>().join(" "));
+        blocks.join("\n\n") + "\n"
+    }
+}

@@ -1,0 +1,57 @@
+//! The solver's answer, in words and as YAML.
+
+use crate::advice::solver::{self, Conflict, Probes};
+use crate::analysis::{self, Analysis};
+use crate::input::Reader;
+use crate::model::{Change, HandlerKind, ProbeKind};
+use crate::timing::{Assumptions, Fault, Figure, Figures, Subject, starting};
+
+pub struct Proposal {
+    pub yaml: String,
+    pub sentence: String,
+}
+
+/// The probes as a fragment, with the handlers of `like`. The sentence is the calculator's own
+/// reading of that fragment.
+pub fn of(probes: &Probes, like: Option<Subject<'_>>) -> Proposal {
+    let mut changes = solver::changes(probes, None);
+    for kind in ProbeKind::ALL.into_iter().filter(|&kind| probes[kind as usize].is_some()) {
+        let model = like.and_then(|subject| {
+            subject.probe(kind).or(subject.probe(ProbeKind::Liveness).filter(|_| kind == ProbeKind::Startup))
+        });
+        if let Some(handler) = model.and_then(|probe| probe.handler.as_ref()) {
+            changes.push(Change::Handler(kind, handler.kind));
+            changes.extend((handler.kind != HandlerKind::Exec).then(|| Change::Port(kind, handler.port.to_string())));
+            changes.extend((!handler.target.is_empty()).then(|| Change::Target(kind, handler.target.clone())));
+        }
+    }
+    let yaml = analysis::apply("", &mut Reader::default(), None, &changes).unwrap_or_default();
+    let read = Analysis::of(&[&yaml], Assumptions::default());
+    let sentence = read.first_pick().and_then(|pick| read.subject(pick)).map(|subject| {
+        let [hang, error] = [Fault::Hang, Fault::Error].map(|fault| Figures::of(subject, fault));
+        let [removal, kill, recovery] =
+            [Figure::Removal, Figure::Kill, Figure::Recovery].map(|figure| hang[figure].hull(error[figure]));
+        let budget = subject
+            .boot_guard()
+            .map(starting::boot_budget)
+            .map_or(String::new(), |budget| format!(", with **{budget}** to boot"));
+        let blind = if removal.is_bounded() && kill.is_bounded() {
+            ""
+        } else {
+            " A TCP probe can miss a hang, so use another handler to be sure."
+        };
+        format!("Out after **{removal}**, restarted after **{kill}**, back in **{recovery}**{budget}.{blind}")
+    });
+    Proposal { yaml, sentence: sentence.unwrap_or_default() }
+}
+
+pub fn conflict(conflict: &Conflict) -> String {
+    let names: Vec<_> = conflict.targets.iter().map(|target| format!("“{}”", target.title())).collect();
+    match &names[..] {
+        [only] => format!("No probe is as quick as {only} asks. The nearest that works:"),
+        _ => format!(
+            "{} conflict: a probe that sits out the stall cannot act that soon. The nearest that work:",
+            names.join(" and ")
+        ),
+    }
+}

@@ -1,0 +1,227 @@
+//! The rules, their manual, their fixes, and what a team can set.
+
+use super::{analyse, fixture, subject};
+use crate::advice::{Team, compare, rules};
+use crate::analysis::{self, Analysis, Pick};
+use crate::input::Reader;
+use crate::model::{Finding, Severity};
+use crate::report::words;
+use crate::timing::{Assumptions, Fact, Fault};
+
+fn under(options: &str, text: &str) -> Analysis {
+    let mut given = Assumptions::default();
+    match options.split_once(' ') {
+        Some(("--kubernetes", version)) => given.version = version.parse().unwrap(),
+        Some(("--lag", seconds)) => given.lag = Fact::Boot.parse(seconds).ok(),
+        Some((option, seconds)) => {
+            let fact = Fact::ALL.into_iter().find(|fact| fact.name() == &option[2..]).unwrap();
+            given.set("", fact, fact.parse(seconds).ok());
+        }
+        None => {}
+    }
+    Analysis::of(&[text], given)
+}
+
+fn find<'a>(analysis: &'a Analysis, rule: &str) -> Option<&'a Finding> {
+    analysis.findings.iter().find(|finding| finding.rule == rule)
+}
+
+fn warnings(analysis: &Analysis) -> Vec<&str> {
+    analysis.findings.iter().filter(|finding| finding.severity > Severity::Note).map(|finding| finding.rule).collect()
+}
+
+#[test]
+fn each_rule_finds_its_bad_example_and_leaves_its_good_one_alone() {
+    for rule in &rules::ALL {
+        let (bad, good) = (under(rule.options, rule.bad), under(rule.options, rule.good));
+        assert!(find(&bad, rule.name).is_some(), "{}: {:?}", rule.name, bad.findings);
+        assert!(find(&good, rule.name).is_none() && warnings(&good).is_empty(), "{}: {:?}", rule.name, good.findings);
+    }
+}
+
+#[test]
+fn each_fix_ends_its_finding_and_gives_the_figures_that_it_promised() {
+    let mut fixes = 0;
+    for rule in &rules::ALL {
+        let bad = under(rule.options, rule.bad);
+        let Some(fix) = &find(&bad, rule.name).unwrap().fix else { continue };
+        let text = analysis::apply(rule.bad, &mut Reader::default(), Some(Pick::default()), &fix.changes).unwrap();
+        let fixed = under(rule.options, &text);
+        assert!(
+            find(&fixed, rule.name).is_none() && warnings(&fixed).is_empty(),
+            "{}: {text}{:?}",
+            rule.name,
+            fixed.findings
+        );
+        let against_preview = compare::with_changes(subject(&bad), &fix.changes, |previewed| {
+            compare::rows(previewed, subject(&fixed), Fault::Hang)
+        })
+        .unwrap();
+        assert!(against_preview.iter().all(|row| row.before == row.after), "{}: {against_preview:?}", rule.name);
+        fixes += 1;
+    }
+    assert!(fixes >= 18, "{fixes}");
+}
+
+/// Run with `UPDATE_MANUAL=1` after changing a rule.
+#[test]
+fn the_manual_is_what_the_rules_say() {
+    const MARK: &str = "<!-- The rest is written from src/advice/rules by a test. -->\n";
+    let section = |rule: &rules::Rule| {
+        let bad = under(rule.options, rule.bad);
+        let finding = find(&bad, rule.name).unwrap();
+        let options = if rule.options.is_empty() { String::new() } else { format!(", with `{}`", rule.options) };
+        let fix = words::fix(&bad, finding).map_or(String::new(), |fix| format!(" {fix}"));
+        format!(
+            "\n## {}\n\n{}\n\nBad{options}:\n\n```yaml\n{}\n```\n\n> {}: {}{fix}\n\nGood:\n\n```yaml\n{}\n```\n",
+            rule.name,
+            rule.why,
+            rule.bad,
+            finding.severity.name(),
+            finding.message,
+            rule.good
+        )
+    };
+    let (path, manual) = (concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md"), fixture("../docs/rules.md"));
+    let expected =
+        format!("{}{MARK}{}", manual.split(MARK).next().unwrap(), rules::ALL.iter().map(section).collect::<String>());
+    if std::env::var_os("UPDATE_MANUAL").is_some() {
+        return std::fs::write(path, expected).unwrap();
+    }
+    assert!(manual == expected, "docs/rules.md is out of date; run the tests with UPDATE_MANUAL=1");
+}
+
+/// Reports of probe timing that surprised someone.
+#[test]
+fn public_cases() {
+    let message = |options, text, rule| {
+        find(&under(options, text), rule).map(|finding| finding.message.clone()).unwrap_or_default()
+    };
+    assert!(
+        message(
+            "",
+            "livenessProbe: {initialDelaySeconds: 5, periodSeconds: 5, timeoutSeconds: 30}",
+            "timeout-above-period"
+        )
+        .contains("90–95 s to notice a hang, not 15 s")
+    );
+    let slow_exec = analyse(
+        "livenessProbe: {exec: {command: [check]}, timeoutSeconds: 5, periodSeconds: 30, failureThreshold: 10}",
+    );
+    assert_eq!(
+        crate::timing::Figures::of(subject(&slow_exec), Fault::Hang)[crate::timing::Figure::Kill].to_string(),
+        "275–305 s"
+    );
+    assert!(
+        message("--boot 53", "livenessProbe: {initialDelaySeconds: 30}", "slow-boot-killed")
+            .contains("sometimes killed. The liveness probe strikes at 50–60 s, so only 50 s is safe")
+    );
+    assert!(
+        message("--boot 35", "livenessProbe: {}", "slow-boot-killed")
+            .contains("always killed. The liveness probe strikes at 20–30 s, so only 20 s is safe")
+    );
+    assert!(message("", "livenessProbe: {}", "short-boot-budget").contains("only 20 s"));
+    assert!(
+        message("--pre-stop 300", "lifecycle: {preStop: {exec: {command: [/stop.sh]}}}", "hook-exceeds-grace")
+            .contains("300 s uses up the default grace period of 30 s")
+    );
+}
+
+#[test]
+fn jobs_init_containers_and_workers_are_left_in_peace() {
+    let with_port = "{name: a, image: a, ports: [{containerPort: 80}]}";
+    for text in [
+        format!("kind: Job\nspec: {{template: {{spec: {{containers: [{with_port}]}}}}}}"),
+        format!("kind: Pod\nspec: {{initContainers: [{with_port}], containers: [{{name: worker, image: a}}]}}"),
+    ] {
+        assert_eq!(analyse(&text).findings, []);
+    }
+}
+
+#[test]
+fn an_annotation_ignores_a_rule_for_a_workload_or_a_container_if_it_gives_a_reason() {
+    let annotated = |annotation: &str| {
+        let container = |name| format!("{{name: {name}, livenessProbe: {{failureThreshold: 1, successThreshold: 2}}}}");
+        let analysis = analyse(&format!(
+            "kind: Pod\nmetadata: {{annotations: {{{annotation}}}}}\nspec: {{containers: [{}, {}]}}",
+            container("a"),
+            container("b")
+        ));
+        let count = |rule| analysis.findings.iter().filter(|finding| finding.rule == rule).count();
+        [count("hair-trigger-liveness"), count("faulty-ignore"), count("invalid-value"), analysis.ignored.len()]
+    };
+    assert_eq!(annotated("ignore.probetime/hair-trigger-liveness: it is cheap to restart"), [0, 0, 2, 2]);
+    assert_eq!(annotated("ignore.probetime/hair-trigger-liveness.b: it is cheap to restart"), [1, 0, 2, 1]);
+    for faulty in
+        ["hair-trigger-liveness: ''", "hair-trigger: why", "hair-trigger-liveness.c: why", "invalid-value: why"]
+    {
+        assert_eq!(annotated(&format!("ignore.probetime/{faulty}")), [2, 1, 2, 0], "{faulty}");
+    }
+}
+
+fn for_team(team: &Team, text: &str) -> Analysis {
+    Analysis::new(Reader::default().read(&[text]).into(), team.given.clone(), team.standards.clone())
+}
+
+/// The fixture is frozen: files like it are out there.
+#[test]
+fn a_team_file_of_version_1_opens_whole() {
+    let team = Team::read(&fixture("frozen/team-v1.yaml"));
+    assert_eq!(team.mistakes, [""; 0]);
+    assert_eq!(
+        (
+            team.given.version.to_string(),
+            team.given.lag.unwrap().to_string(),
+            team.given.back_off_cap.unwrap().to_string()
+        ),
+        ("1.30".into(), "8 s".into(), "60 s".into())
+    );
+    assert_eq!(
+        (team.presets[0].title.as_str(), team.standards.platform.as_ref().unwrap().name.as_str()),
+        ("Our web service", "edge")
+    );
+    let analysis =
+        for_team(&team, "readinessProbe: {tcpSocket: {port: 1}}\nlifecycle: {preStop: {sleep: {seconds: 9}}}");
+    assert_eq!(warnings(&analysis), ["budget-exceeded", "budget-exceeded", "unsupported-field"]);
+    assert_eq!(analysis.ignored[0].0.rule, "tcp-misses-hang");
+}
+
+#[test]
+fn a_mistake_in_the_team_file_is_named_and_costs_only_its_own_setting() {
+    let team = Team::read(
+        "version: 1\nlag: 5\nkubernetes: 1.9\nbudgets:\n  removed: 20\n  kill: 60\nignore:\n  no-readiness:\n",
+    );
+    assert_eq!(
+        team.mistakes.iter().map(|mistake| &mistake[..7]).collect::<Vec<_>>(),
+        ["line 3:", "line 5:", "line 8:"]
+    );
+    assert!(team.given.lag.is_some() && team.standards.budgets.len() == 1);
+    for (text, words) in [
+        ("version: 2", "version 2"),
+        ("lag: 5", "version: 1"),
+        ("version: 1\nlagg: 5", "line 2"),
+        ("version: 1\nlag: [", "line 2"),
+    ] {
+        assert!(Team::read(text).mistakes[0].contains(words), "{:?}", Team::read(text).mistakes);
+    }
+}
+
+#[test]
+fn the_serverless_profile_shows_the_figures_without_what_it_lacks() {
+    let team = Team::read("version: 1\nplatform: serverless");
+    let analysis = for_team(
+        &team,
+        "containers:\n- name: a\n  workingDir: /\n  resources: {limits: {nvidia.com/gpu: 1}}\n  livenessProbe: {httpGet: {port: 1}}\n  startupProbe: {httpGet: {port: 1}, failureThreshold: 30}",
+    );
+    let unsupported: Vec<_> = analysis
+        .findings
+        .iter()
+        .filter(|finding| finding.rule == "unsupported-field")
+        .map(|finding| (analysis.reading.line(finding.span), finding.message.as_str()))
+        .collect();
+    assert!(
+        unsupported[0].0 == 6 && unsupported[0].1.contains("restart if it never boots 291–301 s → **21–31 s**"),
+        "{unsupported:?}"
+    );
+    assert!(unsupported.len() == 2 && unsupported[1].1.ends_with("They are `workingDir`."), "{unsupported:?}");
+}

@@ -1,0 +1,103 @@
+//! Links restore their view, and carry no more than they should.
+
+use proptest::prelude::*;
+use serde_json::Value;
+
+use super::random::{case, seeded};
+use super::{analyse, fixture};
+use crate::analysis::{Analysis, Pick};
+use crate::examples;
+use crate::model::Time;
+use crate::report::json;
+use crate::report::stories::{Play, Story};
+use crate::share::{View, essentials};
+use crate::timing::back_off::Ending;
+use crate::timing::sim::Lean;
+use crate::timing::{Assumptions, Fact, Fault};
+
+fn full_view() -> View {
+    let mut given = Assumptions {
+        version: "1.29".parse().unwrap(),
+        lag: Some(Time::millis(2500)),
+        back_off_cap: Some(Time::secs(60)),
+        nodes: Some(7),
+        ..Assumptions::default()
+    };
+    Fact::ALL.into_iter().zip(1..).for_each(|(fact, seconds)| given.set("app", fact, Some(Time::secs(seconds))));
+    given.set("", Fact::Stop, Some(Time::FOREVER));
+    View {
+        text: "livenessProbe: {periodSeconds: 5} # é".to_owned(),
+        before: Some("livenessProbe: {}".to_owned()),
+        pick: Some(Pick { workload: 2, container: 1 }),
+        given,
+        platform: Some("serverless".to_owned()),
+        fault: Fault::Slow,
+        play: Play {
+            lean: Lean::Latest,
+            at: Some(-Time::secs(3)),
+            stall: Some(Time::secs(12)),
+            fails_liveness: Some(false),
+            ending: Some(Ending::ProbeKill),
+            ..Play::of(Story::Stalls)
+        },
+    }
+}
+
+/// The fixture is frozen: links like it are out there.
+#[test]
+fn a_link_of_version_1_opens_whole() {
+    assert_eq!(View::decode(&full_view().encode()), Some(Ok(full_view())));
+    assert_eq!(View::decode(fixture("frozen/link-v1.txt").trim()), Some(Ok(full_view())), "{}", full_view().encode());
+}
+
+#[test]
+fn a_cut_off_link_is_never_half_opened() {
+    let link = full_view().encode();
+    for length in 3..link.len() {
+        assert!(View::decode(&link[..length]).unwrap().unwrap_err().contains("cut off"), "{length}");
+    }
+    assert!(View::decode("#v2=abc").unwrap().unwrap_err().contains("newer"));
+    assert_eq!(View::decode("#heading"), None);
+}
+
+fn answers(analysis: &Analysis) -> Vec<Value> {
+    let mut report = json::report(analysis, &[]);
+    let workloads = report["workloads"].as_array_mut().unwrap();
+    workloads.iter_mut().for_each(|workload| workload["line"] = Value::Null);
+    workloads.clone()
+}
+
+#[test]
+fn the_essentials_give_the_same_answers() {
+    let partial = [
+        "livenessProbe: {periodSeconds: '${P}', httpGet: {port: web}}",
+        "web:\n  readinessProbe: {enabled: true, periodSeconds: 3}",
+        "lifecycle: {preStop: {exec: {command: [sh, -c, sleep 3; x]}}}\nname: a",
+    ];
+    for text in examples::all()
+        .map(|example| example.text.to_owned())
+        .chain(["bundle.yaml", "pod.json", "describe.txt"].map(|name| fixture(&format!("fixtures/{name}"))))
+        .chain(partial.map(str::to_owned))
+    {
+        let original = analyse(&text);
+        let shared = essentials(&original.reading);
+        assert_eq!(answers(&analyse(&shared)), answers(&original), "{shared}");
+    }
+}
+
+#[test]
+fn the_essentials_hold_no_secrets() {
+    let text = "kind: Pod\nmetadata: {name: a, annotations: {a: SECRET}, labels: {a: SECRET}} # SECRET\nspec:\n  containers:\n  - name: a\n    image: SECRET\n    args: [SECRET]\n    env: [{name: SECRET, value: SECRET}]\n    lifecycle: {preStop: {exec: {command: [SECRET]}}}\n    startupProbe: {grpc: {port: 1, service: SECRET}}\n    livenessProbe: {exec: {command: [SECRET]}}\n    readinessProbe: {httpGet: {port: 1, host: SECRET, path: '/a?SECRET', httpHeaders: [{name: SECRET, value: SECRET}]}}\n---\nkind: Secret\nmetadata: {name: SECRET}";
+    let shared = essentials(&analyse(text).reading);
+    assert!(shared.contains("readinessProbe") && !shared.contains("SECRET"), "{shared}");
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn the_essentials_of_any_pod_give_the_same_answers(case in case()) {
+        let original = case.analyse();
+        assert_eq!(answers(&Analysis::of(&[&essentials(&original.reading)], case.given)), answers(&original));
+    }
+}

@@ -1,0 +1,87 @@
+//! A link to the present view. It is made only on request, since a manifest may hold secrets.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::parts::popover;
+use super::{Page, browser};
+use crate::examples;
+use crate::input::{Reader, Reading};
+use crate::share::{View, essentials};
+
+/// Longer links are often cut off by chats and mail.
+const SAFE_LENGTH: usize = 4000;
+
+pub fn view(page: Page, is_whole: bool) -> View {
+    let (shown, text) = (page.shown.get_untracked(), page.text.get_untracked());
+    let shared = |text: &str, reading: &Reading| {
+        if is_whole || examples::all().any(|example| example.text == text) {
+            text.to_owned()
+        } else {
+            essentials(reading)
+        }
+    };
+    let old_side =
+        || (!is_whole && shown.analysis.reading.is_diff()).then(|| essentials(&Reader::of_old_side().read(&[&text])));
+    let mut given = shown.analysis.given.clone();
+    // What was said of an earlier paste's containers would give their names away.
+    given.facts.retain(|name, _| {
+        is_whole
+            || name.is_empty()
+            || shown
+                .analysis
+                .workloads()
+                .iter()
+                .flat_map(|pod| &pod.containers)
+                .any(|each| each.name.as_ref() == Some(name))
+    });
+    View {
+        text: shared(&text, &shown.analysis.reading),
+        before: page.pinned.read_untracked().as_ref().map(|(text, reading)| shared(text, reading)).or_else(old_side),
+        pick: shown.pick,
+        given,
+        platform: shown.analysis.standards.platform.as_ref().map(|profile| profile.name.clone()),
+        fault: page.fault.get_untracked(),
+        play: page.play.get_untracked(),
+    }
+}
+
+pub fn restore(page: Page, view: View) {
+    page.assume(|given| *given = view.given);
+    page.choose_platform(&view.platform.unwrap_or_default());
+    page.open_at(&view.text, view.pick);
+    page.pinned.set(view.before.map(|text| (text.as_str().into(), Arc::new(Reader::default().read(&[&text])))));
+    page.fault.set(view.fault);
+    page.play.set(view.play);
+}
+
+pub fn menu(page: Page) -> AnyView {
+    let (link, is_whole, status) = (RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(String::new()));
+    let make = move |whole: bool| {
+        let address = window().location().href().unwrap_or_default();
+        let address = format!("{}#{}", address.split('#').next().unwrap_or_default(), view(page, whole).encode());
+        is_whole.set(whole);
+        link.set(address.clone());
+        spawn_local(async move {
+            let outcome = if browser::copy(&address).await { "Copied." } else { "Copy it from the box." };
+            let warning = if address.len() > SAFE_LENGTH { " It is long, so some chats will cut it off." } else { "" };
+            status.set(format!("{outcome}{warning}"));
+        });
+    };
+    let carries = move || match is_whole.get() {
+        true => "It carries the whole text, secrets included.",
+        false => {
+            "It carries names, probes and timing. Env values, commands, headers, annotations and Secrets are left out."
+        }
+    };
+    let select = |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    let panel = view! {
+        <input type="text" id="link" readonly aria-label="Link to this view" prop:value=link on:focus=select />
+        <p role="status">{status}</p>
+        <p class="hint">{carries}</p>
+        <label><input type="checkbox" prop:checked=is_whole on:change=move |event| make(event_target_checked(&event)) />"Include the whole text"</label>
+    };
+    popover("share", "Share", move || make(false), panel.into_any())
+}
