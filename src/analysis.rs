@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::advice::{self, Standards, compare};
+use crate::incident::placement::Cluster;
+use crate::incident::{self, Diagnosis};
 use crate::input::{self, Reader, Reading};
 use crate::model::{Change, Finding, Role, Workload};
 use crate::timing::{Assumptions, Subject};
@@ -24,6 +26,7 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// Set aside by an annotation or by the team, each with its reason.
     pub ignored: Vec<(Finding, String)>,
+    diagnoses: Vec<Option<Diagnosis>>,
 }
 
 impl Analysis {
@@ -32,7 +35,8 @@ impl Analysis {
         findings.sort_by_key(|finding| (Reverse(finding.severity), finding.span));
         // Aliases bring one line to notice several times.
         findings.dedup_by(|a, b| (a.span, &a.message, a.workload) == (b.span, &b.message, b.workload));
-        Self { reading, given, standards, findings, ignored }
+        let diagnoses = reading.workloads.iter().map(|pod| incident::diagnose(pod, &given)).collect();
+        Self { reading, given, standards, findings, ignored, diagnoses }
     }
 
     pub fn of(texts: &[&str], given: Assumptions) -> Self {
@@ -53,10 +57,24 @@ impl Analysis {
         Subject::all(self.workloads().get(pick.workload)?, &self.given).nth(pick.container)
     }
 
-    /// The container that someone most likely came for: the first app with probes.
+    pub fn diagnosis(&self, workload: usize) -> Option<&Diagnosis> {
+        self.diagnoses.get(workload)?.as_ref()
+    }
+
+    pub fn cluster(&self) -> Cluster<'_> {
+        Cluster::new(&self.reading.nodes, self.workloads(), self.given.version)
+    }
+
+    /// The container that someone most likely came for: one in trouble, one that needs a node, or
+    /// the first app with probes.
     pub fn first_pick(&self) -> Option<Pick> {
-        let rank = |subject: Subject<'_>| (!subject.container().has_probes(), subject.role() != Role::App);
-        self.subjects().min_by_key(|&(_, subject)| rank(subject)).map(|(pick, _)| pick)
+        let rank = |&(pick, subject): &(Pick, Subject<'_>)| {
+            let trouble = self.diagnosis(pick.workload).filter(|diagnosis| !diagnosis.cause.is_fine());
+            let is_blamed = trouble.is_some_and(|diagnosis| diagnosis.container == Some(pick.container));
+            let is_placed = !self.reading.nodes.is_empty() && subject.pod.is_on_a_node();
+            (trouble.is_none(), !is_blamed, is_placed, !subject.container().has_probes(), subject.role() != Role::App)
+        };
+        self.subjects().min_by_key(rank).map(|(pick, _)| pick)
     }
 
     /// Another text under the same assumptions.

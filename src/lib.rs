@@ -12,6 +12,7 @@ mod cli;
 mod examples;
 #[cfg(any(test, fuzzing))]
 mod exercise;
+mod incident;
 mod input;
 mod model;
 mod report;

@@ -10,6 +10,10 @@ use crate::timing::{Assumptions, Subject};
 pub fn review(reading: &Reading, given: &Assumptions, standards: &Standards) -> (Vec<Finding>, Vec<(Finding, String)>) {
     let mut findings = reading.findings.clone();
     for (index, pod) in reading.workloads.iter().enumerate() {
+        // Its manifest has the findings.
+        if pod.has_manifest_beside {
+            continue;
+        }
         let first = findings.len();
         for subject in Subject::all(pod, given) {
             let case = Case::of(subject);

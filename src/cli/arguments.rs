@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
 
+use crate::advice::rules;
 use crate::model::{Severity, Time};
 use crate::report::stories::Story;
 use crate::timing::sim::Lean;
@@ -50,6 +51,9 @@ pub struct Arguments {
     /// List notes in the text report too
     #[arg(long)]
     pub notes: bool,
+    /// Say what a rule is about, with a bad and a good example
+    #[arg(long, value_name = "RULE", exclusive = true, hide_possible_values = true, value_parser = rules::ALL.map(|rule| rule.name))]
+    pub explain: Option<String>,
     /// The story to tell in full (text) or to draw (svg)
     #[arg(long, value_parser = one_of(&Story::ALL, Story::name))]
     pub story: Option<Story>,

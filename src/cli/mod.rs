@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use clap::Parser;
 
+use crate::advice::rules::{self, Rule};
 use crate::advice::{BUDGET_RULE, Team};
 use crate::analysis::Analysis;
 use crate::input::Reader;
@@ -109,6 +110,11 @@ fn team(arguments: &Arguments) -> Result<Team, String> {
 }
 
 fn answer(arguments: &Arguments) -> Result<(String, ExitCode), String> {
+    if let Some(Rule { name, why, bad, good, options, .. }) =
+        rules::ALL.iter().find(|rule| Some(rule.name) == arguments.explain.as_deref())
+    {
+        return Ok((format!("{name}\n\n{why}\n\n# Bad {options}\n{bad}\n\n# Good\n{good}\n"), ExitCode::SUCCESS));
+    }
     let (team, input) = (team(arguments)?, Input::read(&arguments.inputs)?);
     let analysis = input.analyse(Reader::default(), arguments, &team);
     if analysis.is_empty() {
@@ -146,7 +152,7 @@ fn report(
 ) -> Result<String, String> {
     let is_chosen =
         |subject: &Subject<'_>| arguments.container.is_none() || subject.container().name == arguments.container;
-    let mut chosen = analysis.subjects().map(|(_, subject)| subject).filter(is_chosen);
+    let mut chosen = analysis.subjects().filter(|(_, subject)| is_chosen(subject));
     let pairs = before.map(|before| {
         comparison::pairs(before, analysis).into_iter().filter(|pair| is_chosen(&pair.either())).collect::<Vec<_>>()
     });
@@ -173,7 +179,9 @@ fn report(
             let changed = pairs
                 .and_then(|pairs| pairs.iter().copied().find(|pair| pair.has_changed()).or(pairs.first().copied()));
             let svg = picture(
-                changed.or(first.or_else(|| chosen.next()).map(Pair::Added)).ok_or("there is no container to draw")?,
+                changed
+                    .or(first.or_else(|| chosen.next().map(|(_, subject)| subject)).map(Pair::Added))
+                    .ok_or("there is no container to draw")?,
                 arguments,
             )?;
             for finding in analysis.findings.iter().filter(|finding| finding.severity > Severity::Note) {

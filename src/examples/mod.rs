@@ -32,10 +32,13 @@ impl Example {
 
 macro_rules! example {
     ($name:literal, $title:literal) => {
+        example!($name, $title, ".yaml")
+    };
+    ($name:literal, $title:literal, $ending:literal) => {
         Example {
             name: $name,
             title: $title,
-            text: include_str!(concat!($name, ".yaml")),
+            text: include_str!(concat!($name, $ending)),
             story: Story::Breaks,
             fault: Fault::Hang,
             facts: &[],
@@ -45,7 +48,7 @@ macro_rules! example {
 
 pub const WORKED: Example = example!("worked-example", "The worked example");
 
-pub const GROUPS: [(&str, &[Example]); 3] = [
+pub const GROUPS: [(&str, &[Example]); 4] = [
     (
         "Probes",
         &[
@@ -75,6 +78,13 @@ pub const GROUPS: [(&str, &[Example]); 3] = [
                     ("proxy", Fact::Stop, 2),
                 ])
             },
+        ],
+    ),
+    (
+        "On call",
+        &[
+            Example { story: Story::LastRun, ..example!("restarting", "Why does this pod restart?", ".txt") },
+            Example { story: Story::NodeDies, ..example!("four-nodes", "Four nodes in two zones") },
         ],
     ),
     (

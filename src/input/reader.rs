@@ -126,8 +126,8 @@ impl Reader {
             cut_above,
             cut_below,
         };
-        reading.nodes += parsed.weight;
-        if reading.nodes > MAX_NODES {
+        reading.weight += parsed.weight;
+        if reading.weight > MAX_NODES {
             reading.refuse(
                 document.root().key_span(),
                 format!("There are more than {MAX_NODES} keys and values, which is the limit."),

@@ -5,13 +5,17 @@ use std::collections::{HashMap, HashSet};
 use super::document::Document;
 use super::limits::{MAX_CONTAINERS, MAX_FINDINGS};
 use super::paste::{Side, Tidying};
-use crate::model::{Finding, Origin, Service, Severity, Span, Workload};
+use super::sightings::Sighting;
+use crate::model::{Finding, Node, Origin, Service, Severity, Span, Workload};
 
 /// What could be read, together with what could not.
 #[derive(Debug, Default)]
 pub struct Reading {
     pub workloads: Vec<Workload>,
     pub services: Vec<Service>,
+    pub nodes: Vec<Node>,
+    /// Rows and events, until they are joined to their pods.
+    pub(super) sightings: Vec<Sighting>,
     pub findings: Vec<Finding>,
     /// What the text was taken for.
     pub forms: Vec<&'static str>,
@@ -30,7 +34,7 @@ pub struct Reading {
     pub(super) documents: Vec<Document>,
     /// Grace periods and preStop hooks that stand outside any pod spec.
     pub(super) loose_settings: Vec<Span>,
-    pub(super) nodes: usize,
+    pub(super) weight: usize,
     containers: usize,
     is_past_limit: bool,
 }
@@ -91,6 +95,7 @@ impl Reading {
 
     /// Draws the conclusions that need all of the text.
     pub(super) fn finish(&mut self) {
+        self.join_sightings();
         if self.is_past_limit {
             self.workloads.clear();
             self.findings.retain(|finding| finding.rule == "too-large");

@@ -1,4 +1,4 @@
-use super::{HandlerKind, Port, Probe, ProbeKind, Range, RestartPolicy, Site, Span, Step};
+use super::{HandlerKind, Observed, Port, Probe, ProbeKind, Range, RestartPolicy, Site, Span, Step};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
@@ -34,6 +34,7 @@ pub struct Container {
     pub ports: Vec<Port>,
     /// The text holds every port name that the container declares.
     pub names_all_ports: bool,
+    pub observed: Option<Observed>,
     pub span: Span,
     /// None in a form that is not YAML, where only the numbers can be edited.
     pub site: Option<Site>,

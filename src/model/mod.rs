@@ -6,6 +6,8 @@ mod controller;
 mod finding;
 mod probe;
 mod range;
+mod scheduling;
+mod status;
 mod time;
 mod workload;
 
@@ -15,5 +17,9 @@ pub use controller::{Amount, Controller, Strategy};
 pub use finding::{Finding, Severity, Span, quoted};
 pub use probe::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, Setting, Source};
 pub use range::Range;
+pub use scheduling::{
+    Labels, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration, quantity,
+};
+pub use status::{Condition, Event, Listed, Observed, Phase, Stamp, State, Status};
 pub use time::Time;
 pub use workload::{Ignore, Origin, RestartPolicy, Service, Site, Step, Workload};

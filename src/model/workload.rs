@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Container, Controller, Port, Setting, Span};
+use super::{Container, Controller, Port, Scheduling, Setting, Span, Status};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RestartPolicy {
@@ -30,6 +30,8 @@ pub enum Origin {
     Foreign,
     /// `kubectl describe`, which omits hooks and grace periods.
     Describe,
+    /// A row of `get pods`, or events: nothing is known of its containers, and one stands in for them.
+    Listing,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,6 +82,12 @@ pub struct Workload {
     /// A Service in the same text sends these pods traffic, to these ports.
     pub served_on: Vec<Port>,
     pub ignores: Vec<Ignore>,
+    pub scheduling: Scheduling,
+    pub status: Option<Status>,
+    /// The kind of a pod's controller.
+    pub owner: Option<String>,
+    /// It came from kubectl's output, and a manifest in the same text filled in the rest.
+    pub has_manifest_beside: bool,
     pub span: Span,
     /// The pod spec, where the text has one.
     pub site: Option<Site>,
@@ -88,9 +96,22 @@ pub struct Workload {
 impl Workload {
     pub const DEFAULT_GRACE: i64 = 30;
 
+    pub fn controller_kind(&self) -> Option<&str> {
+        self.kind.as_deref().filter(|&kind| kind != "Pod").or(self.owner.as_deref())
+    }
+
+    pub fn is_on_a_node(&self) -> bool {
+        self.kind.as_deref() == Some("Pod") && self.scheduling.node_name.is_some()
+    }
+
+    /// Its hooks and its grace period are assumed.
+    pub fn is_only_described(&self) -> bool {
+        self.origin == Origin::Describe && !self.has_manifest_beside
+    }
+
     /// A Job's pods run to an end and get no traffic.
     pub fn is_batch(&self) -> bool {
-        matches!(self.kind.as_deref(), Some("Job" | "CronJob")) || self.restart_policy != RestartPolicy::Always
+        matches!(self.controller_kind(), Some("Job" | "CronJob")) || self.restart_policy != RestartPolicy::Always
     }
 
     pub fn new(origin: Origin, span: Span) -> Self {
@@ -108,6 +129,10 @@ impl Workload {
             published_unready_by: None,
             served_on: Vec::new(),
             ignores: Vec::new(),
+            scheduling: Scheduling::default(),
+            status: None,
+            owner: None,
+            has_manifest_beside: false,
             span,
             site: None,
         }

@@ -28,6 +28,9 @@ pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
 
 pub fn sentence(subject: Subject<'_>, fault: Fault, figures: &Figures) -> String {
     let (failing, kill) = (words::failing(subject, fault), figures[Figure::Kill]);
+    if subject.pod.origin == Origin::Listing {
+        return "Paste its description or its manifest too, for the figures.".to_owned();
+    }
     if subject.role() == Role::Init {
         return "This init container runs once, before the app. Nothing probes it: if it hangs, the pod waits **for ever**.".to_owned();
     }
@@ -70,8 +73,7 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     let gates = pod.readiness_gates.first().map(|gate| {
         format!("The pod also waits for the readiness gate {}. Its controller decides when, so it can join the endpoints later than shown.", quoted(gate))
     });
-    let is_assumed =
-        pod.origin == Origin::Describe && pod.grace.source == Source::Default && subject.boot_guard().is_some();
+    let is_assumed = pod.is_only_described() && pod.grace.source == Source::Default && subject.boot_guard().is_some();
     let assumed = is_assumed
         .then(|| "`kubectl describe` omits hooks and the grace period. Assumed: no preStop, and 30 s.".to_owned());
     [published, gates, assumed].into_iter().flatten().collect()

@@ -3,18 +3,22 @@
 use serde_json::{Map, Value, json};
 
 use super::comparison::Pair;
+use super::{on_call, words};
 use crate::analysis::Analysis;
-use crate::model::{Field, Finding, Probe, ProbeKind, Range, Role, Time, Workload};
+use crate::incident::Diagnosis;
+use crate::incident::placement::{Cluster, Placement, Verdict};
+use crate::model::{Field, Finding, Origin, Probe, ProbeKind, Range, Role, Time, Workload};
 use crate::timing::back_off::{CrashLoop, Ending};
+use crate::timing::node_loss::node_loss;
 use crate::timing::{Fact, Fault, Figure, Figures, Subject, rollout, stall, starting, stopping};
 
 /// `files` names the texts, in the order that they were read.
 pub fn report(analysis: &Analysis, files: &[String]) -> Value {
-    let reading = &analysis.reading;
+    let (reading, cluster) = (&analysis.reading, analysis.cluster());
     json!({
         "schemaVersion": 1,
         "kubernetes": analysis.given.version.to_string(),
-        "workloads": analysis.workloads().iter().map(|pod| workload(analysis, pod, files)).collect::<Value>(),
+        "workloads": (0..analysis.workloads().len()).map(|index| workload(analysis, &cluster, index, files)).collect::<Value>(),
         "findings": analysis.findings.iter().map(|each| finding(analysis, each, files)).collect::<Value>(),
         "ignored": analysis.ignored.iter().map(|(each, reason)| json!({"rule": each.rule, "line": reading.line(each.span), "workload": each.workload, "reason": reason})).collect::<Value>(),
         "readAs": reading.forms,
@@ -38,8 +42,36 @@ pub fn range(range: Range) -> Value {
     }
 }
 
-fn workload(analysis: &Analysis, pod: &Workload, files: &[String]) -> Value {
-    let given = &analysis.given;
+fn diagnosis(analysis: &Analysis, pod: &Workload, diagnosis: &Diagnosis) -> Value {
+    let (briefing, plain) =
+        (on_call::briefing(pod, &analysis.given, diagnosis), |text: &String| text.replace("**", ""));
+    json!({
+        "cause": diagnosis.cause.name(),
+        "layer": diagnosis.cause.belongs_to().map(|(layer, _)| layer),
+        "owner": diagnosis.cause.belongs_to().map(|(_, owner)| owner),
+        "container": diagnosis.container.and_then(|index| pod.containers[index].name.as_ref()),
+        "summary": plain(&diagnosis.sentence),
+        "evidence": diagnosis.evidence.iter().map(|(text, span)| json!({"text": plain(text), "line": analysis.reading.line(*span)})).collect::<Value>(),
+        "outlook": briefing.outlook.iter().map(plain).collect::<Value>(),
+        "commands": briefing.commands,
+    })
+}
+
+fn placement(cluster: &Cluster<'_>, placement: &Placement) -> Value {
+    let name = |verdict: &Verdict| cluster.nodes[verdict.node].name.as_str();
+    let node = |verdict: &Verdict| json!({"name": name(verdict), "fits": verdict.objections.is_empty(), "why": words::node_verdict(verdict)});
+    json!({
+        "fits": placement.verdicts.iter().filter(|verdict| verdict.objections.is_empty()).map(name).collect::<Value>(),
+        "summary": placement.summary,
+        "nodes": placement.verdicts.iter().map(node).collect::<Value>(),
+        "unchecked": placement.unchecked,
+    })
+}
+
+fn workload(analysis: &Analysis, cluster: &Cluster<'_>, index: usize, files: &[String]) -> Value {
+    let (pod, given) = (&analysis.workloads()[index], &analysis.given);
+    let (loss, has_spec) = (node_loss(pod, given), pod.origin != Origin::Listing);
+    let range = |value| range(if has_spec { value } else { Range::UNKNOWN });
     let shutdown = stopping::shutdown(pod, given);
     // A booting app may refuse or hang; these ranges hold both.
     let pod_ready =
@@ -64,10 +96,13 @@ fn workload(analysis: &Analysis, pod: &Workload, files: &[String]) -> Value {
         "namespace": pod.namespace,
         "file": files.get(pod.span.file as usize),
         "line": analysis.reading.line(pod.span),
-        "containers": Subject::all(pod, given).zip(shutdown.stops).map(|(subject, stop)| container(subject, stop)).collect::<Value>(),
+        "containers": Subject::all(pod, given).zip(shutdown.stops).filter(|_| has_spec).map(|(subject, stop)| container(subject, stop)).collect::<Value>(),
         "podReady": range(if pod.readiness_gates.is_empty() { pod_ready } else { pod_ready.or_never() }),
         "shutdown": range(shutdown.gone),
         "rollout": rollout,
+        "nodeLoss": {"removal": range(loss.removal), "eviction": range(loss.eviction), "replacement": range(loss.replacement)},
+        "diagnosis": analysis.diagnosis(index).map(|each| diagnosis(analysis, pod, each)),
+        "placement": cluster.place(pod).map(|each| placement(cluster, &each)),
     })
 }
 

@@ -2,8 +2,10 @@
 
 use super::comparison::Pair;
 use super::headline::{self, TABLE};
+use super::on_call;
 use super::words::{self, Style, printable};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Pick};
+use crate::incident::Diagnosis;
 use crate::model::{Finding, Severity};
 use crate::timing::{Fault, Figures, Subject, starting};
 
@@ -42,10 +44,40 @@ fn table(head: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
 impl Markdown<'_> {
     pub fn report<'a>(
         &self,
-        subjects: impl Iterator<Item = Subject<'a>>,
+        subjects: impl Iterator<Item = (Pick, Subject<'a>)>,
         is_listed: impl Fn(&Finding) -> bool,
     ) -> String {
-        self.with_findings(subjects.flat_map(|subject| self.container(subject)).collect(), is_listed)
+        let (cluster, mut blocks, mut last) = (self.analysis.cluster(), Vec::new(), None);
+        for (pick, subject) in subjects {
+            if last.replace(pick.workload) != Some(pick.workload) {
+                blocks.extend(
+                    self.analysis
+                        .diagnosis(pick.workload)
+                        .into_iter()
+                        .flat_map(|diagnosis| self.diagnosis(subject, diagnosis)),
+                );
+                blocks.extend(cluster.place(subject.pod).map(|placement| {
+                    format!("{}: {}", code(&words::workload_title(subject.pod)), code(&placement.summary))
+                }));
+            }
+            blocks.extend(self.container(subject));
+        }
+        self.with_findings(blocks, is_listed)
+    }
+
+    fn diagnosis(&self, subject: Subject<'_>, diagnosis: &Diagnosis) -> Vec<String> {
+        let briefing = on_call::briefing(subject.pod, subject.given, diagnosis);
+        let evidence = diagnosis
+            .evidence
+            .iter()
+            .map(|(text, _)| text)
+            .chain(&briefing.outlook)
+            .map(|text| format!("- {}", prose(text)));
+        let commands = briefing.commands.iter().map(|command| format!("    {}", printable(command)));
+        let heading = format!("### {}: {}", code(&words::workload_title(subject.pod)), diagnosis.cause.name());
+        let next =
+            (!briefing.commands.is_empty()).then(|| format!("Next:\n\n{}", commands.collect::<Vec<_>>().join("\n")));
+        [heading, prose(&diagnosis.sentence), evidence.collect::<Vec<_>>().join("\n")].into_iter().chain(next).collect()
     }
 
     pub fn comparison(&self, pairs: &[Pair<'_>], is_listed: impl Fn(&Finding) -> bool) -> String {

@@ -6,6 +6,7 @@ pub mod formulas;
 pub mod headline;
 pub mod json;
 pub mod markdown;
+pub mod on_call;
 pub mod overview;
 pub mod proposal;
 pub mod sarif;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::headline::HEADLINE;
 use super::words;
 use crate::analysis::{Analysis, Pick};
-use crate::model::{Range, Role, Severity, Time};
+use crate::model::{Origin, Range, Role, Severity, Time};
 use crate::timing::{Fault, Figures};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,8 @@ pub struct Row {
     pub figures: [Range; HEADLINE.len()],
     /// Its errors and warnings.
     pub problems: usize,
+    /// The diagnosis of a pod with a status.
+    pub cause: Option<&'static str>,
     /// All that a filter's words are looked for in, in lower case.
     keywords: String,
 }
@@ -42,7 +44,10 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             .iter()
             .filter(|finding| finding.container.unwrap_or(last) == pick.container)
             .collect();
-        if subject.role() == Role::Init && own.is_empty() {
+        let diagnosis =
+            analysis.diagnosis(pick.workload).filter(|diagnosis| diagnosis.container.unwrap_or(last) == pick.container);
+        let cause = diagnosis.map(|diagnosis| diagnosis.cause.name());
+        if subject.role() == Role::Init && own.is_empty() && cause.is_none() {
             return None;
         }
         let (workload, container, figures) = (
@@ -50,7 +55,8 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             words::container_title(subject.container()),
             Figures::of(subject, fault),
         );
-        let rules: Vec<_> = own.iter().flat_map(|finding| [finding.rule, finding.severity.name()]).collect();
+        let rules: Vec<_> =
+            own.iter().flat_map(|finding| [finding.rule, finding.severity.name()]).chain(cause).collect();
         let keywords = format!(
             "{workload} {container} {} {}",
             subject.pod.namespace.as_deref().unwrap_or_default(),
@@ -61,7 +67,9 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             pick,
             workload,
             container,
-            figures: HEADLINE.map(|figure| figures[figure]),
+            figures: HEADLINE
+                .map(|figure| if subject.pod.origin == Origin::Listing { Range::UNKNOWN } else { figures[figure] }),
+            cause,
             problems: own.len(),
             keywords,
         })

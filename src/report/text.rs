@@ -2,10 +2,13 @@
 
 use super::comparison::Pair;
 use super::headline::{self, TABLE};
+use super::on_call;
 use super::stories::{self, Play, Story};
 use super::words::{self, Style, printable};
-use crate::analysis::Analysis;
-use crate::model::{Finding, Role, Severity, Span};
+use crate::analysis::{Analysis, Pick};
+use crate::incident::Diagnosis;
+use crate::incident::placement::{Cluster, Placement, Verdict};
+use crate::model::{Finding, Origin, Role, Severity, Span, Workload};
 use crate::timing::{Fact, Fault, Figures, Subject, starting};
 
 pub struct Terminal<'a> {
@@ -20,8 +23,51 @@ pub struct Terminal<'a> {
 }
 
 impl Terminal<'_> {
-    pub fn report<'a>(&self, subjects: impl Iterator<Item = Subject<'a>>) -> String {
-        self.with_findings(subjects.map(|subject| self.container(subject)).collect())
+    pub fn report<'a>(&self, subjects: impl Iterator<Item = (Pick, Subject<'a>)>) -> String {
+        let (cluster, mut sections, mut last) = (self.analysis.cluster(), Vec::new(), None);
+        for (pick, subject) in subjects {
+            if last.replace(pick.workload) != Some(pick.workload) {
+                sections.extend(
+                    self.analysis.diagnosis(pick.workload).map(|diagnosis| self.diagnosis(subject.pod, diagnosis)),
+                );
+                sections.extend(cluster.place(subject.pod).map(|placement| self.placement(subject.pod, &placement)));
+            }
+            sections.extend((subject.pod.origin != Origin::Listing).then(|| self.container(subject, &cluster)));
+        }
+        self.with_findings(sections)
+    }
+
+    fn diagnosis(&self, pod: &Workload, diagnosis: &Diagnosis) -> Vec<String> {
+        let briefing = on_call::briefing(pod, &self.analysis.given, diagnosis);
+        let whose = briefing.belongs_to.map_or(String::new(), |whose| format!(" ({whose})"));
+        let mut lines = vec![
+            format!("{}: {}{whose}", self.paint("1", &words::workload_title(pod)), diagnosis.cause.name()),
+            format!("  {}", self.prose(&diagnosis.sentence)),
+        ];
+        lines.extend(
+            diagnosis
+                .evidence
+                .iter()
+                .map(|(text, span)| format!("  - {}  {}", self.prose(text), self.paint("2", &self.place(*span)))),
+        );
+        lines.extend(briefing.outlook.iter().map(|sentence| format!("  {}", self.prose(sentence))));
+        lines.extend(briefing.commands.iter().map(|command| format!("  $ {}", printable(command))));
+        lines
+    }
+
+    fn placement(&self, pod: &Workload, placement: &Placement) -> Vec<String> {
+        let node = |verdict: &Verdict| {
+            let (name, fits) = (
+                printable(&self.analysis.reading.nodes[verdict.node].name),
+                if verdict.objections.is_empty() { "fits" } else { "no" },
+            );
+            format!("  {name:<24} {fits:<5}{}", self.prose(&words::node_verdict(verdict))).trim_end().to_owned()
+        };
+        let head = format!("{}: {}", self.paint("1", &words::workload_title(pod)), printable(&placement.summary));
+        std::iter::once(head)
+            .chain(placement.verdicts.iter().map(node))
+            .chain(words::unchecked(placement).map(|gaps| format!("  {gaps}")))
+            .collect()
     }
 
     pub fn comparison(&self, pairs: &[Pair<'_>]) -> String {
@@ -43,7 +89,7 @@ impl Terminal<'_> {
 
     fn with_findings(&self, mut sections: Vec<Vec<String>>) -> String {
         if sections.is_empty() {
-            sections.push(vec!["No workloads or probes found.".to_owned()]);
+            sections.push(vec![words::nothing_found(&self.analysis.reading)]);
         }
         let with_fix = |finding: &Finding| {
             std::iter::once(self.finding(finding))
@@ -84,7 +130,7 @@ impl Terminal<'_> {
         )
     }
 
-    fn container(&self, subject: Subject<'_>) -> Vec<String> {
+    fn container<'a>(&self, subject: Subject<'a>, cluster: &Cluster<'a>) -> Vec<String> {
         let container = subject.container();
         let title = self.paint("1", &words::full_title(subject));
         let mut lines = vec![self.prose(&headline::sentence(subject, self.fault, &Figures::of(subject, self.fault)))];
@@ -95,7 +141,10 @@ impl Terminal<'_> {
         let is_last = subject.index + 1 == subject.pod.containers.len();
         let tell = |story| stories::tell(subject, self.fault, &Play::of(story));
         if let Some(story) = self.story.filter(|story| story.applies_to(subject)) {
-            let telling = tell(story);
+            let mut telling = tell(story);
+            if story == Story::NodeDies {
+                stories::count_survivors(cluster, subject.pod, &mut telling);
+            }
             lines.push(self.prose(&telling.sentence));
             lines.extend(telling.ranges.iter().map(|row| format!("  {:<38}{}", printable(&row.label), row.value)));
             lines.extend(telling.notes.iter().map(|note| self.prose(note)));

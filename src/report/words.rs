@@ -2,6 +2,7 @@
 
 use crate::advice::compare;
 use crate::analysis::{Analysis, Pick};
+use crate::incident::placement::{Placement, Verdict};
 use crate::input::Reading;
 use crate::model::{Container, Finding, Role, Workload};
 use crate::timing::{Fact, Fault, Subject, Version};
@@ -114,6 +115,10 @@ pub fn skipped(reading: &Reading) -> Option<String> {
 pub fn nothing_found(reading: &Reading) -> String {
     match skipped(reading) {
         _ if reading.is_broken => "There is no answer until the text can be read.".to_owned(),
+        _ if !reading.nodes.is_empty() => format!(
+            "That is {}. Paste a pod or a workload too, to see where it fits.",
+            count(reading.nodes.len() as i64, "node")
+        ),
         Some(_) => "There are no containers or probes in this text.".to_owned(),
         None => "Paste a manifest, or switch on a probe in the form.".to_owned(),
     }
@@ -141,4 +146,17 @@ pub fn assumed(subject: Subject<'_>) -> Option<String> {
     let facts = Fact::ALL.into_iter().filter_map(|fact| Some(format!("{} {}", fact.name(), subject.told(fact)?)));
     let all: Vec<_> = facts.chain(subject.given.lag.map(|lag| format!("lag {lag}"))).collect();
     (!all.is_empty()).then(|| format!("Assumed: {}.", all.join(", ")))
+}
+
+pub fn node_verdict(verdict: &Verdict) -> String {
+    let objections = verdict.objections.iter().map(|objection| objection.detail.as_str());
+    objections
+        .chain(verdict.preferences.iter().map(String::as_str).filter(|_| verdict.objections.is_empty()))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+pub fn unchecked(placement: &Placement) -> Option<String> {
+    (!placement.unchecked.is_empty())
+        .then(|| format!("Not checked, for want of input: {}.", placement.unchecked.join("; ")))
 }

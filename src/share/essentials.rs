@@ -3,18 +3,32 @@
 
 use serde_json::{Map, Value, json};
 
+use super::surroundings;
 use crate::input::Reading;
 use crate::model::{
     Amount, Container, Controller, Field, HandlerKind, Hook, Origin, Port, Probe, Role, Setting, Source, Strategy,
     Workload,
 };
 
+/// A status needs a pod, and its events need that pod's name.
+const NAMELESS: &str = "pod";
 const UNKNOWN: &str = "${UNKNOWN}";
 
 pub fn essentials(reading: &Reading) -> String {
-    let documents =
-        reading.workloads.iter().enumerate().flat_map(|(index, pod)| objects(pod, index)).map(without_blanks);
-    documents.filter_map(|document| serde_yaml::to_string(&document).ok()).collect::<Vec<_>>().join("---\n")
+    let has_nodes = !reading.nodes.is_empty();
+    let as_yaml = |object| serde_yaml::to_string(&without_blanks(object)).ok();
+    let mut documents = Vec::new();
+    for (index, pod) in reading.workloads.iter().enumerate() {
+        documents.extend(objects(pod, index, has_nodes).into_iter().filter_map(as_yaml));
+    }
+    documents.extend(reading.nodes.iter().map(surroundings::node).filter_map(as_yaml));
+    let rows: Vec<_> = reading
+        .workloads
+        .iter()
+        .flat_map(|pod| surroundings::rows(pod, pod.name.as_deref().unwrap_or(NAMELESS)))
+        .collect();
+    documents.extend((!rows.is_empty()).then(|| rows.join("\n") + "\n"));
+    documents.join("---\n")
 }
 
 /// Drops nulls, and the lists and mappings that are then empty; a probe counts even when empty.
@@ -50,7 +64,10 @@ fn port(port: &Port) -> Value {
     }
 }
 
-fn objects(pod: &Workload, index: usize) -> Vec<Value> {
+fn objects(pod: &Workload, index: usize, has_nodes: bool) -> Vec<Value> {
+    if pod.origin == Origin::Listing {
+        return Vec::new();
+    }
     let is_whole = pod.origin == Origin::Manifest
         || (pod.origin == Origin::Describe && pod.containers.iter().any(|container| container.names_all_ports));
     let of_role = |is_app: bool| {
@@ -60,22 +77,35 @@ fn objects(pod: &Workload, index: usize) -> Vec<Value> {
             .map(|each| container(each, is_whole))
             .collect::<Value>()
     };
-    let spec = json!({
+    let mut spec = json!({
         "terminationGracePeriodSeconds": setting(pod.grace),
         "restartPolicy": (pod.restart_policy != Default::default()).then(|| pod.restart_policy.name()),
         "readinessGates": pod.readiness_gates.iter().map(|gate| json!({"conditionType": gate})).collect::<Value>(),
         "initContainers": of_role(false),
         "containers": of_role(true),
     });
-    let (metadata, labels) =
-        (json!({"name": pod.name, "namespace": pod.namespace}), json!({"app": format!("w{index}")}));
+    for (key, value) in surroundings::scheduling(&pod.scheduling, has_nodes).as_object().into_iter().flatten() {
+        spec[key] = value.clone();
+    }
+    if let Some(first) = spec["containers"].get_mut(0).filter(|_| has_nodes) {
+        first["ports"]
+            .as_array_mut()
+            .into_iter()
+            .for_each(|ports| ports.extend(pod.scheduling.host_ports.iter().map(|port| json!({"hostPort": port}))));
+    }
+    // Real labels matter only to placement.
+    let labels = if has_nodes { json!(pod.labels) } else { json!({"app": format!("w{index}")}) };
+    let metadata = json!({"name": pod.name, "namespace": pod.namespace});
     let template = json!({"metadata": {"labels": labels}, "spec": spec});
     let object = match (pod.kind.as_deref(), &pod.controller) {
+        (kind, _) if kind == Some("Pod") || (kind.is_none() && pod.status.is_some()) => {
+            let is_deleting = pod.status.as_ref().is_some_and(|status| status.is_deleting);
+            let name = pod.name.as_deref().or(pod.status.as_ref().map(|_| NAMELESS));
+            let metadata = json!({"name": name, "namespace": pod.namespace, "labels": labels, "deletionTimestamp": is_deleting.then_some("not-shared"), "ownerReferences": pod.owner.as_ref().map(|kind| json!([{"kind": kind}]))});
+            json!({"kind": "Pod", "metadata": metadata, "spec": spec, "status": surroundings::status(pod)})
+        }
         (None, _) if pod.name.is_none() => return vec![spec],
         (None, _) => return vec![json!({ pod.name.as_deref().unwrap_or_default(): spec })],
-        (Some("Pod"), _) => {
-            json!({"kind": "Pod", "metadata": {"name": pod.name, "namespace": pod.namespace, "labels": labels}, "spec": spec})
-        }
         (Some("CronJob"), _) => {
             json!({"kind": "CronJob", "metadata": metadata, "spec": {"jobTemplate": {"spec": {"template": template}}}})
         }
@@ -142,7 +172,7 @@ fn container(container: &Container, is_whole: bool) -> Value {
         "ports": ports,
         "lifecycle": {"postStart": container.post_start.map(hook), "preStop": container.pre_stop.map(hook)},
     });
-    if container.name.is_none() && container.has_probes() {
+    if container.name.is_none() && container.has_probes() && container.observed.is_none() {
         fields["name"] = Value::Null;
     }
     for each in container.all_probes() {

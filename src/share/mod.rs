@@ -2,6 +2,7 @@
 
 mod essentials;
 mod link;
+mod surroundings;
 
 pub use essentials::essentials;
 pub use link::View;

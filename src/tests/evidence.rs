@@ -8,6 +8,7 @@ use super::fixture;
 use crate::analysis::Analysis;
 use crate::model::{ProbeKind, Range, Role, Time};
 use crate::timing::back_off::{CrashLoop, Ending, Policy};
+use crate::timing::node_loss::node_loss;
 use crate::timing::{Assumptions, Fact, Fault, Figure, Figures, SLACK, Subject, rollout, stall, starting, stopping};
 
 /// Samples outside their range, by file, scenario and quantity, with how many there are. In each,
@@ -81,6 +82,8 @@ fn expected(app: Subject<'_>, script: &Value, quantity: &str) -> Expected {
         }
         ("firstReady", _) => (figure(Figure::FirstReady, booting), 1),
         ("podReady", _) => (start.ready, in_turn),
+        ("nodeLossToRemoval", _) => (node_loss(pod, given).removal, 1),
+        ("nodeLossToEviction", _) => (node_loss(pod, given).eviction, 1),
         ("deleteToRemoval", _) => (Range::ZERO, 1),
         ("deleteToSigterm", name) => (stop_of(name).sigterm, 1),
         ("deleteToExit", name) => (stop_of(name).exit, 1),
@@ -143,12 +146,7 @@ fn every_recorded_sample_lies_inside_its_range() {
             let (_, app) =
                 analysis.subjects().find(|(_, subject)| subject.container().name.as_deref() == Some("app")).unwrap();
             let script = &scenario["script"]["app"];
-            for (quantity, samples) in scenario["seconds"]
-                .as_object()
-                .unwrap()
-                .iter()
-                .filter(|(quantity, _)| !quantity.starts_with("nodeLoss"))
-            {
+            for (quantity, samples) in scenario["seconds"].as_object().unwrap() {
                 let mut check = |sample: &Value, expected: &Expected| {
                     *counts.entry(file.clone()).or_default() += 1;
                     if !expected.holds(sample.as_f64().unwrap()) {

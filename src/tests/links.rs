@@ -63,7 +63,11 @@ fn a_cut_off_link_is_never_half_opened() {
 fn answers(analysis: &Analysis) -> Vec<Value> {
     let mut report = json::report(analysis, &[]);
     let workloads = report["workloads"].as_array_mut().unwrap();
-    workloads.iter_mut().for_each(|workload| workload["line"] = Value::Null);
+    for workload in workloads.iter_mut() {
+        // Lines move, and the evidence quotes messages that are left out.
+        (workload["line"], workload["diagnosis"]) =
+            (Value::Null, serde_json::json!([workload["diagnosis"]["cause"], workload["diagnosis"]["outlook"]]));
+    }
     workloads.clone()
 }
 

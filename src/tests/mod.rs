@@ -6,6 +6,7 @@ mod edits;
 mod evidence;
 mod figures;
 mod forms;
+mod incident;
 mod links;
 mod random;
 mod ranges;

@@ -4,6 +4,7 @@ mod assumptions;
 pub mod attempts;
 pub mod back_off;
 mod figures;
+pub mod node_loss;
 pub mod rollout;
 pub mod sim;
 pub mod stall;

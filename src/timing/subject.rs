@@ -1,5 +1,5 @@
 use super::{Assumptions, Behaviour, Fact, Figure};
-use crate::model::{Container, Hook, Origin, Probe, ProbeKind, Range, RestartPolicy, Role, Setting, Time, Workload};
+use crate::model::{Container, Hook, Probe, ProbeKind, Range, RestartPolicy, Role, Setting, Time, Workload};
 
 /// One container, in its pod, under the user's assumptions.
 #[derive(Clone, Copy)]
@@ -98,7 +98,7 @@ impl<'a> Subject<'a> {
 
     /// Whether only the user can say how long this hook takes.
     pub fn hook_is_open(self, hook: Option<Hook>) -> bool {
-        hook.map_or(self.pod.origin == Origin::Describe, |hook| hook.length.min != hook.length.max)
+        hook.map_or(self.pod.is_only_described(), |hook| hook.length.min != hook.length.max)
     }
 
     fn hook_length(self, hook: Option<Hook>, fact: Fact) -> Range {

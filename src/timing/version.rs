@@ -17,7 +17,10 @@ pub enum Behaviour {
     SleepHooks,
     ExtraAttemptRestartsTicker,
     BackOffCap,
+    LongerNodeGrace,
     ZeroSleep,
+    NodeTaintedAtOnce,
+    TaintsUnnamed,
     ExactMinReady,
     BackOffRetryAimsAtExpiry,
     StartupGateLeaks,
@@ -26,7 +29,7 @@ pub enum Behaviour {
 const NEWEST: u8 = 36;
 
 /// Every difference between versions: the first and last minor that have it, and what it is.
-const DIFFERENCES: [(Behaviour, u8, u8, &str); 13] = [
+const DIFFERENCES: [(Behaviour, u8, u8, &str); 16] = [
     (Behaviour::ExtraReadinessAttempts, 21, NEWEST, "an unready container gets extra readiness attempts"),
     (Behaviour::HookNotDeductedOnDeletion, 22, 27, "on deletion the grace period starts again after preStop"),
     (Behaviour::GrpcProbes, 24, NEWEST, "gRPC probes exist"),
@@ -37,6 +40,9 @@ const DIFFERENCES: [(Behaviour, u8, u8, &str); 13] = [
     (Behaviour::ExtraAttemptRestartsTicker, 32, NEWEST, "an extra readiness attempt restarts the period"),
     (Behaviour::BackOffCap, 32, NEWEST, "a node can cap the back-off"),
     (Behaviour::ZeroSleep, 33, NEWEST, "a hook can sleep for 0 s"),
+    (Behaviour::LongerNodeGrace, 32, NEWEST, "a silent node is given 50 s, not 40 s"),
+    (Behaviour::NodeTaintedAtOnce, 34, NEWEST, "a lost node is tainted 5 s sooner"),
+    (Behaviour::TaintsUnnamed, 34, NEWEST, "the scheduler does not name taints"),
     (Behaviour::ExactMinReady, 34, NEWEST, "a Deployment times minReadySeconds exactly"),
     (Behaviour::BackOffRetryAimsAtExpiry, 35, NEWEST, "a restart can come up to 31 s after its back-off, not 16 s"),
     (

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::parts::{choice, notes, prose};
 use super::state::{Page, Pointed};
 use crate::analysis::Pick;
-use crate::model::{ProbeKind, Role};
+use crate::model::{Origin, ProbeKind, Role};
 use crate::report::formulas::{self, Derivation, Working};
 use crate::report::headline::{self, HEADLINE};
 use crate::report::words;
@@ -28,15 +28,23 @@ pub fn answer(page: Page) -> AnyView {
             page.with_subject(|subject| Some(headline::sentence(subject, page.fault.get(), &figures.get()?))).flatten();
         told.unwrap_or_else(|| words::nothing_found(&page.reading.read()))
     });
+    let diagnosis = super::incident::current(page);
+    let lead = Memo::new(move |_| {
+        diagnosis.read().as_ref().map_or_else(|| sentence.get(), |diagnosis| diagnosis.sentence.clone())
+    });
     let caveats = Memo::new(move |_| page.with_subject(headline::caveats).unwrap_or_default());
-    let is_hidden = move || page.with_subject(|subject| subject.role() == Role::Init).unwrap_or(true);
+    let is_hidden = move || {
+        page.with_subject(|subject| subject.role() == Role::Init || subject.pod.origin == Origin::Listing)
+            .unwrap_or(true)
+    };
     let way =
         |fault| choice(words::way_of_failing(fault), move || page.fault.get() == fault, move || page.fault.set(fault));
     let opened = HEADLINE.map(|figure| (figure, RwSignal::new(false)));
     view! {
         <section class="answer" aria-label="The answer">
+            <p id="sentence" role="status" tabindex="-1">{move || prose(&lead.read())}</p>
+            {super::incident::details(page, diagnosis)}
             {container_picker(page)}
-            <p id="sentence" role="status" tabindex="-1">{move || prose(&sentence.read())}</p>
             {move || notes(&caveats.read())}
             <div class="ways" hidden=is_hidden>
                 <span id="ways">"It fails by"</span>

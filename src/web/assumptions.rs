@@ -156,7 +156,7 @@ pub fn assumptions(page: Page) -> AnyView {
         name.flatten().map_or("what a manifest can't say".to_owned(), |name| format!("container {name}"))
     };
     view! {
-        <section class="card" id="assumptions" hidden=move || page.shown.read().pick.is_none()>
+        <section class="card" id="assumptions" hidden=move || !page.has_spec()>
             <div class="card-head"><h2>"Your app"</h2><span class="hint">{whose}</span></div>
             {INPUTS.map(|input| row(page, input, is_unfolded)).collect_view()}
             {platform(page, is_unfolded)}

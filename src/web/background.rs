@@ -5,8 +5,10 @@ use std::task::{Context, Waker};
 
 use leptos::prelude::*;
 
+use super::shown::Shown;
 use super::{Page, browser};
 use crate::input::{Reader, Reading};
+use crate::report::stories::{Play, Story};
 
 const SLICE_MILLIS: f64 = 30.0;
 
@@ -41,12 +43,38 @@ async fn read_latest(page: Page, mut reader: Reader) {
 
 fn show(page: Page, reading: Arc<Reading>) {
     let mut shown = page.shown.read_untracked().after_edit(reading.clone());
+    let is_restored = page.next_pick.get_value().flatten().is_some();
     if let Some(wanted) = page.next_pick.write_value().take() {
         shown.pick = wanted.filter(|&pick| shown.analysis.subject(pick).is_some()).or(shown.analysis.first_pick());
+    }
+    // A pasted status opens on what happened; a link keeps the story that it was made with.
+    let has_run = |shown: &Shown| shown.subject().is_some_and(|subject| Story::LastRun.applies_to(subject));
+    if has_run(&shown)
+        && !has_run(&page.shown.read_untracked())
+        && page.play.read_untracked().story == Story::Breaks
+        && !is_restored
+    {
+        page.play.set(Play::of(Story::LastRun));
     }
     page.reading.set(reading);
     page.shown.set(shown);
     if page.progress.read_untracked().is_some() {
         page.progress.set(None);
+    }
+    if page.textarea.get_untracked().is_some_and(|textarea| textarea.read_only()) {
+        request_animation_frame(move || set_timeout(move || fill_editor(page), std::time::Duration::from_millis(20)));
+    }
+}
+
+/// Once the answer is painted, gives the editor the rest of a long text.
+fn fill_editor(page: Page) {
+    if let Some(textarea) =
+        page.textarea.get_untracked().filter(|textarea| textarea.read_only() && page.reader.read_value().is_some())
+    {
+        textarea.set_value(&page.text.read_untracked());
+        textarea.set_read_only(false);
+        _ = textarea.set_selection_range(0, 0);
+        untrack(|| page.with_subject(|subject| subject.container().span))
+            .inspect(|&span| super::editor::reveal(page, span));
     }
 }

@@ -26,7 +26,13 @@ fn markdown(page: Page, comparison: Comparison) -> String {
     };
     let compared = comparison.with_pair(|before, after| report.comparison(&[Pair::Both { before, after }], is_listed));
     compared.unwrap_or_else(|| {
-        report.report(shown.subject().into_iter().flat_map(|subject| subject.pod_mates()), is_listed)
+        report.report(
+            shown
+                .analysis
+                .subjects()
+                .filter(|(pick, _)| shown.pick.is_some_and(|chosen| chosen.workload == pick.workload)),
+            is_listed,
+        )
     })
 }
 

@@ -11,6 +11,7 @@ use crate::report::words;
 
 const MOST_LISTED: usize = 50;
 
+/// With their lines, so that a list is drawn again when a finding moves.
 type Listed = Vec<(Finding, usize)>;
 
 fn is_unreadable(finding: &Finding) -> bool {
@@ -95,10 +96,10 @@ pub fn findings(page: Page) -> AnyView {
 fn list(page: Page, listed: Listed) -> AnyView {
     let more =
         (listed.len() > MOST_LISTED).then(|| view! { <li class="hint">"There are more. Mend these first."</li> });
-    view! { <ul class="findings">{listed.into_iter().take(MOST_LISTED).map(|(finding, line)| item(page, &finding, line)).collect_view()}{more}</ul> }.into_any()
+    view! { <ul class="findings">{listed.into_iter().take(MOST_LISTED).map(|(finding, _)| item(page, &finding)).collect_view()}{more}</ul> }.into_any()
 }
 
-fn item(page: Page, finding: &Finding, line: usize) -> AnyView {
+fn item(page: Page, finding: &Finding) -> AnyView {
     let (span, severity) = (finding.span, finding.severity.name());
     let (lead, rest) = finding.message.split_at(finding.message.find(". ").map_or(finding.message.len(), |at| at + 1));
     let fix = untrack(|| words::fix(&page.shown.read().analysis, finding)).zip(finding.fix.clone()).map(|(effects, fix)| {
@@ -133,7 +134,7 @@ fn item(page: Page, finding: &Finding, line: usize) -> AnyView {
             <div>
                 <p>
                     <span class="hint">{whose}</span><b>{prose(lead)}</b>" "
-                    <button type="button" class="link" on:click=move |_| editor::go_to(page, span)>{format!("line {line}")}</button>
+                    {editor::line_link(page, span)}
                 </p>
                 <p class="note">{prose(rest.trim_start())}</p>
                 {fix}

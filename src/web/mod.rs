@@ -10,6 +10,7 @@ mod export;
 mod findings;
 mod form;
 mod header;
+mod incident;
 mod overview;
 mod parts;
 mod sharing;
@@ -46,6 +47,7 @@ fn app(team: crate::advice::Team) -> AnyView {
                 {findings::unreadable(page)}
                 {overview::overview(page)}
                 {answer::answer(page)}
+                {incident::placement(page)}
                 {comparison.view()}
                 {timeline::timeline(page, telling)}
                 {findings::findings(page)}

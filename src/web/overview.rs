@@ -96,7 +96,7 @@ fn table(page: Page) -> AnyView {
     .into_any()
 }
 
-fn row(page: Page, place: usize, Row { pick, workload, container, figures, problems, .. }: Row) -> AnyView {
+fn row(page: Page, place: usize, Row { pick, workload, container, figures, problems, cause, .. }: Row) -> AnyView {
     let open = move |_| {
         page.choose(pick);
         untrack(|| {
@@ -109,7 +109,7 @@ fn row(page: Page, place: usize, Row { pick, workload, container, figures, probl
     let is_chosen = move || (page.shown.read().pick == Some(pick)).then_some("true");
     view! {
         <tr aria-rowindex=place + 2 aria-current=is_chosen on:click=open>
-            <th scope="row"><button type="button">{printable(&workload)}<span class="hint">" "{printable(&container)}</span></button></th>
+            <th scope="row"><button type="button">{cause.map(|cause| view! { <b>{cause}" "</b> })}{printable(&workload)}<span class="hint">" "{printable(&container)}</span></button></th>
             {figures.map(|range| view! { <td>{range.to_string()}</td> }).collect_view()}
             <td class:problems=problems != 0>{problems}</td>
         </tr>

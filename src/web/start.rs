@@ -41,8 +41,8 @@ pub fn begin(page: Page, team: Team) {
         }
         page.history.set(Default::default());
     });
-    window_event_listener(ev::hashchange, move |_| drop(open_link(page)));
-    window_event_listener(ev::pagehide, move |_| drop(keep(page)));
+    window_event_listener(ev::hashchange, move |_| _ = open_link(page));
+    window_event_listener(ev::pagehide, move |_| _ = keep(page));
     // Only a text too large for the tab's storage would be lost, and only then is the user asked.
     window_event_listener(ev::beforeunload, move |event| {
         if keep(page).is_none() && page.text.read_untracked().len() > 1 << 20 {

@@ -10,9 +10,12 @@ use crate::advice::{Standards, Team};
 use crate::analysis::{self, Pick};
 use crate::examples::{self, Example};
 use crate::input::{Difference, History, Reader, Reading};
-use crate::model::{Change, ProbeKind, Span};
+use crate::model::{Change, Origin, ProbeKind, Span};
 use crate::report::stories::Play;
 use crate::timing::{Assumptions, Fault, Subject};
+
+/// In bytes. The editor shows only the start of such a text until it has been read.
+pub const LONG_TEXT: usize = 100_000;
 
 /// What the pointer or the focus is on. Text, form, figures and timeline each mark their share of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,6 +78,11 @@ impl Page {
         self.shown.read().subject().map(read)
     }
 
+    /// There is a container, and more is known of it than its pod's name.
+    pub fn has_spec(self) -> bool {
+        self.with_subject(|subject| subject.pod.origin != Origin::Listing).unwrap_or(false)
+    }
+
     pub fn with_given<T>(self, read: impl FnOnce(&Assumptions) -> T) -> T {
         read(&self.shown.read().analysis.given)
     }
@@ -133,6 +141,13 @@ impl Page {
         let Some(textarea) = self.textarea.get_untracked() else { return };
         let before = self.text.get_untracked();
         let Difference { range, text: new } = Difference::between(&before, text);
+        // A browser takes far longer to lay out a long text than we take to read it, so the answer goes first.
+        if new.len() > LONG_TEXT || textarea.read_only() {
+            textarea.set_read_only(true);
+            return textarea.set_value(
+                &text.split_inclusive('\n').take(100).flat_map(str::chars).take(10_000).collect::<String>(),
+            );
+        }
         let start = utf16_length(&before[..range.start]);
         _ = textarea.set_range_text_with_start_and_end(&new, start, start + utf16_length(&before[range]));
         _ = textarea.set_selection_range(start + utf16_length(&new), start + utf16_length(&new));
@@ -140,9 +155,11 @@ impl Page {
 
     pub fn replace(self, text: &str, source: &str) {
         // A textarea keeps only LF.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        self.write(&text);
-        self.typed(text, source);
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
+        if *text != **self.text.read_untracked() {
+            self.write(&text);
+            self.typed(text, source);
+        }
     }
 
     /// Puts in a text that has nothing to do with the last.

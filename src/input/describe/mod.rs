@@ -2,11 +2,16 @@
 //! indentation as little as it can, since chats and web pages lose it.
 
 mod probe_line;
+mod scheduling;
+mod status;
+mod tables;
 
 use super::Reading;
 use super::paste::{Line, Text};
+use super::sightings::Seen;
 use crate::model::{
-    Amount, Container, Controller, Origin, Port, ProbeKind, RestartPolicy, Role, Setting, Source, Strategy, Workload,
+    Amount, Container, Controller, Labels, Origin, Phase, Port, ProbeKind, RestartPolicy, Role, Scheduling, Setting,
+    Source, Strategy, Workload,
 };
 
 /// A label and what follows it. Unlike a YAML key, a label can hold spaces.
@@ -25,21 +30,31 @@ fn values<'a>(lines: &[Line<'a>], label: &str) -> Vec<&'a str> {
     std::iter::once(labelled(lines[at]).1).chain(more).filter(|value| !value.is_empty() && *value != "<none>").collect()
 }
 
+fn pairs<'a>(rows: impl IntoIterator<Item = &'a str>) -> Labels {
+    rows.into_iter()
+        .filter_map(|row| row.split_once('='))
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .collect()
+}
+
 /// Whether kubectl's output starts at this unindented line.
 pub fn begins_at(line: Line<'_>) -> bool {
     line.entry().is_some_and(|(key, name)| key == "Name" && !name.is_empty())
         || probe_line::kind(line).is_some()
+        || tables::is_header(line)
+        || tables::is_row(line)
         || matches!(line.text, "Containers:" | "Init Containers:" | "Events:")
 }
 
 pub fn is_output(lines: &[Line<'_>]) -> bool {
     let is_manifest =
         |line: &Line<'_>| line.indent == 0 && matches!(line.key(), Some("apiVersion" | "kind" | "metadata" | "spec"));
-    !lines.iter().any(is_manifest)
-        && lines.iter().any(|&line| {
-            line.is_content()
-                && probe_line::separate(line.untabbed()).into_iter().any(|part| probe_line::kind(part).is_some())
-        })
+    let is_telling = |line: Line<'_>| {
+        tables::is_row(line)
+            || matches!(labelled(line), ("Last State", "Terminated") | ("State", "Waiting"))
+            || probe_line::separate(line).into_iter().any(|part| probe_line::kind(part).is_some())
+    };
+    !lines.iter().any(is_manifest) && lines.iter().any(|line| line.is_content() && is_telling(line.untabbed()))
 }
 
 pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
@@ -52,17 +67,55 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
                 .is_some_and(|&next| matches!(labelled(next).0, "Namespace" | "Roles" | "Selector" | "Labels"))
             && lines[at].indent == 0
     };
-    let starts: Vec<usize> = (0..lines.len()).filter(|&at| at == 0 || starts_object(at)).chain([lines.len()]).collect();
+    let starts: Vec<usize> = (0..lines.len())
+        .filter(|&at| {
+            at == 0
+                || starts_object(at)
+                || (lines[at].indent == 0 && tables::is_header(lines[at]) && labelled(lines[at - 1]).0 != "Events")
+        })
+        .chain([lines.len()])
+        .collect();
     for pair in starts.windows(2) {
         read_object(source, &lines[pair[0]..pair[1]], reading);
     }
 }
 
 fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
-    let findings_before = reading.findings.len();
-    let containers: Vec<_> = sections(lines).iter().map(|section| section.read(source, reading)).collect();
+    if let Some(node) = scheduling::node(source, lines) {
+        reading.took_for("nodes");
+        reading.has_objects = true;
+        return reading.nodes.push(node);
+    }
+    let (findings_before, sections) = (reading.findings.len(), sections(lines));
+    let mut containers: Vec<_> = sections.iter().map(|section| section.read(source, reading)).collect();
+    let sightings: Vec<_> = lines.iter().filter_map(|&line| tables::pod_sighting(source, line)).collect();
     if containers.is_empty() {
-        return reading.skip("part of kubectl's output without containers");
+        let nodes: Vec<_> = lines.iter().filter_map(|&line| tables::node(source, line)).collect();
+        match sightings.first().map(|sighting| &sighting.seen) {
+            Some(Seen::Row(_)) => reading.took_for("list of pods"),
+            Some(_) => reading.took_for("events"),
+            None if nodes.is_empty() => reading.skip("part of kubectl's output without containers"),
+            None => reading.took_for("nodes"),
+        }
+        reading.has_objects |= !nodes.is_empty();
+        reading.nodes.extend(nodes);
+        let name = value(lines, "Name").map(str::to_owned);
+        return reading.sightings.extend(
+            sightings
+                .into_iter()
+                .map(|sighting| super::sightings::Sighting { name: sighting.name.or(name.clone()), ..sighting }),
+        );
+    }
+    // An init container that still runs beside the app is a sidecar.
+    let is_running =
+        |container: &Container| container.observed.as_ref().is_some_and(|seen| seen.state.phase == Phase::Running);
+    if containers.iter().any(|container| {
+        container.role == Role::App
+            && container.observed.as_ref().is_some_and(|seen| seen.last.is_some() || is_running(container))
+    }) {
+        for sidecar in containers.iter_mut().filter(|container| container.role == Role::Init && is_running(container)) {
+            (sidecar.role, sidecar.restart_policy) = (Role::Sidecar, Some(RestartPolicy::Always));
+        }
     }
     let head = &lines[..lines.iter().position(|&line| labelled(line).0.ends_with("Containers")).unwrap_or(0)];
     let mut workload = Workload::new(Origin::Describe, source.span(lines[0].text));
@@ -70,8 +123,7 @@ fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     workload.namespace = value(head, "Namespace").map(str::to_owned);
     workload.kind = workload.name.as_ref().map(|_| kind(head).to_owned());
     let pod_head = &head[head.iter().position(|&line| labelled(line).0 == "Pod Template").unwrap_or(0)..];
-    let pairs = values(pod_head, "Labels").into_iter().filter_map(|label| label.split_once('='));
-    workload.labels = pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+    workload.labels = pairs(values(pod_head, "Labels"));
     // Shown only while the pod is being deleted.
     if let Some(text) = value(head, "Termination Grace Period")
         && let Ok(seconds) = text.trim_end_matches('s').parse::<u32>()
@@ -81,6 +133,22 @@ fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     let gates = values(lines, "Readiness Gates").into_iter().skip(1);
     workload.readiness_gates = gates.filter_map(|row| row.split_whitespace().next()).map(str::to_owned).collect();
     workload.controller = deployment(head, &workload);
+    let requests = containers
+        .iter()
+        .zip(&sections)
+        .map(|(container, section)| (container.role != Role::Init, scheduling::requests(&section.lines)));
+    workload.scheduling = scheduling::of_pod(head, lines, Scheduling::total_requests(requests));
+    workload.owner = value(head, "Controlled By").and_then(|owner| owner.split('/').next()).map(str::to_owned);
+    let has_state = value(head, "Status").is_some() || containers.iter().any(|container| container.observed.is_some());
+    if workload.kind.as_deref().is_none_or(|kind| kind == "Pod") && (has_state || !sightings.is_empty()) {
+        let status = workload.status.insert(status::of_pod(source, head, lines));
+        for sighting in sightings {
+            match sighting.seen {
+                Seen::Event(event) if sighting.name.is_none() => status.events.push(event),
+                _ => reading.sightings.push(sighting),
+            }
+        }
+    }
     workload.containers = containers;
     reading.took_for("kubectl describe");
     reading.add(workload, findings_before);
@@ -146,12 +214,13 @@ fn sections<'a>(lines: &[Line<'a>]) -> Vec<Section<'a>> {
             && !label.contains(' ')
             && lines.get(at + 1).is_some_and(|&next| matches!(labelled(next).0, "Container ID" | "Image"));
         // Probe lines picked out by grep have no headings: a repeat begins the next container.
-        let needs_section = probe_line::kind(line).is_some_and(|kind| {
-            !is_open
-                || sections
-                    .last()
-                    .is_none_or(|last| last.lines.iter().any(|&other| probe_line::kind(other) == Some(kind)))
-        });
+        let needs_section = (matches!(label, "State" | "Last State") && !is_open)
+            || probe_line::kind(line).is_some_and(|kind| {
+                !is_open
+                    || sections
+                        .last()
+                        .is_none_or(|last| last.lines.iter().any(|&other| probe_line::kind(other) == Some(kind)))
+            });
         if label.ends_with("Containers") && text.is_empty() {
             (is_init, is_ephemeral, is_open) = (label.starts_with("Init"), label.starts_with("Ephemeral"), false);
         } else if matches!(label, "Conditions" | "Volumes" | "Events" | "Readiness Gates") {
@@ -172,6 +241,7 @@ impl Section<'_> {
         let lines = &self.lines;
         let mut container = Container { span: source.span(lines[0].text), ..Container::default() };
         container.name = self.heading.map(|heading| labelled(heading).0.to_owned());
+        container.observed = status::of_container(source, lines);
         for at in 0..lines.len() {
             if let Some(kind) = probe_line::kind(lines[at]) {
                 container.probes[kind as usize] = Some(probe_line::read(source, kind, &lines[at..], reading));

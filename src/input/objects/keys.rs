@@ -114,7 +114,7 @@ impl Finder<'_> {
                         format!("{shown} is not a field of {}, so the figures leave it out.{hint}", level.name),
                     );
                 }
-                Origin::Foreign | Origin::Describe => {}
+                Origin::Foreign | Origin::Describe | Origin::Listing => {}
                 Origin::Fragment if is_outer && !is_near_timing && !is_stray_timing => {}
                 Origin::Fragment | Origin::Manifest => {
                     let message = format!(

@@ -6,7 +6,9 @@ mod hook;
 mod keys;
 mod pod;
 mod probe;
+mod scheduling;
 mod search;
+mod status;
 mod values;
 
 use super::Reading;
@@ -162,6 +164,11 @@ impl Finder<'_> {
         let found_before = self.reading.workloads.len() + self.strings.len();
         match kind {
             Some(kind) if is_core && pod_spec_path(kind).is_some() => self.built_in(item, kind, &identity),
+            Some("Node") if is_core => {
+                self.reading.took_for("nodes");
+                return self.reading.nodes.push(scheduling::node(item));
+            }
+            Some("Event") if is_built_in => return self.event(item),
             Some("Service") if is_core => self.service(item, &identity),
             Some(kind) if NEVER_WORKLOADS.contains(&kind) || (is_built_in && !group.is_empty() && !is_core) => {}
             _ => self.search_object(item, &identity),
@@ -232,6 +239,9 @@ impl Finder<'_> {
             .unwrap_or_default();
         workload.controller = self.controller(item, kind);
         self.under(path.iter().map(|&key| key.into()), |finder| finder.pod_spec(spec, &mut workload));
+        if kind == "Pod" {
+            status::read(item, &mut workload);
+        }
         self.add(workload, findings_before);
     }
 

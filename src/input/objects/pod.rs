@@ -8,6 +8,7 @@ impl Finder<'_> {
     pub(super) fn pod_spec(&mut self, spec: Item<'_>, workload: &mut Workload) {
         self.check_keys(spec, keys::POD);
         self.pod_settings(spec, workload);
+        workload.scheduling = super::scheduling::of_pod(spec, &workload.labels);
         workload.site = Some(self.site());
         workload.readiness_gates =
             spec.list("readinessGates").filter_map(|gate| gate.name_at("conditionType")).collect();

@@ -3,13 +3,17 @@
 mod breaks;
 mod crash_loop;
 mod lanes;
+mod last_run;
+mod node_dies;
 mod rollout;
 mod shutdown;
 mod stalls;
 mod starts;
 
+pub use node_dies::count_survivors;
+
 use super::chart::Scene;
-use crate::model::{Range, Role, Time};
+use crate::model::{Origin, Range, Role, Time};
 use crate::timing::back_off::Ending;
 use crate::timing::sim::Lean;
 use crate::timing::{Fault, Subject};
@@ -23,24 +27,37 @@ pub enum Story {
     CrashLoop,
     Shutdown,
     Rollout,
+    NodeDies,
+    LastRun,
 }
 
 impl Story {
-    pub const ALL: [Self; 6] =
-        [Self::Breaks, Self::Stalls, Self::Starts, Self::CrashLoop, Self::Shutdown, Self::Rollout];
+    pub const ALL: [Self; 8] = [
+        Self::LastRun,
+        Self::Breaks,
+        Self::Stalls,
+        Self::Starts,
+        Self::CrashLoop,
+        Self::Shutdown,
+        Self::Rollout,
+        Self::NodeDies,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["breaks", "stalls", "starts", "crash-loop", "shutdown", "rollout"][self as usize]
+        ["breaks", "stalls", "starts", "crash-loop", "shutdown", "rollout", "node-dies", "last-run"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["Breaks", "Stalls, then heals", "Starts", "Crash loop", "Shuts down", "Rollout"][self as usize]
+        ["Breaks", "Stalls, then heals", "Starts", "Crash loop", "Shuts down", "Rollout", "Node dies", "Last run"]
+            [self as usize]
     }
 
     pub fn applies_to(self, subject: Subject<'_>) -> bool {
         match self {
+            _ if subject.pod.origin == Origin::Listing => false,
+            Self::LastRun => last_run::length(subject).is_some(),
             Self::Breaks | Self::Stalls | Self::Shutdown => subject.role() != Role::Init,
-            Self::Starts | Self::CrashLoop => true,
+            Self::Starts | Self::CrashLoop | Self::NodeDies => true,
             Self::Rollout => subject.pod.controller.is_some(),
         }
     }
@@ -91,7 +108,13 @@ impl Telling {
 }
 
 pub fn tell(subject: Subject<'_>, fault: Fault, play: &Play) -> Telling {
-    let story = if play.story.applies_to(subject) { play.story } else { Story::Starts };
+    let Some(story) = [play.story, Story::Breaks, Story::Starts].into_iter().find(|story| story.applies_to(subject))
+    else {
+        return Telling {
+            sentence: "There is no run to draw without the pod's probes.".to_owned(),
+            ..Telling::default()
+        };
+    };
     let mut telling = Telling { play: Play { story, ..*play }, ..Telling::default() };
     let involved = subject.pod_mates().filter(|mate| {
         mate.index == subject.index || matches!(story, Story::Starts | Story::Shutdown | Story::Rollout)
@@ -100,7 +123,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, play: &Play) -> Telling {
         mate.container().all_probes().all(|probe| probe.knows(&crate::model::Field::ALL))
             && mate.pod.grace.known().is_some()
     };
-    if !involved.clone().all(is_known) {
+    if story != Story::NodeDies && !involved.clone().all(is_known) {
         telling.sentence = "There is no run to draw until the **unknown** values are typed in.".to_owned();
         return telling;
     }
@@ -110,6 +133,8 @@ pub fn tell(subject: Subject<'_>, fault: Fault, play: &Play) -> Telling {
         Story::Starts => starts::tell(subject, fault, &mut telling),
         Story::CrashLoop => crash_loop::tell(subject, fault, &mut telling),
         Story::Shutdown => shutdown::tell(subject, &mut telling),
+        Story::NodeDies => node_dies::tell(subject, &mut telling),
+        Story::LastRun => last_run::tell(subject, &mut telling),
         Story::Rollout => rollout::tell(subject, fault, &mut telling),
     }
     telling

@@ -7,7 +7,8 @@ use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::state::{Page, Pointed, utf16_length};
+use super::state::{LONG_TEXT, Page, Pointed, utf16_length};
+use crate::input::MAX_BYTES;
 use crate::model::Span;
 use crate::report::words;
 
@@ -56,6 +57,7 @@ pub fn editor(page: Page) -> AnyView {
                         aria-describedby="read-as"
                         placeholder="Paste here, drop files, or switch on a probe in the form."
                         on:input=typed
+                        on:paste=move |event| _ = paste_long_text(page, &event)
                         on:scroll=scrolled
                         on:keyup=move |_| follow_caret(page)
                         on:click=move |_| follow_caret(page)
@@ -68,6 +70,35 @@ pub fn editor(page: Page) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// Takes a long paste past the textarea, which would lay it out before we could answer.
+fn paste_long_text(page: Page, event: &ev::ClipboardEvent) -> Option<()> {
+    let pasted = event.clipboard_data()?.get_data("text/plain").ok().filter(|pasted| pasted.len() > LONG_TEXT)?;
+    let (textarea, text) = (page.textarea.get_untracked()?, page.text.get_untracked());
+    let (start, end) =
+        (byte_offset(&text, textarea.selection_start().ok()??), byte_offset(&text, textarea.selection_end().ok()??));
+    event.prevent_default();
+    if pasted.len() > MAX_BYTES {
+        page.notice
+            .set(Some(format!("That is more than {} MiB, which is the limit. Nothing was pasted.", MAX_BYTES >> 20)));
+    } else if !textarea.read_only() {
+        page.replace(&[&text[..start], &pasted, &text[end..]].concat(), "");
+    }
+    Some(())
+}
+
+/// A textarea counts in UTF-16.
+fn byte_offset(text: &str, position: u32) -> usize {
+    if text.is_ascii() {
+        return text.len().min(position as usize);
+    }
+    let mut units = 0;
+    let reaches = |&(_, c): &(usize, char)| {
+        units += c.len_utf16();
+        units > position as usize
+    };
+    text.char_indices().find(reaches).map_or(text.len(), |(at, _)| at)
 }
 
 fn clear(page: Page) {
@@ -102,16 +133,7 @@ fn follow_caret(page: Page) {
         return;
     };
     let (text, reading) = (page.text.get_untracked(), page.reading.get_untracked());
-    let mut units = 0;
-    let reaches_caret = |&(_, c): &(usize, char)| {
-        units += c.len_utf16();
-        units > caret as usize
-    };
-    let offset = if text.is_ascii() {
-        caret
-    } else {
-        text.char_indices().find(reaches_caret).map_or(text.len(), |(at, _)| at) as u32
-    };
+    let offset = byte_offset(&text, caret) as u32;
     let line = |offset| reading.line(Span { start: offset, ..Span::default() });
     let is_around = |extent: Span| (line(extent.start)..=line(extent.end)).contains(&line(offset));
     let probe = untrack(|| {
@@ -132,7 +154,18 @@ pub fn reveal(page: Page, span: Span) {
     }
 }
 
-pub fn go_to(page: Page, span: Span) {
+pub fn line_link(page: Page, span: Span) -> AnyView {
+    let line = page.reading.read_untracked().line(span);
+    let point = move || page.point(Some(Pointed::Text(span)));
+    view! {
+        <button type="button" class="link" on:click=move |_| go_to(page, span) on:pointerenter=move |_| point() on:focus=move |_| point() on:pointerleave=move |_| page.point(None)>
+            {format!("line {line}")}
+        </button>
+    }
+    .into_any()
+}
+
+fn go_to(page: Page, span: Span) {
     let text = page.text.get_untracked();
     let position = |offset: u32| text.get(..offset as usize).map(utf16_length);
     if let (Some(textarea), Some(start), Some(end)) =

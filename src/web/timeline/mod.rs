@@ -18,7 +18,13 @@ pub fn telling(page: Page, comparison: Comparison) -> Memo<Telling> {
     Memo::new(move |_| {
         let (fault, play) = (page.fault.get(), page.play.get());
         let both = comparison.with_pair(|before, after| stories::tell_both(before, after, fault, &play));
-        both.or_else(|| page.with_subject(|subject| stories::tell(subject, fault, &play))).unwrap_or_default()
+        let mut telling =
+            both.or_else(|| page.with_subject(|subject| stories::tell(subject, fault, &play))).unwrap_or_default();
+        let shown = page.shown.read();
+        if let Some(subject) = shown.subject().filter(|_| telling.play.story == Story::NodeDies) {
+            stories::count_survivors(&shown.analysis.cluster(), subject.pod, &mut telling);
+        }
+        telling
     })
 }
 
@@ -41,13 +47,13 @@ pub fn timeline(page: Page, telling: Memo<Telling>) -> AnyView {
         }
     };
     view! {
-        <section class="card stories" aria-label="Timeline" hidden=move || page.shown.read().pick.is_none()>
+        <section class="card stories" aria-label="Timeline" hidden=move || !page.has_spec()>
             <div class="tabs" role="group" aria-label="Story">{Story::ALL.map(tab).collect_view()}</div>
             {told}
             <div hidden=move || telling.read().scene.is_none()>
                 {plot.view()}
                 <div class="plot-tools">
-                    <div class="choices" role="group" aria-label="Run">{extreme(page, "Earliest", Lean::Earliest)}{extreme(page, "Latest", Lean::Latest)}</div>
+                    <div class="choices" role="group" aria-label="Run" hidden=move || telling.read().play.story == Story::LastRun>{extreme(page, "Earliest", Lean::Earliest)}{extreme(page, "Latest", Lean::Latest)}</div>
                     {options(page, telling)}
                     <div class="choices zoom" role="group" aria-label="Zoom">
                         <button type="button" aria-label="Zoom out" on:click=move |_| plot.zoom_by(2.0, None)>"−"</button>

@@ -1,0 +1,14 @@
+//! On call: why a pod is as it is, and where it can run.
+
+mod cause;
+mod diagnosis;
+mod events;
+pub mod next_attempt;
+pub mod placement;
+pub mod resilience;
+mod restart;
+pub mod scheduler_words;
+
+pub use cause::{Cause, Diagnosis};
+pub use diagnosis::diagnose;
+pub use restart::kill_windows;

@@ -1,0 +1,112 @@
+//! How many replicas the loss of one node, or of one zone, leaves.
+
+use std::collections::BTreeMap;
+
+use super::placement::Cluster;
+use crate::model::{Node, Workload};
+
+/// Beyond this many replicas × nodes, trying placements would hold the page up.
+const MOST_WORK: usize = 2000;
+const MOST_TARGETS: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    Node,
+    Zone,
+}
+
+impl Domain {
+    fn of(self, node: &Node) -> Option<&String> {
+        match self {
+            Self::Node => Some(&node.name),
+            Self::Zone => {
+                node.label("topology.kubernetes.io/zone").or(node.label("failure-domain.beta.kubernetes.io/zone"))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Survivors {
+    pub replicas: usize,
+    /// After losing the fullest domain: if the scheduler packs them as tightly as the rules allow,
+    /// and if it spreads them. The two are equal for pods that the text shows on their nodes.
+    pub packed: usize,
+    pub spread: usize,
+}
+
+fn left_by_worst_loss(nodes: &[Node], homes: &[usize], domain: Domain) -> usize {
+    let mut counts = BTreeMap::<_, usize>::new();
+    homes.iter().filter_map(|&home| domain.of(&nodes[home])).for_each(|name| *counts.entry(name).or_default() += 1);
+    homes.len() - counts.values().max().unwrap_or(&0)
+}
+
+/// Places replicas one by one, each on the fitting node that `cost` likes best.
+fn fill<'a>(
+    mut cluster: Cluster<'a>,
+    pod: &'a Workload,
+    replicas: usize,
+    cost: impl Fn(usize, &[usize]) -> usize,
+) -> Vec<usize> {
+    let mut homes = Vec::new();
+    while homes.len() < replicas {
+        let candidate = cluster.candidate(pod);
+        let Some(home) = (0..cluster.nodes.len())
+            .filter(|&node| candidate.objections(node).is_empty())
+            .min_by_key(|&node| cost(node, &homes))
+        else {
+            break;
+        };
+        cluster.residents[home].push(pod);
+        homes.push(home);
+    }
+    homes
+}
+
+pub fn survivors<'a>(cluster: &Cluster<'a>, pod: &'a Workload, domain: Domain) -> Option<Survivors> {
+    let nodes = cluster.nodes;
+    let mut names: Vec<_> = nodes.iter().filter_map(|node| domain.of(node)).collect();
+    names.sort();
+    names.dedup();
+    // A controller gives each of its pods labels of their own besides.
+    let shared = || {
+        pod.labels
+            .iter()
+            .filter(|(key, _)| !key.contains("hash") && !key.contains("pod-name") && !key.contains("pod-index"))
+    };
+    let is_replica = |other: &Workload| {
+        shared().next().is_some()
+            && other.namespace.as_deref().unwrap_or("default") == pod.namespace.as_deref().unwrap_or("default")
+            && shared().all(|(key, value)| other.labels.get(key) == Some(value))
+    };
+    let homes: Vec<_> = cluster
+        .residents
+        .iter()
+        .enumerate()
+        .flat_map(|(node, pods)| pods.iter().filter(|other| is_replica(other)).map(move |_| node))
+        .collect();
+    names.first()?;
+    if !homes.is_empty() {
+        let left = left_by_worst_loss(nodes, &homes, domain);
+        return Some(Survivors { replicas: homes.len(), packed: left, spread: left });
+    }
+    let replicas = usize::try_from(pod.controller.as_ref()?.replicas?)
+        .ok()
+        .filter(|replicas| replicas.saturating_mul(nodes.len()) <= MOST_WORK)?;
+    let evenly = fill(cluster.clone(), pod, replicas, |node, homes| {
+        homes.iter().filter(|&&home| domain.of(&nodes[home]) == domain.of(&nodes[node])).count()
+    });
+    let candidate = cluster.candidate(pod);
+    let open = names.into_iter().filter(|&name| {
+        (0..nodes.len()).any(|node| domain.of(&nodes[node]) == Some(name) && candidate.objections(node).is_empty())
+    });
+    let packings = open
+        .take(MOST_TARGETS)
+        .map(|name| fill(cluster.clone(), pod, replicas, |node, _| usize::from(domain.of(&nodes[node]) != Some(name))));
+    let spread = left_by_worst_loss(nodes, &evenly, domain);
+    Some(Survivors {
+        replicas: evenly.len(),
+        packed: packings.map(|homes| left_by_worst_loss(nodes, &homes, domain)).fold(spread, usize::min),
+        spread,
+    })
+}

@@ -1,0 +1,224 @@
+//! Why a container's last run ended: its length, exit code, reason and events, weighed together.
+
+use super::{Cause, Diagnosis, events};
+use crate::model::{Event, Probe, ProbeKind, Range, Role, State, Status, Time, quoted};
+use crate::timing::{Fault, SLACK, Subject, starting, stopping};
+
+const SIGKILL: i64 = 137;
+const SIGTERM: i64 = 143;
+
+/// How long a run lasts when its boot guard kills it: if it exits at SIGTERM, and if it takes SIGKILL.
+pub fn kill_windows(subject: Subject<'_>) -> Option<(Range, Range)> {
+    let guard = subject.boot_guard()?;
+    let kill = starting::kill_from_start(subject, Fault::Error);
+    let hanging = starting::kill_from_start(subject, Fault::Hang);
+    let kill = if hanging.is_bounded() { kill.hull(hanging) } else { kill };
+    let stop = stopping::after_kill(subject, guard);
+    (!kill.unknown).then_some((kill + stop.sigterm, kill + stop.sigkill))
+}
+
+/// The shortest run that this probe can end.
+fn soonest(probe: &Probe) -> Time {
+    probe.delay() + probe.period() * (probe.failures() - 1)
+}
+
+fn holds(window: Range, length: Time, margin: Time) -> bool {
+    length >= window.min - margin && length <= window.max + margin
+}
+
+struct Run<'a> {
+    subject: Subject<'a>,
+    status: &'a Status,
+    state: &'a State,
+    name: String,
+}
+
+pub fn explain(subject: Subject<'_>, status: &Status, state: &State) -> Diagnosis {
+    let name = subject.container().name.as_deref().map_or("The container".to_owned(), quoted);
+    let run = Run { subject, status, state, name };
+    let mut diagnosis = run.verdict().of(subject.index);
+    let lasted = state.length().map_or("ended".to_owned(), |length| format!("lasted **{length}** and ended"));
+    let code = state.exit_code.map_or(String::new(), |code| format!(" with exit code {code}"));
+    let reason = if state.reason.is_empty() { String::new() } else { format!(" ({})", quoted(&state.reason)) };
+    let at = state.finished.map_or(String::new(), |stamp| format!(" at {stamp}"));
+    diagnosis.evidence.insert(0, (format!("The last run {lasted}{at}{code}{reason}."), state.span));
+    diagnosis
+}
+
+impl Run<'_> {
+    fn container_name(&self) -> Option<&str> {
+        self.subject.container().name.as_deref()
+    }
+
+    fn could_kill(&self, kind: ProbeKind) -> bool {
+        // Timestamps are whole seconds, which can take another one off.
+        let is_long_enough =
+            |probe: &Probe| self.state.length().is_none_or(|length| length + SLACK + Time::secs(1) > soonest(probe));
+        self.subject.working(kind).is_some_and(is_long_enough)
+    }
+
+    /// Whether the run is as long as one that never boots, with the exit code to match.
+    fn fits_from_start(&self, margin: Time) -> bool {
+        let windows = kill_windows(self.subject).zip(self.state.length());
+        windows.is_some_and(|((prompt, forced), length)| {
+            holds(if self.state.exit_code == Some(SIGKILL) { forced } else { prompt }, length, margin)
+        })
+    }
+
+    fn verdict(&self) -> Diagnosis {
+        let (name, code) = (&self.name, self.state.exit_code);
+        match self.state.reason.as_str() {
+            "OOMKilled" => {
+                return Diagnosis::new(
+                    Cause::Oom,
+                    format!("{name} was **killed for using too much memory**. The probes are not the cause."),
+                );
+            }
+            _ if self.subject.role() == Role::Init => {
+                return self.with_message(Diagnosis::new(
+                    Cause::InitFailure,
+                    format!("Init container {name} **fails**, so the app never starts."),
+                ));
+            }
+            "StartError" | "ContainerCannotRun" => {
+                return self.with_message(Diagnosis::new(
+                    Cause::Config,
+                    format!("{name} **cannot be started**: its command or its mounts are wrong."),
+                ));
+            }
+            "Unknown" | "ContainerStatusUnknown" => {
+                return self.unexplained("the kubelet lost track of it, as when a node reboots");
+            }
+            _ => {}
+        }
+        let failure = |kind| events::failure(self.status, kind, self.container_name());
+        let possible: Vec<_> =
+            [ProbeKind::Startup, ProbeKind::Liveness].into_iter().filter(|&kind| self.could_kill(kind)).collect();
+        if let Some((kind, event)) = events::kill(self.status, self.container_name()).filter(|(kind, _)| {
+            possible.contains(kind) || !self.subject.container().has_probes() && self.subject.container().name.is_none()
+        }) {
+            return self.killed(kind, true, Some(event));
+        }
+        let is_signal = matches!(code, Some(SIGKILL | SIGTERM));
+        let Some(&last_possible) = possible.last() else {
+            return if is_signal {
+                self.unexplained("something sent it a signal, but no probe could have")
+            } else {
+                self.own_exit()
+            };
+        };
+        let fits = self.fits_from_start(SLACK + Time::secs(1));
+        let suspect = self.subject.boot_guard().map(|guard| guard.kind).filter(|kind| fits && possible.contains(kind));
+        let has_failures = |kind| failure(kind).is_some();
+        // An app may answer SIGTERM with any code, so without events only a narrow window is more than chance.
+        let is_narrow =
+            kill_windows(self.subject).is_some_and(|(prompt, _)| (prompt.max - prompt.min) * 3 <= prompt.min);
+        let events_cover_it =
+            self.status.events.iter().any(|event| matches!(event.reason.as_str(), "Started" | "BackOff" | "Created"));
+        match suspect {
+            Some(kind) if is_signal || has_failures(kind) => self.killed(kind, false, None),
+            _ if last_possible == ProbeKind::Liveness
+                && (code == Some(SIGTERM) || (is_signal && has_failures(last_possible))) =>
+            {
+                self.killed(last_possible, false, None)
+            }
+            _ if !is_signal && events_cover_it && !has_failures(ProbeKind::Liveness) => self.own_exit(),
+            Some(kind) if is_narrow && self.fits_from_start(-SLACK) => self.killed(kind, false, None),
+            _ if code == Some(SIGKILL) => self.unexplained(
+                "exit code 137 means SIGKILL, from a probe's kill or from memory pressure, and nothing here says which",
+            ),
+            _ => self.unexplained("it may have exited by itself, or answered a probe's SIGTERM with this code"),
+        }
+    }
+
+    fn with_message(&self, diagnosis: Diagnosis) -> Diagnosis {
+        let message = self
+            .state
+            .message
+            .rsplit(": ")
+            .take(3)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+            .collect::<Vec<_>>()
+            .join(": ");
+        if message.is_empty() {
+            diagnosis
+        } else {
+            diagnosis.because(format!("It said {}.", quoted(&message)), self.state.span)
+        }
+    }
+
+    /// What the probes predict, to set beside the run's length.
+    fn with_prediction(&self, diagnosis: Diagnosis) -> Diagnosis {
+        match self.subject.boot_guard().zip(kill_windows(self.subject)) {
+            Some((guard, (prompt, forced))) => {
+                let if_ignored = if self.state.exit_code == Some(SIGKILL) || diagnosis.cause == Cause::Unexplained {
+                    format!(", or {forced} if it ignores SIGTERM")
+                } else {
+                    String::new()
+                };
+                diagnosis.because(
+                    format!("A {} kill from start comes at **{prompt}**{if_ignored}.", guard.kind.name()),
+                    guard.span,
+                )
+            }
+            None if self.subject.container().name.is_some() => diagnosis
+                .because("It has no liveness or startup probe that could kill it.", self.subject.container().span),
+            None => diagnosis,
+        }
+    }
+
+    fn killed(&self, kind: ProbeKind, is_certain: bool, event: Option<&Event>) -> Diagnosis {
+        let (cause, name) =
+            (if kind == ProbeKind::Startup { Cause::StartupKill } else { Cause::LivenessKill }, &self.name);
+        let when = match self.state.length() {
+            _ if kind == ProbeKind::Startup => " before it has booted",
+            Some(_)
+                if self.subject.probe(ProbeKind::Startup).is_none() && self.fits_from_start(SLACK + Time::secs(1)) =>
+            {
+                ", about as soon as it can: the app may never have come up"
+            }
+            Some(_) if self.state.exit_code != Some(SIGKILL) && kill_windows(self.subject).is_some() => {
+                ", after it had been passing"
+            }
+            _ => "",
+        };
+        let verb = if is_certain { "is" } else { "is most likely" };
+        let diagnosis = self.with_prediction(Diagnosis::new(
+            cause,
+            format!("{name} {verb} **killed by its {} probe**{when}.", kind.name()),
+        ));
+        let diagnosis = diagnosis.citing(event).citing(events::failure(self.status, kind, self.container_name()));
+        match self.state.exit_code {
+            Some(0) => diagnosis.because(
+                "Exit code 0 does not clear the probe: an app that handles SIGTERM exits cleanly.",
+                self.state.span,
+            ),
+            Some(SIGKILL) => diagnosis.because(
+                "Exit code 137 is not proof of a lack of memory: it also ends an app that outlasts its grace period.",
+                self.state.span,
+            ),
+            _ => diagnosis,
+        }
+    }
+
+    fn own_exit(&self) -> Diagnosis {
+        let how = if self.state.exit_code == Some(0) {
+            "finishes by itself**, and its restart policy starts it again"
+        } else {
+            "exits by itself**, as with a bad configuration or a dependency that it cannot reach"
+        };
+        self.with_message(self.with_prediction(Diagnosis::new(
+            Cause::OwnExit,
+            format!("{} **{how}. The probes are not the cause.", self.name),
+        )))
+    }
+
+    fn unexplained(&self, why: &str) -> Diagnosis {
+        let sentence = format!(
+            "These numbers **do not explain** why the run ended: {why}. The pod's events and the last run's log would settle it."
+        );
+        self.with_prediction(Diagnosis::new(Cause::Unexplained, sentence))
+    }
+}

@@ -1,0 +1,72 @@
+//! The scheduler's FailedScheduling message in plain words.
+
+use super::events;
+use crate::model::{Span, Status, quoted};
+
+/// By a phrase of the old or the new wording.
+const MEANINGS: [(&str, &str); 19] = [
+    (
+        "Insufficient",
+        "too little unrequested RESOURCE. Requests count, not use; in a scale-up or a release this may pass",
+    ),
+    ("Too many pods", "already at the limit of pods"),
+    ("were unschedulable", "cordoned"),
+    ("not ready", "not ready"),
+    ("taint", "a taint that the pod does not tolerate"),
+    ("volume node affinity", "not where the pod's volume is, which is usually another zone"),
+    ("node affinity", "labels that do not match the pod's nodeSelector or required node affinity"),
+    ("node selector", "labels that do not match the pod's nodeSelector"),
+    ("missing required label", "without the label that the pod's topology spread goes by"),
+    ("topology spread", "a pod here would spread the replicas too unevenly"),
+    ("existing pods anti-affinity", "a pod that is already there will not have this one near it"),
+    ("affinity/anti-affinity", "the pod's affinity or anti-affinity rules it out"),
+    ("anti-affinity", "near a pod that this one must keep away from"),
+    ("pod affinity", "not near a pod that this one must be near"),
+    ("free ports", "the host port is taken"),
+    ("unbound", "a PersistentVolumeClaim is not bound to a volume yet. Check the claim and its storage class"),
+    ("persistentvolumeclaim", "a PersistentVolumeClaim is missing or being deleted"),
+    ("volume", "no suitable volume can be attached or provisioned"),
+    ("requested node name", "not the node that the pod names"),
+];
+
+pub fn message(status: &Status) -> Option<(&str, Span)> {
+    let condition =
+        status.condition("PodScheduled").filter(|condition| !condition.holds && !condition.message.is_empty());
+    events::with_reason(status, &["FailedScheduling"])
+        .map(|event| (event.message.as_str(), event.span))
+        .or(condition.map(|condition| (condition.message.as_str(), condition.span)))
+}
+
+/// One sentence for each reason.
+pub fn explain(message: &str) -> Vec<String> {
+    let (own, preemption) = message.split_once(" preemption:").unwrap_or((message, ""));
+    let own = own.split(" no new claims").next().unwrap_or_default();
+    let list = own.split_once("available: ").map_or(own, |(_, list)| list).trim_end_matches(['.', ',', ' ']);
+    let mut reasons: Vec<String> = Vec::new();
+    for part in list.split(", ") {
+        // The old wording of a taint has a comma of its own.
+        match reasons.last_mut().filter(|_| !part.starts_with(|c: char| c.is_ascii_digit())) {
+            Some(last) => *last += part,
+            None => reasons.push(part.to_owned()),
+        }
+    }
+    let in_words = |reason: &String| {
+        let (count, rest) = reason
+            .split_once(' ')
+            .and_then(|(count, rest)| Some((count.parse::<u32>().ok()?, rest)))
+            .map_or((None, reason.as_str()), |(count, rest)| (Some(count), rest));
+        let who = count
+            .map_or("Every node".to_owned(), |count| format!("{count} {}", if count == 1 { "node" } else { "nodes" }));
+        let taint = rest
+            .split_once('{')
+            .and_then(|(_, rest)| rest.split('}').next())
+            .map_or(String::new(), |taint| format!(", {}", quoted(taint)));
+        let meaning = MEANINGS
+            .iter()
+            .find(|(phrase, _)| rest.contains(phrase))
+            .map(|(_, meaning)| meaning.replace("RESOURCE", &quoted(rest.rsplit(' ').next().unwrap_or_default())));
+        format!("{who}: {}{taint}.", meaning.unwrap_or_else(|| quoted(rest)))
+    };
+    let no_victims = (!preemption.is_empty()).then(|| "Evicting less important pods would not make room.".to_owned());
+    reasons.iter().take(20).map(in_words).chain(no_victims).collect()
+}

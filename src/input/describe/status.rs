@@ -1,0 +1,56 @@
+//! The state of a pod and its containers, as `kubectl describe` prints it.
+
+use super::{labelled, value};
+use crate::input::paste::{Line, Text};
+use crate::model::{Condition, Observed, Phase, Stamp, State, Status};
+
+pub fn of_container(source: Text<'_>, lines: &[Line<'_>]) -> Option<Observed> {
+    let state = |label: &str| {
+        let at = lines.iter().position(|&line| labelled(line).0 == label)?;
+        let is_detail = |line: &&Line<'_>| {
+            matches!(labelled(**line).0, "Reason" | "Message" | "Exit Code" | "Signal" | "Started" | "Finished")
+        };
+        let own = &lines[at..at + 1 + lines[at + 1..].iter().take_while(is_detail).count()];
+        let text = |label| value(own, label).unwrap_or_default();
+        Some(State {
+            phase: Phase::ALL.into_iter().find(|phase| phase.key().eq_ignore_ascii_case(text(label)))?,
+            reason: text("Reason").to_owned(),
+            message: text("Message").to_owned(),
+            exit_code: text("Exit Code").parse().ok(),
+            started: Stamp::parse(text("Started")),
+            finished: Stamp::parse(text("Finished")),
+            span: source.span(own[0].text),
+        })
+    };
+    let last = state("Last State");
+    Some(Observed {
+        state: state("State").or_else(|| last.as_ref().map(|last| State { span: last.span, ..State::default() }))?,
+        is_ready: value(lines, "Ready") == Some("True"),
+        restarts: value(lines, "Restart Count")
+            .and_then(|count| count.parse::<u32>().ok())
+            .map_or(i64::from(last.is_some()), i64::from),
+        last,
+    })
+}
+
+/// `head` is what stands above the containers.
+pub fn of_pod(source: Text<'_>, head: &[Line<'_>], lines: &[Line<'_>]) -> Status {
+    let condition = |line: &Line<'_>| match line.text.split_whitespace().collect::<Vec<_>>()[..] {
+        [kind, holds @ ("True" | "False" | "Unknown")] if !kind.ends_with(':') => Some(Condition {
+            kind: kind.to_owned(),
+            holds: holds == "True",
+            message: String::new(),
+            span: source.span(line.text),
+        }),
+        _ => None,
+    };
+    let phase = value(head, "Status");
+    Status {
+        phase: phase.unwrap_or_default().to_owned(),
+        reason: value(head, "Reason").unwrap_or_default().to_owned(),
+        is_deleting: phase.is_some_and(|phase| phase.starts_with("Terminating")),
+        conditions: lines.iter().filter_map(condition).collect(),
+        span: source.span(phase.unwrap_or(lines[0].text)),
+        ..Status::default()
+    }
+}

@@ -1,0 +1,142 @@
+//! Nodes, and the parts of a pod spec that choose between them.
+
+use crate::input::document::Item;
+use crate::model::{
+    Labels, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration, quantity,
+};
+
+const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
+fn text(item: Item<'_>, key: &str) -> String {
+    item.text_at(key).unwrap_or_default().to_owned()
+}
+
+fn texts(item: Item<'_>, key: &str) -> Vec<String> {
+    item.list(key).filter_map(Item::text).map(str::to_owned).collect()
+}
+
+fn equalities(labels: &Labels) -> Selector {
+    labels.iter().map(|(key, value)| Requirement::equal(key, value)).collect()
+}
+
+fn selector(item: Item<'_>) -> Selector {
+    let requirement = |each: Item<'_>| Requirement {
+        key: text(each, "key"),
+        operator: text(each, "operator"),
+        values: texts(each, "values"),
+    };
+    equalities(&item.strings("matchLabels"))
+        .into_iter()
+        .chain(item.list("matchExpressions").chain(item.list("matchFields")).map(requirement))
+        .collect()
+}
+
+/// `matchLabelKeys` narrows it to pods that share those labels with this one.
+fn pod_selector(term: Item<'_>, own: &Labels) -> Option<Selector> {
+    let shared =
+        texts(term, "matchLabelKeys").into_iter().filter_map(|key| Some(Requirement::equal(&key, own.get(&key)?)));
+    Some(selector(term.get("labelSelector")?).into_iter().chain(shared).collect())
+}
+
+fn resources(item: Option<Item<'_>>) -> Resources {
+    item.into_iter()
+        .flat_map(Item::entries)
+        .filter_map(|entry| Some((entry.key().to_owned(), quantity(entry.text()?)?)))
+        .collect()
+}
+
+/// A limit without a request is the request.
+fn requests(owner: Item<'_>) -> Resources {
+    let mut requests = resources(owner.at(&["resources", "limits"]));
+    requests.extend(resources(owner.at(&["resources", "requests"])));
+    requests
+}
+
+fn taint(item: Item<'_>) -> Taint {
+    Taint { key: text(item, "key"), value: text(item, "value"), effect: text(item, "effect") }
+}
+
+pub fn of_pod(spec: Item<'_>, own: &Labels) -> Scheduling {
+    let affinity = |kind| spec.at(&["affinity", kind]);
+    let pod_term = |term: Item<'_>, is_anti, is_required| PodTerm {
+        is_anti,
+        is_required,
+        selector: pod_selector(term, own),
+        topology_key: text(term, "topologyKey"),
+        namespaces: (!term.has("namespaceSelector")).then(|| texts(term, "namespaces")),
+    };
+    let pod_terms = [("podAffinity", false), ("podAntiAffinity", true)]
+        .into_iter()
+        .filter_map(|(kind, is_anti)| Some((affinity(kind)?, is_anti)))
+        .flat_map(|(rules, is_anti)| {
+            let preferred = rules
+                .list(PREFERRED)
+                .filter_map(|each| each.get("podAffinityTerm"))
+                .map(move |term| pod_term(term, is_anti, false));
+            rules.list(REQUIRED).map(move |term| pod_term(term, is_anti, true)).chain(preferred)
+        });
+    let number = |item: Item<'_>, key| item.get(key).and_then(Item::integer);
+    let spread = |each: Item<'_>| Spread {
+        is_required: each.text_at("whenUnsatisfiable") != Some("ScheduleAnyway"),
+        selector: pod_selector(each, own),
+        topology_key: text(each, "topologyKey"),
+        max_skew: number(each, "maxSkew").unwrap_or(1),
+        min_domains: number(each, "minDomains").unwrap_or(1),
+        honours_affinity: each.text_at("nodeAffinityPolicy") != Some("Ignore"),
+        honours_taints: each.text_at("nodeTaintsPolicy") == Some("Honor"),
+    };
+    let inits =
+        spec.list("initContainers").map(|init| (init.text_at("restartPolicy") == Some("Always"), requests(init)));
+    let mut total =
+        Scheduling::total_requests(inits.chain(spec.list("containers").map(|container| (true, requests(container)))));
+    total.extend(resources(spec.at(&["resources", "requests"])));
+    resources(spec.get("overhead")).into_iter().for_each(|(name, amount)| *total.entry(name).or_default() += amount);
+    let host_port = if spec.flag("hostNetwork") == Some(true) { "containerPort" } else { "hostPort" };
+    Scheduling {
+        node_name: spec.name_at("nodeName"),
+        node_selector: equalities(&spec.strings("nodeSelector")),
+        required_nodes: affinity("nodeAffinity")
+            .and_then(|rules| rules.get(REQUIRED))
+            .map(|required| required.list("nodeSelectorTerms").map(selector).collect()),
+        preferred_nodes: affinity("nodeAffinity")
+            .into_iter()
+            .flat_map(|rules| rules.list(PREFERRED))
+            .filter_map(|each| each.get("preference"))
+            .map(selector)
+            .collect(),
+        pod_terms: pod_terms.collect(),
+        spread: spec.list("topologySpreadConstraints").map(spread).collect(),
+        tolerations: spec
+            .list("tolerations")
+            .map(|each| Toleration {
+                taint: taint(each),
+                any_value: each.text_at("operator") == Some("Exists"),
+                seconds: number(each, "tolerationSeconds"),
+            })
+            .collect(),
+        requests: total,
+        host_ports: spec
+            .list("containers")
+            .flat_map(|container| container.list("ports"))
+            .filter_map(|port| number(port, host_port))
+            .filter(|&port| port > 0)
+            .collect(),
+        has_claims: spec.list("volumes").any(|volume| volume.has("persistentVolumeClaim") || volume.has("ephemeral")),
+    }
+}
+
+pub fn node(item: Item<'_>) -> Node {
+    let (metadata, spec) = (item.get("metadata").unwrap_or(item), item.get("spec"));
+    let amounts = |key| item.at(&["status", key]).map(|amounts| resources(Some(amounts)));
+    Node {
+        name: text(metadata, "name"),
+        labels: metadata.has("labels").then(|| metadata.strings("labels")),
+        taints: spec.map(|spec| spec.list("taints").map(taint).collect()),
+        allocatable: amounts("allocatable"),
+        // Not a field of Kubernetes: it is how a link carries what `describe nodes` showed.
+        requested: amounts("requested"),
+        is_cordoned: spec.is_some_and(|spec| spec.flag("unschedulable") == Some(true)),
+        span: metadata.get("name").unwrap_or(item).span(),
+    }
+}

@@ -1,0 +1,145 @@
+//! What follows a diagnosis: clock times, the fix, and the commands to run next.
+
+use crate::advice::solver::{self, Settings};
+use crate::incident::next_attempt::next_attempt;
+use crate::incident::{Cause, Diagnosis};
+use crate::model::{Change, Field, Origin, ProbeKind, Time, Workload};
+use crate::timing::{Assumptions, Fact, Subject, starting};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Briefing {
+    /// "health layer · the app's"
+    pub belongs_to: Option<String>,
+    pub outlook: Vec<String>,
+    pub commands: Vec<String>,
+}
+
+pub fn briefing(pod: &Workload, given: &Assumptions, diagnosis: &Diagnosis) -> Briefing {
+    let subject = diagnosis.container.and_then(|index| Subject::all(pod, given).nth(index));
+    let outlook = subject
+        .into_iter()
+        .flat_map(|subject| [clock_times(subject, diagnosis.cause), fix(subject, diagnosis)])
+        .flatten()
+        .collect();
+    let belongs_to = diagnosis.cause.belongs_to().map(|(layer, owner)| format!("{layer} layer, the {owner}'s"));
+    Briefing { belongs_to, outlook, commands: commands(pod, subject, diagnosis.cause) }
+}
+
+fn clock_times(subject: Subject<'_>, cause: Cause) -> Option<String> {
+    let next = next_attempt(subject, cause)?;
+    let restarts = subject.container().observed.as_ref()?.restarts;
+    let step = if next.is_inferred && restarts > 1 {
+        format!("If its {restarts} restarts are all one loop, this back-off")
+    } else {
+        "This back-off".to_owned()
+    };
+    let boot = if subject.told(Fact::Boot).is_some() { "" } else { " plus its boot time" };
+    let ready = if next.ready.is_never() || next.ready.unknown {
+        String::new()
+    } else {
+        format!(" Fixed by then, it is Ready at **{}**{boot}.", next.exit.plus(next.ready))
+    };
+    Some(format!(
+        "{step} lasts {}: the next attempt comes at **{}**.{ready} Deleting the pod skips the wait.",
+        next.start,
+        next.exit.plus(next.start)
+    ))
+}
+
+/// Where a probe is at fault: what to change in the manifest.
+fn fix(subject: Subject<'_>, diagnosis: &Diagnosis) -> Option<String> {
+    let timed_out = subject.pod.status.as_ref()?.events.iter().any(|event| {
+        !event.message.contains("Readiness")
+            && ["deadline exceeded", "imeout", "timed out"].iter().any(|words| event.message.contains(words))
+    });
+    let guard = subject.boot_guard().filter(|guard| guard.knows(&Field::ALL));
+    match diagnosis.cause {
+        Cause::StartupKill | Cause::LivenessKill
+            if diagnosis.sentence.contains("never have come up") || diagnosis.cause == Cause::StartupKill =>
+        {
+            let budget = starting::boot_budget(guard?).min;
+            let wanted =
+                subject.told(Fact::Boot).map_or((budget * 3).max(Time::secs(60)), |boot| boot.scaled(1.5).whole_secs());
+            let changes = solver::changes(&[Some(Settings::covering(wanted)), None, None], None);
+            let fields = changes.iter().filter_map(|change| {
+                if let Change::Field(_, field, Some(value)) = change {
+                    Some(format!("`{}: {value}`", field.key()))
+                } else {
+                    None
+                }
+            });
+            Some(format!(
+                "Only {budget} of boot time is safe now. If it is merely slow, a startup probe with {} allows {wanted}.",
+                fields.collect::<Vec<_>>().join(", ")
+            ))
+        }
+        Cause::LivenessKill => {
+            let liveness = subject.probe(ProbeKind::Liveness)?;
+            let tolerated = liveness.period() * (liveness.failures() - 1);
+            Some(match timed_out {
+                true => format!(
+                    "Its checks time out after {}. If the app is slow rather than stuck, raise `timeoutSeconds` or `failureThreshold`.",
+                    liveness.timeout()
+                ),
+                false => format!(
+                    "Liveness tolerates {tolerated} of failures. If its check depends on another service, point it at one that tests only the process."
+                ),
+            })
+        }
+        Cause::ProbeErrored => {
+            Some("Correct the probe's port name or command. Until then it protects nothing.".to_owned())
+        }
+        _ => None,
+    }
+}
+
+/// A word for a shell. One that starts with a dash would pass for an option, so it is not filled in.
+fn shell_word(name: Option<&str>, stand_in: &str) -> String {
+    match name.filter(|name| !name.is_empty() && !name.starts_with('-') && !name.contains(char::is_control)) {
+        Some(name) if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte)) => {
+            name.to_owned()
+        }
+        Some(name) => format!("'{}'", name.replace('\'', r"'\''")),
+        None => stand_in.to_owned(),
+    }
+}
+
+fn commands(pod: &Workload, subject: Option<Subject<'_>>, cause: Cause) -> Vec<String> {
+    let name = shell_word(pod.name.as_deref().filter(|_| pod.kind.as_deref().is_none_or(|kind| kind == "Pod")), "POD");
+    let kubectl = pod
+        .namespace
+        .as_deref()
+        .map_or("kubectl".to_owned(), |namespace| format!("kubectl -n {}", shell_word(Some(namespace), "NAMESPACE")));
+    let container = subject
+        .and_then(|subject| subject.container().name.as_deref())
+        .map_or(" --all-containers".to_owned(), |name| format!(" -c {}", shell_word(Some(name), "CONTAINER")));
+    let node = shell_word(pod.scheduling.node_name.as_deref(), "NODE");
+    let has_restarted =
+        subject.and_then(|subject| subject.container().observed.as_ref()).is_none_or(|seen| seen.last.is_some());
+    let logs = format!("{kubectl} logs {name}{container}");
+    let last_log = if has_restarted { format!("{logs} --previous") } else { logs.clone() };
+    let events = format!("{kubectl} get events --field-selector involvedObject.name={name}");
+    let field = |path: &str| format!("{kubectl} get pod {name} -o jsonpath='{{{path}}}'");
+    let list = |kinds: &str| format!("{kubectl} get {kinds}");
+    let describe =
+        (pod.origin == Origin::Listing && !cause.is_fine()).then(|| format!("{kubectl} describe pod {name}"));
+    let own = match cause {
+        Cause::LivenessKill | Cause::StartupKill => vec![last_log],
+        Cause::OwnExit | Cause::InitFailure => {
+            vec![last_log, list("replicasets,configmaps,secrets --sort-by=.metadata.creationTimestamp")]
+        }
+        Cause::Oom => vec![field(".spec.containers[*].resources"), last_log],
+        Cause::InitWaiting => vec![logs, list("services,endpointslices")],
+        Cause::NotReady => vec![logs],
+        Cause::ProbeErrored => vec![field(".spec.containers[*].ports"), events],
+        Cause::ImagePull => vec![field(".spec.containers[*].image"), field(".spec.imagePullSecrets")],
+        Cause::Config => vec![list("configmaps,secrets"), events],
+        Cause::Volume => vec![format!("{kubectl} describe pvc"), "kubectl get storageclass,pv".to_owned()],
+        Cause::Unschedulable => vec!["kubectl describe nodes".to_owned(), "kubectl get nodes --show-labels".to_owned()],
+        Cause::NodeLost | Cause::Evicted => vec![format!("kubectl describe node {node}")],
+        Cause::Terminating => vec![field(".metadata.finalizers"), format!("kubectl get node {node}")],
+        Cause::Unexplained => vec![events, last_log],
+        Cause::Completed | Cause::Healthy => Vec::new(),
+    };
+    describe.into_iter().chain(own).collect()
+}

@@ -1,0 +1,287 @@
+//! Diagnosis and placement, against real kubectl output and a real scheduler.
+
+use serde_json::{Value, json};
+
+use super::{analyse, fixture, subject};
+use crate::analysis::Analysis;
+use crate::examples;
+use crate::incident::scheduler_words::explain;
+use crate::report::json::report;
+use crate::report::stories::{self, Play, Story};
+use crate::share::essentials;
+use crate::timing::Fault;
+
+fn diagnoses(text: &str) -> Vec<Value> {
+    let report = report(&analyse(text), &[]);
+    report["workloads"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|workload| workload["diagnosis"].clone())
+        .filter(|each| !each.is_null())
+        .collect()
+}
+
+#[track_caller]
+fn cause(text: &str) -> String {
+    let found = diagnoses(text);
+    assert_eq!(found.len(), 1, "{text}");
+    found[0]["cause"].as_str().unwrap().to_owned()
+}
+
+fn recorded_pods() -> Vec<(String, String, String)> {
+    let causes: serde_json::Map<_, _> = serde_json::from_str(&fixture("kubelet/describe/causes.json")).unwrap();
+    assert_eq!(causes.len(), 34);
+    causes
+        .into_iter()
+        .map(|(file, cause)| (fixture(&format!("kubelet/describe/{file}")), cause.as_str().unwrap().to_owned(), file))
+        .collect()
+}
+
+#[test]
+fn every_recorded_pod_gets_its_true_cause_also_through_a_link() {
+    for (text, truth, file) in recorded_pods() {
+        assert_eq!(cause(&text), truth, "{file}");
+        assert_eq!(cause(&essentials(&analyse(&text).reading)), truth, "{file}");
+    }
+}
+
+#[test]
+fn without_events_a_cause_is_true_or_unexplained() {
+    let mut explained = 0;
+    for (text, truth, file) in recorded_pods() {
+        let found = cause(&text[..text.find("Events:").unwrap()]);
+        assert!(found == truth || found == "unexplained", "{file}: {found}");
+        explained += usize::from(found == truth);
+    }
+    println!("{explained} of 34 explained");
+    assert!(explained >= 28, "{explained}");
+}
+
+#[test]
+fn rows_and_events_alone_or_together_are_never_wrong() {
+    let (rows, events) = (fixture("kubelet/describe/all-get-pods.txt"), fixture("kubelet/describe/all-get-events.txt"));
+    for (text, least) in [(rows.clone(), 10), (events.clone(), 20), (rows + &events, 28)] {
+        let (analysis, mut explained) = (analyse(&text), 0);
+        for (described, truth, file) in recorded_pods() {
+            let name = analyse(&described).workloads()[0].name.clone();
+            let found = analysis
+                .diagnosis(analysis.workloads().iter().position(|pod| pod.name == name).unwrap())
+                .unwrap()
+                .cause
+                .name();
+            // These pods go in and out of readiness, and the commands ran one after another.
+            let may_have_healed = truth == "not-ready" && found == "healthy";
+            // A row does not show a probe that errors.
+            let is_out_of_sight = truth == "probe-errored" && found == "healthy" && least == 10;
+            assert!(found == truth || found == "unexplained" || may_have_healed || is_out_of_sight, "{file}: {found}");
+            explained += usize::from(found == truth);
+        }
+        assert!(explained >= least, "{explained}");
+    }
+}
+
+fn described(probe: &str, seconds: u32, code: u32, events: &str) -> String {
+    format!(
+        "Name:  web-1\nNamespace:  shop\nStatus:  Running\nContainers:\n  app:\n    Image:  a\n    State:  Waiting\n      Reason:  CrashLoopBackOff\n    Last State:  Terminated\n      Exit Code:  {code}\n      \
+         Started:  Tue, 03 Mar 2026 23:58:00 +0100\n      Finished:  Tue, 03 Mar 2026 23:58:{seconds:02} +0100\n    Ready:  False\n    Restart Count:  5\n    {probe} #success=1 #failure=3\n{events}"
+    )
+}
+
+const SLOW_BOOT: &str = "Liveness:  http-get http://:80/ delay=30s timeout=1s period=10s";
+
+/// Reports of probe timing that surprised someone.
+#[test]
+fn public_cases() {
+    // Restarts every five minutes: only events and a row.
+    let regular = "  Warning  Unhealthy  2m (x130 over 73m)  kubelet, node-1  Liveness probe failed:\n\nNAME  READY  STATUS  RESTARTS  AGE\nscheduler-0  1/1  Running  14  77m\n";
+    let with_probe = diagnoses(&format!(
+        "{regular}\nlivenessProbe: {{exec: {{command: [x]}}, timeoutSeconds: 5, periodSeconds: 30, failureThreshold: 10}}"
+    ));
+    assert_eq!(cause(regular), "liveness-kill");
+    assert!(
+        with_probe[0]["evidence"]
+            .to_string()
+            .contains("one restart every 330 s. This probe kills a hanging app after 275–305 s"),
+        "{with_probe:?}"
+    );
+
+    // Failures that never restart: events first, no header, in separate fences.
+    let errored = "```\n  Warning  Unhealthy  2s (x12 over 112s)  kubelet  Liveness probe errored: rpc error: timeout 2s exceeded\n```\n```\n  app:\n    Image:  a\n    State:  Running\n    Ready:  True\n    Restart Count:  0\n    Liveness:  exec [sleep 4] delay=0s timeout=2s period=10s #success=1 #failure=3\n```";
+    assert_eq!(cause(errored), "probe-errored");
+
+    // Exit 0 can be a probe's kill.
+    let clean = &diagnoses(&described(SLOW_BOOT, 53, 0, ""))[0];
+    assert_eq!(clean["cause"], "liveness-kill");
+    assert!(
+        clean["evidence"][0]["text"].as_str().unwrap().contains("lasted 53 s")
+            && clean["evidence"][1]["text"] == "A liveness kill from start comes at 50–61 s.",
+        "{clean}"
+    );
+
+    // 30 s and exit 1 fit neither a prompt stop nor SIGKILL.
+    assert_eq!(cause(&described("Liveness:  tcp-socket :80 delay=0s timeout=1s period=3s", 30, 1, "")), "unexplained");
+
+    // Liveness seems to run before startup; the first row has lost its indent.
+    let early = "Normal   Killing    101s   kubelet  Container app failed liveness probe, will be restarted\n  Warning  Unhealthy  101s (x3 over 2m11s)  kubelet  Liveness probe failed: 500\n  Normal   Started    71s (x2 over 3m)  kubelet  Started container app\n  Warning  Unhealthy  60s (x2 over 2m50s)  kubelet  Startup probe failed: refused";
+    let evidence = diagnoses(early)[0]["evidence"].to_string();
+    assert!(
+        cause(early) == "liveness-kill"
+            && evidence.contains("30 s after the kill")
+            && evidence.contains("leaves no event"),
+        "{evidence}"
+    );
+}
+
+#[test]
+fn exit_codes_are_weighed_with_the_rest() {
+    let old_kill = "Events:\n  Normal  Killing  50m  kubelet  Container app failed liveness probe, will be restarted";
+    assert_eq!(
+        cause(&described(SLOW_BOOT, 4, 1, old_kill)),
+        "own-exit",
+        "too short for the probe, whatever an old event says"
+    );
+    assert_eq!(cause(&described(SLOW_BOOT, 4, 137, "")), "unexplained", "137 alone is not a lack of memory");
+    assert_eq!(
+        cause(&described(SLOW_BOOT, 53, 1, "Events:\n  Normal  Started  1m (x6 over 9m)  kubelet  Container started")),
+        "own-exit"
+    );
+}
+
+#[test]
+fn clock_times_come_from_the_pastes_own_timestamps() {
+    let diagnosis = &diagnoses(&described(SLOW_BOOT, 53, 143, ""))[0];
+    assert!(diagnosis["outlook"][0].as_str().unwrap().contains("lasts 80–96 s: the next attempt comes at 00:00:13–00:00:29 +01:00. Fixed by then, it is Ready at 00:00:13–00:00:30"), "{diagnosis}");
+    assert!(diagnosis["outlook"][1].as_str().unwrap().contains("startup probe"));
+    assert_eq!(diagnosis["commands"], json!(["kubectl -n shop logs web-1 -c app --previous"]));
+}
+
+#[test]
+fn names_in_commands_cannot_run_anything() {
+    let command = |name: &str| {
+        diagnoses(&described(SLOW_BOOT, 53, 143, "").replace("web-1", name))[0]["commands"][0]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    assert!(command("a'; rm x $(y)").contains(r"logs 'a'\''; rm x $(y)' -c"));
+    assert!(command("--kubeconfig=x").contains("logs POD -c"));
+}
+
+#[test]
+fn a_manifest_beside_the_output_supplies_what_describe_omits() {
+    let manifest = "kind: Deployment\nmetadata: {name: web}\nspec: {template: {spec: {terminationGracePeriodSeconds: 5, containers: [{name: app}]}}}\n";
+    let output = described(SLOW_BOOT, 58, 137, "");
+    assert_eq!([cause(&output), cause(&format!("{manifest}{output}"))], ["unexplained", "liveness-kill"]);
+}
+
+#[test]
+fn the_rest_of_the_triage_table() {
+    let pod = |spec: &str, status: &str| {
+        format!("kind: Pod\nspec: {{nodeName: n, containers: [{{name: a}}], {spec}}}\nstatus: {{{status}}}")
+    };
+    let waiting =
+        |reason| format!("phase: Pending, containerStatuses: [{{name: a, state: {{waiting: {{reason: {reason}}}}}}}]");
+    let running = "phase: Running, containerStatuses: [{name: a, ready: true, state: {running: {}}}]";
+    let mount = "\n---\n5s  Warning  FailedMount  pod/p  MountVolume.SetUp failed";
+    for (text, wanted) in [
+        (pod("", &waiting("CreateContainerConfigError")), "config"),
+        (pod("", &waiting("ImagePullBackOff")), "image-pull"),
+        (pod("", &waiting("ContainerCreating")).replace("kind: Pod", "kind: Pod\nmetadata: {name: p}") + mount, "volume"),
+        (pod("initContainers: [{name: i}]", &format!("{}, initContainerStatuses: [{{name: i, state: {{running: {{}}}}}}]", waiting("PodInitializing"))), "init-waiting"),
+        (pod("", "phase: Failed, reason: Evicted"), "evicted"),
+        (pod("", "phase: Succeeded"), "completed"),
+        (pod("", running), "healthy"),
+        (pod("", &format!("{running}, conditions: [{{type: Ready, status: 'False'}}, {{type: ContainersReady, status: 'True'}}]")), "node-lost"),
+        (pod("", running) + "\nmetadata: {deletionTimestamp: '2026-03-03T00:00:00Z'}", "terminating"),
+        ("9s  Warning  FailedScheduling  pod/p  0/2 nodes are available: pod has unbound immediate PersistentVolumeClaims.".to_owned(), "volume"),
+    ] {
+        assert_eq!(cause(&text), wanted, "{text}");
+    }
+}
+
+#[test]
+fn the_schedulers_message_in_old_and_new_wording() {
+    let old = explain(
+        "0/5 nodes are available: 1 node(s) had taint {gpu: }, that the pod didn't tolerate, 2 Insufficient memory, 2 node(s) didn't match node selector.",
+    );
+    assert_eq!(old.len(), 3);
+    assert!(
+        old[0] == "1 node: a taint that the pod does not tolerate, `gpu: `."
+            && old[1].starts_with("2 nodes: too little unrequested `memory`"),
+        "{old:?}"
+    );
+    let new = explain(
+        "0/4 nodes are available: 1 node(s) had untolerated taint(s), 3 node(s) were unschedulable. no new claims to deallocate, preemption: 0/4 nodes are available: 4 Preemption is not helpful for scheduling.",
+    );
+    assert_eq!(new[1..], ["3 nodes: cordoned.", "Evicting less important pods would not make room."]);
+}
+
+fn placement(analysis: &Analysis, name: &str) -> Value {
+    report(analysis, &[])["workloads"].as_array().unwrap().iter().find(|workload| workload["name"] == name).unwrap()["placement"].clone()
+}
+
+#[test]
+fn every_decision_of_a_real_scheduler_also_through_a_link() {
+    let decisions: Vec<Value> = serde_json::from_str(&fixture("kubelet/scheduler.json")).unwrap();
+    assert_eq!(decisions.len(), 100);
+    for decision in decisions {
+        let analysis = analyse(&json!({"kind": "List", "items": decision["objects"]}).to_string());
+        let found = placement(&analysis, "new");
+        match decision["boundTo"].as_str().filter(|node| !node.is_empty()) {
+            Some(node) => assert!(found["fits"].as_array().unwrap().contains(&node.into()), "{decision}\n{found}"),
+            None => assert_eq!((&found["summary"], &found["fits"]), (&decision["message"], &json!([])), "{decision}"),
+        }
+        assert_eq!(placement(&analyse(&essentials(&analysis.reading)), "new"), found);
+    }
+}
+
+#[test]
+fn nodes_as_kubectl_prints_them() {
+    let pod = "kind: Pod\nmetadata: {name: p}\nspec: {nodeSelector: {disk: ssd}, containers: [{name: a, resources: {requests: {cpu: 1}}}]}\n";
+    let table = "NAME  STATUS  ROLES  AGE  VERSION  LABELS\na  Ready  <none>  9d  v1.34.1  disk=ssd\nb  Ready,SchedulingDisabled  <none>  9d  v1.34.1  disk=ssd\nc  Ready  <none>  9d  v1.34.1  disk=hdd\n";
+    let found = placement(&analyse(&format!("{pod}{table}")), "p");
+    assert_eq!((&found["fits"], &found["unchecked"]), (&json!(["a"]), &json!(["taints", "room for its requests"])));
+    let node = |name, taints, used| {
+        format!(
+            "Name:  {name}\nRoles:  <none>\nLabels:  a=b\n         disk=ssd\nTaints:  {taints}\nUnschedulable:  false\nAllocatable:\n  cpu:  2\n  pods:  110\nNon-terminated Pods:  (3 in total)\nAllocated resources:\n  (Total limits may be over 100 percent)\n  Resource  Requests  Limits\n  cpu  {used} (5%)  0 (0%)\nEvents:  <none>\n\n"
+        )
+    };
+    let found = placement(
+        &analyse(
+            &(node("a", "<none>", "1500m") + &node("b", "gpu=x:NoSchedule", "0") + &node("c", "<none>", "1") + pod),
+        ),
+        "p",
+    );
+    assert_eq!(found["summary"], "1/3 nodes are available: 1 Insufficient cpu, 1 node(s) had untolerated taint(s).");
+}
+
+#[test]
+fn a_node_dies() {
+    let told = |text: &str| {
+        let analysis = analyse(text);
+        let mut telling = stories::tell(subject(&analysis), Fault::Hang, &Play::of(Story::NodeDies));
+        stories::count_survivors(&analysis.cluster(), subject(&analysis).pod, &mut telling);
+        (telling.sentence, telling.ranges.into_iter().map(|row| row.value).collect::<Vec<_>>())
+    };
+    let (sentence, rows) = told(examples::all().find(|example| example.name == "four-nodes").unwrap().text);
+    assert_eq!(
+        sentence,
+        "If its node dies, it leaves the endpoints after **40–60 s**, and a replacement is Ready after **340–370 s**."
+    );
+    assert_eq!(rows, ["340–360 s", "300 s", "2 of 4", "2 of 4"]);
+    let of_kind = |kind: &str, spec: &str| {
+        told(&format!("kind: {kind}\nspec: {{template: {{spec: {{containers: [{{name: a}}], {spec}}}}}}}"))
+    };
+    assert_eq!(
+        of_kind(
+            "Deployment",
+            "tolerations: [{key: node.kubernetes.io/unreachable, operator: Exists, tolerationSeconds: 20}]"
+        )
+        .1[0],
+        "60–80 s"
+    );
+    assert!(
+        of_kind("StatefulSet", "").0.contains("no replacement") && of_kind("DaemonSet", "").0.contains("never evicted")
+    );
+}
