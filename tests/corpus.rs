@@ -14,7 +14,7 @@ fn corpus() -> Option<PathBuf> {
     let folder = std::env::var_os("PROBETIME_CORPUS").map_or_else(beside, PathBuf::from);
     if !folder.is_dir() {
         // Not `eprintln!`, which a passing test keeps to itself.
-        writeln!(std::io::stderr(), "SKIPPED: no corpus at {}", folder.display()).unwrap();
+        std::io::stderr().write_all(format!("SKIPPED: no corpus at {}\n", folder.display()).as_bytes()).unwrap();
     }
     folder.is_dir().then_some(folder)
 }
@@ -75,5 +75,32 @@ fn other_forms_give_their_probes_and_are_not_blamed() {
             count += probes(&report).len();
         }
         assert_eq!(count, wanted, "{folder}");
+    }
+}
+
+#[test]
+fn real_manifests_draw_at_most_one_warning_for_two_containers() {
+    let Some(corpus) = corpus() else { return };
+    let (mut containers, mut warnings) = (0, 0);
+    for file in std::fs::read_dir(corpus.join("manifests")).unwrap().map(|entry| entry.unwrap().path()) {
+        let outcome = run(&["--format", "json", file.to_str().unwrap()], "");
+        assert_eq!(outcome.status, 0, "{file:?}");
+        let report: Value = serde_json::from_str(&outcome.out).unwrap();
+        containers += each(&report["workloads"]).flat_map(|workload| each(&workload["containers"])).count();
+        warnings += each(&report["findings"]).filter(|finding| finding["severity"] == "warning").count();
+    }
+    println!("{warnings} warnings for {containers} containers");
+    assert!(containers > 0 && warnings * 2 <= containers);
+}
+
+#[test]
+fn real_pods_get_their_diagnosis() {
+    let Some(corpus) = corpus() else { return };
+    for (file, cause) in [
+        ("manifests/bergerx-kubectl-status-get-pod-liveness-137.yaml", "liveness-kill"),
+        ("describe/holmesgpt-holmesgpt-pending-pvc.txt", "volume"),
+    ] {
+        let report = json(&[corpus.join(file).to_str().unwrap()], "");
+        assert_eq!(report["workloads"][0]["diagnosis"]["cause"], cause, "{file}");
     }
 }

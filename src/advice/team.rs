@@ -1,4 +1,4 @@
-//! Makes sense of the team's file. A mistake costs only the setting that it is in.
+//! Makes sense of the team's file. A wrong value costs only its setting; a wrong shape costs the file.
 
 use super::review::can_be_ignored;
 use super::{Profile, Standards};

@@ -63,7 +63,7 @@ pub struct Arguments {
     /// The run to draw
     #[arg(long, default_value = "typical", value_parser = one_of(&Lean::ALL, Lean::name))]
     pub run: Lean,
-    /// Print or draw only the containers of this name
+    /// Print or draw only the containers of this name; JSON and SARIF stay whole
     #[arg(long, value_name = "NAME")]
     pub container: Option<String>,
 

@@ -46,8 +46,10 @@ impl Pod<'_> {
     fn say(&self, cause: Cause, sentence: &str, event: Option<&Event>) -> Diagnosis {
         let diagnosis = Diagnosis::new(cause, sentence);
         match (&self.status.listed, self.status.phase.as_str()) {
-            (Some(row), _) => diagnosis
-                .because(format!("It is listed as {}, with {} restarts.", quoted(&row.status), row.restarts), row.span),
+            (Some(row), _) => diagnosis.because(
+                format!("It is listed as {}, with a restart count of {}.", quoted(&row.status), row.restarts),
+                row.span,
+            ),
             (None, "") => diagnosis,
             (None, phase) => diagnosis.because(
                 format!("Its status is {}.", quoted(format!("{phase} {}", self.status.reason).trim_end())),
@@ -71,10 +73,8 @@ impl Pod<'_> {
 
     fn gone(&self) -> Option<Diagnosis> {
         let status = self.status;
-        let (eviction, silence) = (
-            events::with_reason(status, &["Evicted", "Preempted"]),
-            events::with_reason(status, &["NodeNotReady", "TaintManagerEviction"]),
-        );
+        let (eviction, silence) =
+            (events::with_reason(status, &["Evicted", "Preempted"]), events::node_silence(status));
         let all_ready = !self.observed.is_empty()
             && self.observed.iter().all(|(subject, seen)| seen.is_ready || subject.role() == Role::Init);
         // The control plane marks the pod unready, but only the kubelet could say so of its containers.
@@ -85,6 +85,7 @@ impl Pod<'_> {
         let is_silent_only = self.observed.is_empty()
             && status.listed.as_ref().is_none_or(|row| !row.is_ready || row.status == "Terminating")
             && silence.is_some_and(|event| status.event(|_| true) == Some(event));
+        let stop = events::stop(status).filter(|_| self.observed.is_empty() && status.listed.is_none());
         if status.reason == "Evicted" || eviction.is_some() || self.listed_as(&["Evicted"]).is_some() {
             Some(self.say(
                 Cause::Evicted,
@@ -98,9 +99,12 @@ impl Pod<'_> {
             || (is_abandoned && (silence.is_some() || !status.is_deleting))
         {
             Some(self.say(Cause::NodeLost, "Its **node has stopped reporting**. The containers' states are the last ones heard, and no probe is involved.", silence))
-        } else if status.is_deleting || self.listed_as(&["Terminating"]).is_some() {
+        } else if status.is_deleting
+            || (stop.is_some() && events::kill(status, None).is_none())
+            || self.listed_as(&["Terminating"]).is_some()
+        {
             let by = stopping::shutdown(self.pod, self.given).gone.max;
-            Some(self.say(Cause::Terminating, &format!("The pod is **being deleted**, which takes up to {by}. If it stays longer, look for a finalizer or a lost node."), None))
+            Some(self.say(Cause::Terminating, &format!("The pod is **being deleted**, which takes up to {by}. If it stays longer, look for a finalizer or a lost node."), stop))
         } else if status.phase == "Succeeded"
             || self.listed_as(&["Completed"]).is_some_and(|row| row.restarts == 0 && self.observed.is_empty())
         {
@@ -181,14 +185,14 @@ impl Pod<'_> {
         waiting_for(
             Cause::ImagePull,
             &PULL_REASONS,
-            "Its **image cannot be pulled**: the name, the tag or the credentials are wrong.",
+            "Its **image cannot be pulled**: check the name, the tag, the credentials and the way to the registry.",
             events::failed_pull(self.status),
         )
         .or_else(|| {
             waiting_for(
                 Cause::Config,
                 &CONFIG_REASONS,
-                "Its container **cannot be created**: a ConfigMap, a Secret or the command is missing or wrong.",
+                "Its container **cannot be created**: check its ConfigMaps, Secrets, command and security context.",
                 config,
             )
         })
@@ -277,7 +281,11 @@ impl Pod<'_> {
         let Some((kind, event)) = events::kill(status, None).or(failing.map(|event| (ProbeKind::Liveness, event)))
         else {
             let back_off = status.event(|event| event.message.contains("Back-off restarting"));
-            let sentence = "A container **keeps ending**, and this does not say why. Its exit code, in `kubectl describe pod`, would settle it.";
+            let is_looping = back_off.is_some() || self.listed_as(&["CrashLoopBackOff"]).is_some();
+            let ends = if is_looping { "keeps ending" } else { "has ended" };
+            let sentence = &format!(
+                "A container **{ends}**, and this does not say why. Its exit code, in `kubectl describe pod`, would settle it."
+            );
             return (restarts > 0 || back_off.is_some() || self.listed_as(&["Error", "CrashLoopBackOff"]).is_some())
                 .then(|| self.say(Cause::Unexplained, sentence, back_off));
         };
@@ -395,6 +403,13 @@ impl Pod<'_> {
     }
 
     fn unexplained(&self) -> Diagnosis {
+        if let Some(lead) = events::lead(self.status) {
+            return self.say(
+                Cause::Unexplained,
+                "No probe is to blame here. Its **newest warning** is the lead to follow.",
+                Some(lead),
+            );
+        }
         let sentence = "This **does not say** how the pod is doing now. All of `kubectl describe pod`, with its events, would settle it.";
         self.say(Cause::Unexplained, sentence, self.status.event(|event| event.is_warning))
     }

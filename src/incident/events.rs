@@ -1,6 +1,9 @@
 //! The events that matter, in old and new wording.
 
-use crate::model::{Event, ProbeKind, Status};
+use crate::model::{Event, ProbeKind, Status, Time};
+
+/// Longer than a grace period and the longest back-off together.
+const KILL_TO_START: Time = Time::secs(600);
 
 /// The container that an event names, if it names one.
 pub fn container(event: &Event) -> Option<&str> {
@@ -24,6 +27,28 @@ pub fn kill<'a>(status: &'a Status, name: Option<&str>) -> Option<(ProbeKind, &'
     };
     let event = status.event(|event| killer(event).is_some() && is_about(event, name))?;
     Some((killer(event)?, event))
+}
+
+/// Whether several runs have begun since this kill, so that it did not end the last one.
+pub fn is_outlived(status: &Status, kill: &Event) -> bool {
+    with_reason(status, &["Started"]).is_some_and(|start| {
+        start.count > kill.count + 1
+            && kill.age.zip(start.age).is_some_and(|(kill, start)| kill > start + KILL_TO_START)
+    })
+}
+
+/// A `Killing` that no probe asked for, as in a rollout, with no start since.
+pub fn stop(status: &Status) -> Option<&Event> {
+    with_reason(status, &["Killing", "Started"]).filter(|event| event.message.starts_with("Stopping container"))
+}
+
+pub fn node_silence(status: &Status) -> Option<&Event> {
+    with_reason(status, &["NodeNotReady", "TaintManagerEviction"]).filter(|event| !event.message.contains("Cancelling"))
+}
+
+/// The newest warning that says more than that restarts are being delayed.
+pub fn lead(status: &Status) -> Option<&Event> {
+    status.event(|event| event.is_warning && !matches!(event.reason.as_str(), "BackOff" | "Unhealthy"))
 }
 
 pub fn failure<'a>(status: &'a Status, kind: ProbeKind, name: Option<&str>) -> Option<&'a Event> {

@@ -3,7 +3,7 @@
 use super::Cause;
 use crate::model::{Phase, Range, Role, Stamp, Time};
 use crate::timing::back_off::{CrashLoop, Ending, Policy, RESET};
-use crate::timing::{Fact, Fault, Subject, starting};
+use crate::timing::{Fact, Fault, SLACK, Subject, starting};
 
 pub struct NextAttempt {
     /// The end of the last run. The ranges count from it.
@@ -38,10 +38,12 @@ pub fn next_attempt(subject: Subject<'_>, cause: Cause) -> Option<NextAttempt> {
             .split_inclusive(char::is_alphabetic)
             .try_fold(Time::ZERO, |sum, part| Some(sum + Time::parse(part)?))
     });
+    // A run this long has reset the back-off, whatever the count.
+    let step = if life > RESET + SLACK { 0 } else { seen.restarts.min(12) as usize };
     let under = |ending| {
-        let wait = CrashLoop { ending, life: Range::up_to(life), policy }.waits().nth(seen.restarts.min(12) as usize)?;
+        let wait = CrashLoop { ending, life: Range::up_to(life), policy }.waits().nth(step)?;
         if seen.state.reason == "CrashLoopBackOff" {
-            wait.delayed.or(Some(Range::up_to(policy.cap)))
+            wait.delayed.or(Some(Range::up_to(policy.cap + policy.lateness(policy.cap))))
         } else {
             Some(wait.range())
         }

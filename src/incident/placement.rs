@@ -388,7 +388,7 @@ impl Candidate<'_, '_> {
             .filter(|(term, _)| term.is_required && !term.is_anti)
             .all(|(term, near)| near.is_empty() && concerns(term, self.pod, self.pod));
         let lonely = required(false)
-            .find(|&(term, is_near)| !is_near && !(is_first && node.label(&term.topology_key).is_some()));
+            .find(|&(term, is_near)| !(is_near || (is_first && node.label(&term.topology_key).is_some())));
         let closed = || self.closed.iter().find(|&&(key, domain)| node.label(key).is_some_and(|own| own == domain));
         lonely
             .and_then(|(term, _)| {

@@ -94,9 +94,13 @@ impl Run<'_> {
         let failure = |kind| events::failure(self.status, kind, self.container_name());
         let possible: Vec<_> =
             [ProbeKind::Startup, ProbeKind::Liveness].into_iter().filter(|&kind| self.could_kill(kind)).collect();
-        if let Some((kind, event)) = events::kill(self.status, self.container_name()).filter(|(kind, _)| {
-            possible.contains(kind) || !self.subject.container().has_probes() && self.subject.container().name.is_none()
-        }) {
+        let kill = events::kill(self.status, self.container_name());
+        if let Some((kind, event)) =
+            kill.filter(|(_, event)| !events::is_outlived(self.status, event)).filter(|(kind, _)| {
+                possible.contains(kind)
+                    || !self.subject.container().has_probes() && self.subject.container().name.is_none()
+            })
+        {
             return self.killed(kind, true, Some(event));
         }
         let is_signal = matches!(code, Some(SIGKILL | SIGTERM));
@@ -219,6 +223,6 @@ impl Run<'_> {
         let sentence = format!(
             "These numbers **do not explain** why the run ended: {why}. The pod's events and the last run's log would settle it."
         );
-        self.with_prediction(Diagnosis::new(Cause::Unexplained, sentence))
+        self.with_prediction(Diagnosis::new(Cause::Unexplained, sentence).citing(events::lead(self.status)))
     }
 }

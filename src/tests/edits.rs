@@ -31,8 +31,9 @@ fn text() -> impl Strategy<Value = String> {
     prop_oneof![wrapped, prop::sample::select(&SHARED).prop_map(str::to_owned)]
 }
 
-/// Every probe's numbers and handler.
-fn values(text: &str) -> Vec<[Option<([Option<i64>; 5], Option<(HandlerKind, String, String)>)>; 3]> {
+type NumbersAndHandler = ([Option<i64>; 5], Option<(HandlerKind, String, String)>);
+
+fn values(text: &str) -> Vec<[Option<NumbersAndHandler>; 3]> {
     let analysis = analyse(text);
     assert!(!analysis.reading.is_broken, "{text}");
     let probe = |probe: crate::model::Probe| {

@@ -285,3 +285,41 @@ fn a_node_dies() {
         of_kind("StatefulSet", "").0.contains("no replacement") && of_kind("DaemonSet", "").0.contains("never evicted")
     );
 }
+
+#[test]
+fn an_old_kill_is_not_blamed_for_the_last_run() {
+    let events = |age| {
+        format!(
+            "Events:\n  Normal  Killing  {age}  kubelet  Container app failed liveness probe, will be restarted\n  Normal  Started  2m30s (x9 over 58m)  kubelet  Started container app\n"
+        )
+    };
+    let probe = "Liveness:  http-get http://:80/ delay=0s timeout=1s period=2s";
+    assert_eq!(cause(&described(probe, 50, 1, &events("55m"))), "own-exit");
+    assert_eq!(cause(&described(probe, 50, 1, &events("100s"))), "liveness-kill");
+}
+
+#[test]
+fn the_events_of_a_rollout_or_a_returning_node_are_no_fault() {
+    let rollout = "30s  Normal  Killing  pod/web-1  Stopping container app\n25s  Warning  Unhealthy  pod/web-1  Readiness probe failed: refused\n";
+    assert_eq!(cause(rollout), "terminating");
+    assert_eq!(
+        cause("2m  Normal  TaintManagerEviction  pod/web-2  Cancelling deletion of Pod shop/web-2\n"),
+        "unexplained"
+    );
+}
+
+#[test]
+fn wide_and_old_event_tables_keep_their_columns_apart() {
+    let wide = diagnoses(
+        "30s  Warning  FailedScheduling  pod/web-1    default-scheduler  0/3 nodes are available: 3 Insufficient cpu.  5m  4  web-1.17a\n",
+    );
+    assert!(!wide[0].to_string().contains("17a"), "{wide:?}");
+    let old = analyse(
+        "1m  5m  3  web-1.15a3b2c1d4e5f607  Pod  spec.containers{app}  Warning  Unhealthy  kubelet, n1  Liveness probe failed: 500\n\
+         1m  5m  3  db-0.15a3b2c1d4e5f608  Pod    Warning  FailedScheduling  default-scheduler  0/3 nodes are available: 3 Insufficient cpu.\n",
+    );
+    assert_eq!(
+        old.workloads().iter().map(|pod| pod.name.as_deref()).collect::<Vec<_>>(),
+        [Some("web-1"), Some("db-0")]
+    );
+}

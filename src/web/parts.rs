@@ -55,9 +55,11 @@ pub struct TextBox {
     pub label: Option<String>,
     pub is_numeric: bool,
     pub content: Memo<Content>,
-    /// Takes what was typed, and whether the user is done. False if it is not valid.
-    pub take: Box<dyn Fn(&str, bool) -> bool>,
+    pub take: Take,
 }
+
+/// Takes what was typed, and whether the user is done. False if it is not valid.
+type Take = Box<dyn Fn(&str, bool) -> bool>;
 
 /// A box that shows a value, but leaves what is being typed into it alone.
 pub fn text_box(TextBox { id, label, is_numeric, content, take }: TextBox) -> AnyView {
@@ -69,7 +71,8 @@ pub fn text_box(TextBox { id, label, is_numeric, content, take }: TextBox) -> An
         }
     };
     Effect::new(move || {
-        (content.track(), node.track());
+        content.track();
+        node.track();
         if !std::mem::take(&mut *is_typing.write_value()) {
             show();
         }

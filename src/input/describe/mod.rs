@@ -46,6 +46,11 @@ pub fn begins_at(line: Line<'_>) -> bool {
         || matches!(line.text, "Containers:" | "Init Containers:" | "Events:")
 }
 
+/// The rows that `describe` prints just above a container's probes.
+pub fn is_resources(lines: &[Line<'_>]) -> bool {
+    lines.iter().any(|line| line.indent == 0 && matches!(line.text, "Limits:" | "Requests:"))
+}
+
 pub fn is_output(lines: &[Line<'_>]) -> bool {
     let is_manifest =
         |line: &Line<'_>| line.indent == 0 && matches!(line.key(), Some("apiVersion" | "kind" | "metadata" | "spec"));

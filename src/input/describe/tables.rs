@@ -54,6 +54,14 @@ fn event(source: Text<'_>, line: Line<'_>, words: &[&str]) -> Option<Sighting> {
     let message = words
         .get(first_of_message)
         .map_or("", |word| &line.text[word.as_ptr() as usize - line.text.as_ptr() as usize..]);
+    let message = if at > 0 { without_wide_columns(message) } else { message };
+    // Old releases have the object in the NAME and KIND columns, as `web-1.15a3b2c1d4e5f607  Pod`.
+    let old_object = || {
+        words[..at].windows(2).find_map(|pair| {
+            Some((pair[1], pair[0].rsplit_once('.')?.0)).filter(|(kind, _)| kind.starts_with(char::is_uppercase))
+        })
+    };
+    let object = object.or_else(old_object);
     let old_count = words.get(2).filter(|_| at > 3).and_then(|count| count.parse().ok());
     let event = Event {
         is_warning: words[at] == "Warning",
@@ -70,6 +78,17 @@ fn event(source: Text<'_>, line: Line<'_>, words: &[&str]) -> Option<Sighting> {
         namespace: (age_at == 1).then(|| words[0].to_owned()),
         seen,
     })
+}
+
+/// `get events -o wide` follows the message with FIRST SEEN, COUNT and NAME.
+fn without_wide_columns(message: &str) -> &str {
+    let mut columns = message.rsplit("  ").map(str::trim).filter(|column| !column.is_empty());
+    match (columns.next(), columns.next(), columns.next()) {
+        (Some(_), Some(count), Some(first_seen)) if count.parse::<u32>().is_ok() && age(first_seen).is_some() => {
+            message[..first_seen.as_ptr() as usize - message.as_ptr() as usize].trim_end()
+        }
+        _ => message,
+    }
 }
 
 fn listed_pod(source: Text<'_>, line: Line<'_>, words: &[&str]) -> Option<Sighting> {

@@ -50,7 +50,8 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
                 .is_some_and(|last| last.indent == 0 && last.text.ends_with('}') && !last.text.starts_with("{{"));
         let switches = if is_describe { starts_yaml } else { describe::begins_at(line) };
         if after_marker.is_some() || switches || is_next_json {
-            let is_same_describe = switches && !is_describe && describe::is_output(&current);
+            let is_same_describe =
+                switches && !is_describe && (describe::is_output(&current) || describe::is_resources(&current));
             if !is_same_describe {
                 finish(std::mem::take(&mut current), is_describe, &mut parts);
             }

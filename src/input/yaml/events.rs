@@ -6,8 +6,6 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use unsafe_libyaml as sys;
-
 pub enum Event {
     Scalar {
         text: Box<str>,
@@ -39,30 +37,31 @@ pub struct Failure {
 
 pub struct Events<'a> {
     /// A raw pointer, because the parser keeps one to itself and so must never move.
-    parser: *mut sys::yaml_parser_t,
+    parser: *mut unsafe_libyaml::yaml_parser_t,
     input: PhantomData<&'a str>,
 }
 
 impl<'a> Events<'a> {
     pub fn new(text: &'a str) -> Self {
-        let parser = Box::into_raw(Box::new(MaybeUninit::<sys::yaml_parser_t>::uninit())).cast::<sys::yaml_parser_t>();
+        let parser = Box::into_raw(Box::new(MaybeUninit::<unsafe_libyaml::yaml_parser_t>::uninit()))
+            .cast::<unsafe_libyaml::yaml_parser_t>();
         // SAFETY: `initialize` fills in the whole struct, and `'a` keeps the input alive.
         unsafe {
-            assert!(sys::yaml_parser_initialize(parser).ok);
-            sys::yaml_parser_set_encoding(parser, sys::YAML_UTF8_ENCODING);
-            sys::yaml_parser_set_input_string(parser, text.as_ptr(), text.len() as u64);
+            assert!(unsafe_libyaml::yaml_parser_initialize(parser).ok);
+            unsafe_libyaml::yaml_parser_set_encoding(parser, unsafe_libyaml::YAML_UTF8_ENCODING);
+            unsafe_libyaml::yaml_parser_set_input_string(parser, text.as_ptr(), text.len() as u64);
         }
         Self { parser, input: PhantomData }
     }
 
     pub fn next(&mut self) -> Result<Marked, Failure> {
-        let mut event = MaybeUninit::<sys::yaml_event_t>::uninit();
+        let mut event = MaybeUninit::<unsafe_libyaml::yaml_event_t>::uninit();
         // SAFETY: the parser is initialised. A successful call initialises the event, which is
         // copied out before it is deleted.
         unsafe {
-            if sys::yaml_parser_parse(self.parser, event.as_mut_ptr()).fail {
+            if unsafe_libyaml::yaml_parser_parse(self.parser, event.as_mut_ptr()).fail {
                 let parser = &*self.parser;
-                let is_bad_byte = parser.error == sys::YAML_READER_ERROR;
+                let is_bad_byte = parser.error == unsafe_libyaml::YAML_READER_ERROR;
                 let offset = if is_bad_byte { parser.problem_offset } else { parser.problem_mark.index } as usize;
                 let context_offset = if parser.context.is_null() { offset } else { parser.context_mark.index as usize };
                 return Err(Failure {
@@ -72,7 +71,7 @@ impl<'a> Events<'a> {
                 });
             }
             let marked = convert(event.assume_init_ref());
-            sys::yaml_event_delete(event.as_mut_ptr());
+            unsafe_libyaml::yaml_event_delete(event.as_mut_ptr());
             Ok(marked)
         }
     }
@@ -82,8 +81,8 @@ impl Drop for Events<'_> {
     fn drop(&mut self) {
         // SAFETY: `new` boxed and initialised the parser, and nothing else frees it.
         unsafe {
-            sys::yaml_parser_delete(self.parser);
-            drop(Box::from_raw(self.parser.cast::<MaybeUninit<sys::yaml_parser_t>>()));
+            unsafe_libyaml::yaml_parser_delete(self.parser);
+            drop(Box::from_raw(self.parser.cast::<MaybeUninit<unsafe_libyaml::yaml_parser_t>>()));
         }
     }
 }
@@ -96,26 +95,29 @@ unsafe fn string(pointer: *const u8) -> Option<String> {
 
 /// # Safety
 /// `raw` comes from a successful `yaml_parser_parse`, so its type names the live union field.
-unsafe fn convert(raw: &sys::yaml_event_t) -> Marked {
+unsafe fn convert(raw: &unsafe_libyaml::yaml_event_t) -> Marked {
     let (event, anchor) = unsafe {
         match raw.type_ {
-            sys::YAML_SCALAR_EVENT => {
+            unsafe_libyaml::YAML_SCALAR_EVENT => {
                 let scalar = raw.data.scalar;
                 let plain = match string(scalar.tag) {
                     Some(tag) => [":int", ":float", ":bool", ":null"].iter().any(|typed| tag.ends_with(typed)),
-                    None => scalar.style == sys::YAML_PLAIN_SCALAR_STYLE,
+                    None => scalar.style == unsafe_libyaml::YAML_PLAIN_SCALAR_STYLE,
                 };
                 let text = String::from_utf8_lossy(std::slice::from_raw_parts(scalar.value, scalar.length as usize));
                 (Event::Scalar { text: text.into(), plain }, string(scalar.anchor))
             }
-            sys::YAML_ALIAS_EVENT => (Event::Alias(string(raw.data.alias.anchor).unwrap_or_default()), None),
-            sys::YAML_SEQUENCE_START_EVENT => (Event::ListStart, string(raw.data.sequence_start.anchor)),
-            sys::YAML_MAPPING_START_EVENT => {
+            unsafe_libyaml::YAML_ALIAS_EVENT => (Event::Alias(string(raw.data.alias.anchor).unwrap_or_default()), None),
+            unsafe_libyaml::YAML_SEQUENCE_START_EVENT => (Event::ListStart, string(raw.data.sequence_start.anchor)),
+            unsafe_libyaml::YAML_MAPPING_START_EVENT => {
                 let mapping = raw.data.mapping_start;
-                (Event::MapStart { flow: mapping.style == sys::YAML_FLOW_MAPPING_STYLE }, string(mapping.anchor))
+                (
+                    Event::MapStart { flow: mapping.style == unsafe_libyaml::YAML_FLOW_MAPPING_STYLE },
+                    string(mapping.anchor),
+                )
             }
-            sys::YAML_SEQUENCE_END_EVENT | sys::YAML_MAPPING_END_EVENT => (Event::End, None),
-            sys::YAML_STREAM_END_EVENT | sys::YAML_NO_EVENT => (Event::Finished, None),
+            unsafe_libyaml::YAML_SEQUENCE_END_EVENT | unsafe_libyaml::YAML_MAPPING_END_EVENT => (Event::End, None),
+            unsafe_libyaml::YAML_STREAM_END_EVENT | unsafe_libyaml::YAML_NO_EVENT => (Event::Finished, None),
             _ => (Event::Boundary, None),
         }
     };
