@@ -1,8 +1,9 @@
+SHELL := bash
 PORT ?= 8080
 PLAN ?= probes
 KUBERNETES ?= 1.34.3
 
-.PHONY: serve dist test lint record fuzz
+.PHONY: serve dist test lint record fuzz bench size
 
 # Each target sets up the tools that it lacks; see scripts/tools.sh.
 serve:
@@ -22,3 +23,9 @@ record:
 
 fuzz:
 	@scripts/fuzz.sh
+
+bench: dist
+	@scripts/bench.sh
+
+size: dist
+	@. scripts/tools.sh && node benches/size.js

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes the static site to dist/.
+# Writes the static site to dist/, and the same page as one file to dist/probetime.html.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/tools.sh
@@ -7,3 +7,5 @@ cd "$(dirname "$0")/.."
 need_page_tools
 cargo fetch --locked
 trunk build --release --offline --locked
+need_node
+node scripts/single-file.js dist

@@ -19,3 +19,5 @@ ruff check --quiet tests/kubelet/recorder
 ruff format --quiet --check tests/kubelet/recorder
 mypy --config-file tests/kubelet/recorder/pyproject.toml --cache-dir target/mypy tests/kubelet/recorder
 shellcheck -x .ci/run scripts/*.sh
+
+if need_from_conda actionlint actionlint; then actionlint; else say "SKIPPED: actionlint is not installed"; fi

@@ -7,4 +7,5 @@ cd "$(dirname "$0")/.."
 cargo test --locked
 need_node_modules
 need_chromium
+want_firefox
 npx playwright test --config tests/browser

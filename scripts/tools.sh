@@ -79,10 +79,13 @@ need_page_tools() {
   need_wasm_bindgen
 }
 
+# Arguments: a program and its package. Fails where there is neither it nor micromamba.
+need_from_conda() {
+  have "$1" || { have micromamba && conda_install "$2"; }
+}
+
 need_node() {
-  have node && have npm && return
-  have micromamba || fail "Node.js 20 or later is missing. Install it (https://nodejs.org), then try again."
-  conda_install nodejs
+  need_from_conda npm nodejs || fail "Node.js 20 or later is missing. Install it (https://nodejs.org), then try again."
 }
 
 need_node_modules() {
@@ -90,6 +93,20 @@ need_node_modules() {
   [ node_modules/.package-lock.json -nt package-lock.json ] && return
   say "installing the browser tests' packages"
   npm ci --silent
+}
+
+# Works only as root on Debian, as in a container.
+debian_install() {
+  [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release || return 1
+  say "installing Debian's $1"
+  apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$1" >/dev/null
+}
+
+# Sets FIREFOX if there is one. Without it, its one test is skipped.
+want_firefox() {
+  [ -n "${FIREFOX:-}" ] || have firefox || have firefox-esr || debian_install firefox-esr || true
+  FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox || true)}
+  export FIREFOX
 }
 
 # Sets CHROMIUM to a browser on PATH, or leaves it empty for the one Playwright downloads.
@@ -102,9 +119,7 @@ need_chromium() {
       return
     fi
   done
-  if [ "$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; then
-    say "installing Debian's chromium"
-    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y chromium >/dev/null
+  if debian_install chromium; then
     CHROMIUM=$(command -v chromium)
     export CHROMIUM
   else

@@ -125,3 +125,33 @@ fn a_closed_pipe_ends_it_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
 }
+
+#[test]
+fn a_broken_budget_fails_and_a_faulty_team_file_stops_the_run() {
+    let gate = |file, probe: &str| {
+        run(
+            &["--config", file, "-"],
+            &format!("livenessProbe: {{httpGet: {{port: 80}}}}\nreadinessProbe: {{httpGet: {{port: 80}}, {probe}}}"),
+        )
+    };
+    assert_eq!(gate("tests/frozen/team-v1.yaml", "periodSeconds: 2").status, 0);
+    assert_eq!(gate("tests/frozen/team-v1.yaml", "periodSeconds: 30").status, 1);
+    assert_eq!(gate(WORKED, "periodSeconds: 2").status, 2);
+}
+
+#[test]
+fn markdown_shows_a_change_in_seconds() {
+    let after = std::fs::read_to_string(WORKED).unwrap().replacen("failureThreshold: 3", "failureThreshold: 6", 1);
+    let markdown = run(&["--format", "markdown", "--before", WORKED, "-"], &after).out;
+    assert!(markdown.lines().any(|row| row.contains("25–35 s") && row.contains("55–65 s")), "{markdown}");
+}
+
+#[test]
+fn sarif_names_the_rule_and_the_line() {
+    let out = run(&["--format", "sarif"], "livenessProbe:\n  httpGet: {port: 80}\n  periodSeconds: -1\n").out;
+    let log: serde_json::Value = serde_json::from_str(&out).unwrap();
+    let results = log["runs"][0]["results"].as_array().unwrap();
+    let error = results.iter().find(|result| result["level"] == "error").unwrap();
+    assert_eq!((&log["version"], &error["ruleId"]), (&json!("2.1.0"), &json!("invalid-value")));
+    assert_eq!(error["locations"][0]["physicalLocation"]["region"]["startLine"], 3);
+}

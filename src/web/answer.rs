@@ -127,7 +127,7 @@ fn card(page: Page, figures: Memo<Option<Figures>>, figure: Figure, is_open: RwS
         >
             <h2>{move || card.read().title}</h2>
             <p class="value" class:long=move || card.read().value.chars().count().gt(&9) data-figure=figure.name()>{move || card.get().value}</p>
-            <p class="detail">{move || card.get().detail}</p>
+            <p class="detail">{move || keep_units(&card.get().detail)}</p>
             {restart}
             <button
                 type="button"
@@ -168,4 +168,16 @@ fn derivation(page: Page, figures: Memo<Option<Figures>>, figure: Figure, is_ope
         </div>
     }
     .into_any()
+}
+
+/// Keeps `10 s` on one line in a narrow card.
+fn keep_units(text: &str) -> String {
+    let mut kept = String::new();
+    for word in text.split(' ') {
+        if !kept.is_empty() {
+            kept.push(if word.trim_end_matches([',', ';']) == "s" { '\u{a0}' } else { ' ' });
+        }
+        kept.push_str(word);
+    }
+    kept
 }

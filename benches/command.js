@@ -1,0 +1,47 @@
+// The command against `kyverno apply`, and its own growth with its input.
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+
+import { bundlePath, deployments, median, report } from "./inputs.js";
+
+const PROBETIME = "target/release/probetime";
+
+function millis(program, ...words) {
+  const start = performance.now();
+  const { error } = spawnSync(program, words, { stdio: "ignore" });
+  return error ? NaN : performance.now() - start;
+}
+
+function peakMegabytes(file) {
+  const script =
+    "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)";
+  return (
+    Number(spawnSync("python3", ["-c", script, PROBETIME, file]).stdout) / (process.platform === "darwin" ? 1e6 : 1e3)
+  );
+}
+
+const bundle = bundlePath();
+if (bundle) {
+  const ours = await median(21, () => millis(PROBETIME, bundle));
+  const peer = await median(3, () => millis("kyverno", "apply", "benches/require-probes.yaml", "--resource", bundle));
+  report(
+    "The command on the bundle",
+    `${ours.toFixed(1)} ms, ${(peer / ours).toFixed(0)} × faster than kyverno's ${peer.toFixed(0)} ms`,
+    "50 ×",
+    peer / ours >= 50,
+  );
+  report("Its memory", `${peakMegabytes(bundle).toFixed(0)} MB`, "under 50 MB", peakMegabytes(bundle) < 50);
+}
+
+const times = [];
+for (const count of [3600, 36_000]) {
+  writeFileSync("target/deployments.yaml", deployments(count));
+  times.push(await median(3, () => millis(PROBETIME, "target/deployments.yaml")));
+}
+const growth = times[1] / times[0];
+report(
+  "The command on ten times the input, 30 MB",
+  `${times[1].toFixed(0)} ms, ${growth.toFixed(1)} ×, ${peakMegabytes("target/deployments.yaml").toFixed(0)} MB`,
+  "about 10 ×",
+  growth <= 13,
+);

@@ -1,0 +1,65 @@
+// What the benchmarks read, and how they report.
+import { existsSync } from "node:fs";
+
+/** Argo CD's install.yaml, 1.9 MB. It is other people's, so it is not in this repository. */
+export function bundlePath() {
+  const path = process.env.PROBETIME_BUNDLE ?? "../shared/corpus/manifests/argoproj-argo-cd-install-big.yaml";
+  if (existsSync(path)) return path;
+  console.log("SKIPPED: the rows for the Argo CD bundle; name its install.yaml in PROBETIME_BUNDLE");
+}
+
+const deployment = (index) => `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: service-${index}
+  namespace: team-${index % 40}
+spec:
+  replicas: 3
+  selector:
+    matchLabels:
+      app: service-${index}
+  template:
+    metadata:
+      labels:
+        app: service-${index}
+    spec:
+      containers:
+        - name: app
+          image: example.com/service-${index}:1.0
+          ports:
+            - name: http
+              containerPort: 8080
+          env:
+            - name: LOG_LEVEL
+              value: info
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: http
+            periodSeconds: ${7 + (index % 20)}
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: http
+            periodSeconds: ${2 + (index % 7)}
+`;
+
+export const deployments = (count) => Array.from({ length: count }, (_, index) => deployment(index)).join("---\n");
+
+export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+
+export async function repeat(times, measure) {
+  const values = [];
+  for (let round = 0; round < times; round++) values.push(await measure(round));
+  return values;
+}
+
+export const median = async (times, measure) => percentile(await repeat(times, measure), 0.5);
+
+export function report(what, result, target, holds) {
+  console.log(`${holds ? "ok  " : "MISS"}  ${what}: ${result} (target: ${target})`);
+}

@@ -1,0 +1,157 @@
+// The page in Chromium, against js-yaml in the same browser.
+import { readFileSync, readdirSync } from "node:fs";
+
+import { chromium } from "@playwright/test";
+
+import { launchOptions, serve } from "../tests/browser/site.js";
+import { bundlePath, deployments, median, percentile, repeat, report } from "./inputs.js";
+
+const [site, browser] = [await serve(), await chromium.launch(launchOptions)];
+const context = await browser.newContext({ viewport: { width: 1440, height: 1000 }, serviceWorkers: "block" });
+
+async function inNewTab(address, use) {
+  const page = await context.newPage();
+  await page.goto(address);
+  if (address === site.url) await page.waitForSelector("#timeline svg");
+  // Lets the browser finish starting, which on two cores would count against whatever came first.
+  await page.waitForTimeout(400);
+  const result = await use(page);
+  await page.close();
+  return result;
+}
+
+const peerFile = readdirSync("node_modules/js-yaml", { recursive: true }).find((name) =>
+  /umd\.min\.js$|js-yaml\.min\.js$/.test(name),
+);
+
+// Both sides get a new tab for each round, as a user's first paste does.
+const peerParses = (text) =>
+  inNewTab("about:blank", async (page) => {
+    await page.addScriptTag({ path: `node_modules/js-yaml/${peerFile}` });
+    return page.evaluate((text) => {
+      const start = performance.now();
+      globalThis.jsyaml.loadAll(text);
+      return performance.now() - start;
+    }, text);
+  });
+
+/** From the paste event until the new answer is in the page and laid out. */
+const paste = (page, text) =>
+  page.evaluate(async (text) => {
+    const [source, clipboardData] = [document.querySelector("#source"), new DataTransfer()];
+    clipboardData.setData("text/plain", text);
+    source.select();
+    const answered = new Promise((resolve) => {
+      const check = () => document.querySelector(".results:not(.stale) #workloads") && resolve();
+      new MutationObserver(check).observe(document.querySelector(".results"), {
+        subtree: true,
+        childList: true,
+        attributes: true,
+      });
+    });
+    const start = performance.now();
+    source.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    await answered;
+    document.body.getBoundingClientRect();
+    return performance.now() - start;
+  }, text);
+
+const pasteToAnswer = (text) => median(5, () => inNewTab(site.url, (page) => paste(page, text)));
+
+async function against(what, text, limit) {
+  const [ours, peer] = [await pasteToAnswer(text), await median(5, () => peerParses(text))];
+  report(
+    what,
+    `${ours.toFixed(0)} ms, ${(ours / peer).toFixed(2)} × js-yaml's ${peer.toFixed(0)} ms`,
+    `at most ${limit} ×`,
+    ours <= limit * peer,
+  );
+  return ours;
+}
+
+/** Times each event of a type: our handlers and the updates they queue, and with `layOut` the layout too. */
+async function watch(page, type, layOut) {
+  await page.evaluate(
+    ([type, layOut]) => {
+      let start;
+      globalThis.times = [];
+      addEventListener(type, () => (start = performance.now()), true);
+      addEventListener(type, async () => {
+        for (let turn = 0; turn < 200; turn++) await null;
+        if (layOut) document.body.getBoundingClientRect();
+        globalThis.times.push(performance.now() - start);
+      });
+    },
+    [type, layOut],
+  );
+  return () => page.evaluate(() => globalThis.times);
+}
+
+/** Types over a probe's period again and again, so that every key changes the figures. */
+async function type(page, rounds, layOut) {
+  const times = await watch(page, "input", layOut);
+  await repeat(rounds, async (round) => {
+    await page.evaluate(() => {
+      const source = document.querySelector("#source");
+      const at = source.value.search(/(?<=periodSeconds: )\d/);
+      source.focus();
+      source.setSelectionRange(at, at + 1);
+    });
+    await page.keyboard.type(String(2 + (round % 7)));
+    await page.waitForSelector(".results:not(.stale)");
+  });
+  return times();
+}
+
+async function drag(page) {
+  const { x, y } = await page.getByRole("slider").boundingBox();
+  await page.mouse.move(x + 10, y + 10);
+  await page.mouse.down();
+  const times = await watch(page, "pointermove", true);
+  await repeat(100, (round) => page.mouse.move(x + 14 + 3 * round, y + 10));
+  return times();
+}
+
+async function pasted(page, text) {
+  await paste(page, text);
+  await page.waitForSelector("#source:not([readonly])");
+  await page.waitForTimeout(1000);
+}
+
+function withinFrame(what, times) {
+  report(
+    what,
+    `${percentile(times, 0.95).toFixed(1)} ms at the 95th percentile`,
+    "16 ms",
+    percentile(times, 0.95) <= 16,
+  );
+}
+
+const bundle = bundlePath() && readFileSync(bundlePath(), "utf8");
+if (bundle) await against("Paste to answer, the bundle", bundle, 0.5);
+const many = await against("Paste to answer, 2,000 Deployments", deployments(2000), 2.5);
+const growth = many / (await pasteToAnswer(deployments(200)));
+report("Ten times the input", `${growth.toFixed(1)} × the time`, "at most 12 ×", growth <= 12);
+withinFrame("A keystroke", await inNewTab(site.url, (page) => type(page, 100, true)));
+withinFrame("A drag step", await inNewTab(site.url, drag));
+if (bundle) {
+  const longest = Math.max(
+    ...(await inNewTab(site.url, (page) => pasted(page, bundle).then(() => type(page, 15, false)))),
+  );
+  report("Typing inside the bundle", `${longest.toFixed(0)} ms for our longest task`, "50 ms", longest <= 50);
+}
+const sorting = await inNewTab(site.url, async (page) => {
+  await pasted(page, deployments(5000));
+  const times = await watch(page, "click", true);
+  await repeat(20, (round) =>
+    page
+      .locator("#workloads thead button")
+      .nth(round % 6)
+      .click(),
+  );
+  return Math.max(...(await times()));
+});
+report("Sorting 5,000 containers", `${sorting.toFixed(0)} ms at worst`, "50 ms", sorting <= 50);
+
+await browser.close();
+site.close();

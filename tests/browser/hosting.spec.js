@@ -1,0 +1,104 @@
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+
+import puppeteer from "puppeteer-core";
+
+import { drive, expect, fixture, test } from "./app.js";
+import { DIST, serve } from "./site.js";
+
+test("pasting, sharing and exporting send nothing, and markup stays text", async ({ app, page }) => {
+  const requests = [];
+  page.on("request", (request) => request.url().startsWith("data:") || requests.push(request.url()));
+  const markup = "<img src=x id=injected>";
+  const probe = { httpGet: { path: `/${markup}/ready`, port: markup }, [markup]: 1 };
+  const containers = [{ name: markup, image: "a", livenessProbe: probe }, { name: "b" }];
+  const pod = { kind: "Pod", metadata: { name: markup }, spec: { containers }, status: { phase: markup } };
+  await app.paste(JSON.stringify([pod, pod, { kind: "Node", metadata: { name: markup } }, { kind: markup, spec: {} }]));
+  await app.press("Starts");
+  await page.getByText("This run as a table").click();
+  await app.press("Share");
+  await app.press("Export");
+  await Promise.all([page.waitForEvent("download"), app.press("Save timeline as PNG")]);
+  for (const part of ["#workloads", "#findings", "#placement", "#diagnosis", "#run-table"])
+    await expect(page.locator(part)).toContainText(markup);
+  await expect(page.locator("#injected")).toHaveCount(0);
+  expect(requests).toEqual([]);
+});
+
+test("the policy stops a request to another origin", async ({ app, page }) => {
+  const other = await serve();
+  const blocked = page.evaluate(
+    () =>
+      new Promise((resolve) =>
+        addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective)),
+      ),
+  );
+  await page.evaluate((url) => fetch(url, { mode: "no-cors" }).catch(() => {}), other.url);
+  expect(await blocked).toBe("connect-src");
+  await expect(app.figure("kill")).toBeVisible();
+  other.close();
+});
+
+test("while the wasm loads, and if it cannot, the page says so", async ({ page, site }) => {
+  const held = new Promise((resolve) => page.route("**/*.wasm", resolve));
+  await page.goto(site.url, { waitUntil: "commit" });
+  await expect(page.locator("#notice")).toContainText("Loading");
+  await (await held).abort();
+  await expect(page.locator("#notice")).toContainText("could not start");
+});
+
+test("the single file works from disk", async ({ page }) => {
+  await page.goto(pathToFileURL(`${DIST}/probetime.html`).href);
+  await drive(page).source.fill(fixture("pod.json"));
+  await expect(drive(page).figure("kill")).toHaveText("90–95 s");
+  await expect(page.locator("main")).toHaveCSS("display", "grid");
+});
+
+test.describe("with its service worker", () => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("it takes a new release and an edited team file on the next load, and works offline", async ({ page }, {
+    outputDir,
+  }) => {
+    cpSync(DIST, outputDir, { recursive: true });
+    const site = await serve(outputDir);
+    await page.goto(site.url);
+    const kept = () =>
+      page.evaluate(async () => (await (await caches.open(`probetime ${location.href}`)).keys()).length);
+    await expect.poll(kept).toBeGreaterThanOrEqual(11);
+    appendFileSync(`${outputDir}/probetime.yaml`, "lag: 7\n");
+    writeFileSync(
+      `${outputDir}/index.html`,
+      readFileSync(`${outputDir}/index.html`, "utf8").replace("<title>", "<title>New "),
+    );
+    for (const step of [() => {}, site.close]) {
+      step();
+      await page.reload();
+      await expect(page).toHaveTitle(/^New/);
+      await expect(page.locator("#lag")).toHaveValue("7");
+    }
+  });
+});
+
+test("the main path works in Firefox", async ({ site }) => {
+  test.skip(!process.env.FIREFOX, "no Firefox was found");
+  const firefox = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  try {
+    const page = await firefox.newPage();
+    const text = (selector) => page.$eval(selector, (element) => element.textContent);
+    await page.setViewport({ width: 1440, height: 1000 });
+    await page.goto(site.url);
+    await page.waitForSelector("#timeline svg");
+    await page.$eval("#source", (source) => (source.focus(), source.select()));
+    await page.keyboard.type("livenessProbe: {periodSeconds: 5}");
+    await page.type("#liveness-timeoutSeconds", "30");
+    await expect.poll(() => text("[data-figure=kill]")).toBe("90–95 s");
+    const [before, handle] = [await text("#timeline svg"), await (await page.$(".handle")).boundingBox()];
+    await page.mouse.move(handle.x + 9, handle.y + 9);
+    await page.mouse.down();
+    await page.mouse.move(handle.x + 30, handle.y + 9);
+    await expect.poll(() => text("#timeline svg")).not.toBe(before);
+  } finally {
+    await firefox.close();
+  }
+});
