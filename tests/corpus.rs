@@ -96,11 +96,34 @@ fn real_manifests_draw_at_most_one_warning_for_two_containers() {
 #[test]
 fn real_pods_get_their_diagnosis() {
     let Some(corpus) = corpus() else { return };
-    for (file, cause) in [
+    // The causes are model-labelled, from reading each file.
+    for (file, causes) in [
+        ("describe/aws-samples-eks-workshop-liveness-timeout.txt", "liveness-kill"),
+        ("describe/aws-samples-eks-workshop-v2-get-events-all-ns.txt", "unexplained unschedulable image-pull"),
+        ("describe/holmesgpt-holmesgpt-crashloopbackoff.txt", "own-exit"),
+        ("describe/holmesgpt-holmesgpt-deployment-probes.txt", ""),
+        ("describe/holmesgpt-holmesgpt-events-backoff.txt", "unexplained"),
+        ("describe/holmesgpt-holmesgpt-imagepullbackoff.txt", "image-pull"),
+        ("describe/holmesgpt-holmesgpt-init-crashloop.txt", "init-failure"),
+        ("describe/holmesgpt-holmesgpt-oomkilled.txt", "oom"),
+        ("describe/holmesgpt-holmesgpt-pending-selector.txt", "unschedulable"),
+        ("describe/holmesgpt-holmesgpt-running-probes.txt", "own-exit"),
+        ("describe/kubecolor-kubecolor-traefik-probes.txt", "healthy"),
+        ("describe/openshift-evangelists-kbe-old-events-2017.txt", "liveness-kill"),
+        ("describe/redhat-scholars-kubernetes-tutorial-probe-failures.txt", "liveness-kill"),
+        ("describe/redhat-scholars-kubernetes-tutorial-startup-fragment.txt", ""),
+        ("manifests/argoproj-argo-cd-get-pod-not-ready.yaml", "not-ready"),
+        ("manifests/bergerx-kubectl-status-get-pod-ephemeral.yaml", "healthy"),
+        ("manifests/bergerx-kubectl-status-get-pod-liveness-restarting.yaml", "unexplained"),
+        ("manifests/bergerx-kubectl-status-get-pod-native-sidecar.yaml", "healthy"),
+        ("manifests/bergerx-kubectl-status-get-pod-readiness-failing.yaml", "not-ready"),
+        ("manifests/bergerx-kubectl-status-get-pods-list.yaml", "unexplained own-exit"),
+        ("manifests/derailed-k9s-get-cilium-pod.json", "healthy"),
         ("manifests/bergerx-kubectl-status-get-pod-liveness-137.yaml", "liveness-kill"),
         ("describe/holmesgpt-holmesgpt-pending-pvc.txt", "volume"),
     ] {
         let report = json(&[corpus.join(file).to_str().unwrap()], "");
-        assert_eq!(report["workloads"][0]["diagnosis"]["cause"], cause, "{file}");
+        let found: Vec<_> = each(&report["workloads"]).filter_map(|pod| pod["diagnosis"]["cause"].as_str()).collect();
+        assert_eq!(found.join(" "), causes, "{file}");
     }
 }

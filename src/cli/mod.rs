@@ -83,7 +83,7 @@ impl Input {
                 if self.texts.iter().all(|text| text.trim().is_empty()) {
                     "the input is empty"
                 } else {
-                    "it has only commands or comments"
+                    "it has only commands, comments or output of another kind"
                 }
                 .to_owned(),
                 |skipped| format!("skipped {skipped}"),

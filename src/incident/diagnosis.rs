@@ -392,6 +392,13 @@ impl Pod<'_> {
         let is_failing = is_running
             || row.is_some()
             || (self.observed.is_empty() && failure.is_some_and(|event| event.age.is_none_or(|age| age <= RECENT)));
+        let finished = self.observed.iter().find(|(subject, seen)| {
+            subject.role() == Role::App && seen.state.phase == Phase::Terminated && seen.state.exit_code == Some(0)
+        });
+        if let Some((_, seen)) = finished.filter(|_| is_running && self.pod.owner.as_deref() == Some("Job")) {
+            let sentence = "One container has finished, but **another still runs**, so the Job waits. If that is a helper, make it a native sidecar.";
+            return Some(self.say(Cause::NotReady, sentence, None).because("This one exited with 0.", seen.state.span));
+        }
         let why = if is_running && !self.pod.readiness_gates.is_empty() { ": a readiness gate is shut" } else { "" };
         is_failing.then(|| {
             self.say(
@@ -406,7 +413,7 @@ impl Pod<'_> {
         if let Some(lead) = events::lead(self.status) {
             return self.say(
                 Cause::Unexplained,
-                "No probe is to blame here. Its **newest warning** is the lead to follow.",
+                "This does not settle it, but its **newest warning** is the lead to follow.",
                 Some(lead),
             );
         }

@@ -223,6 +223,12 @@ impl Run<'_> {
         let sentence = format!(
             "These numbers **do not explain** why the run ended: {why}. The pod's events and the last run's log would settle it."
         );
-        self.with_prediction(Diagnosis::new(Cause::Unexplained, sentence).citing(events::lead(self.status)))
+        let diagnosis =
+            self.with_prediction(Diagnosis::new(Cause::Unexplained, sentence).citing(events::lead(self.status)));
+        match self.subject.working(ProbeKind::Liveness).filter(|_| self.could_kill(ProbeKind::Liveness)) {
+            Some(probe) => diagnosis
+                .because("The run was long enough for a liveness kill, had the app failed after booting.", probe.span),
+            None => diagnosis,
+        }
     }
 }

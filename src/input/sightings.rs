@@ -81,6 +81,10 @@ impl Reading {
             let status = workload.status.get_or_insert_with(|| Status { span, ..Status::default() });
             match seen {
                 Seen::Event(event) => status.events.push(event),
+                // In `get pods -w`, the row before a back-off says what caused it.
+                Seen::Row(row)
+                    if row.status == "CrashLoopBackOff"
+                        && status.listed.as_ref().is_some_and(|last| last.status == "OOMKilled") => {}
                 Seen::Row(row) => status.listed = Some(row),
                 Seen::Other => {}
             }

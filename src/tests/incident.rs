@@ -323,3 +323,31 @@ fn wide_and_old_event_tables_keep_their_columns_apart() {
         [Some("web-1"), Some("db-0")]
     );
 }
+
+#[test]
+fn a_crashing_init_container_beside_a_running_app_is_a_sidecar() {
+    let text = "Name:  web-1\nNamespace:  shop\nStatus:  Running\nInit Containers:\n  proxy:\n    Image:  a\n    State:  Waiting\n      Reason:  CrashLoopBackOff\n    \
+        Last State:  Terminated\n      Exit Code:  1\n    Restart Count:  5\nContainers:\n  app:\n    Image:  a\n    State:  Running\n    Ready:  True\n";
+    assert_eq!(cause(text), "own-exit");
+}
+
+#[test]
+fn a_job_that_waits_for_its_helper_says_so() {
+    let text = "Name:  job-1\nNamespace:  shop\nStatus:  Running\nControlled By:  Job/job\nContainers:\n  app:\n    Image:  a\n    State:  Terminated\n      Exit Code:  0\n  \
+        proxy:\n    Image:  a\n    State:  Running\n    Ready:  True\nConditions:\n  Type  Status\n  Ready  False\n";
+    let found = diagnoses(text);
+    assert!(found[0].to_string().contains("exited with 0"), "{found:?}");
+}
+
+#[test]
+fn a_watch_keeps_the_reason_for_its_back_off() {
+    assert_eq!(cause("web-1  0/1  OOMKilled  1  32s\nweb-1  0/1  CrashLoopBackOff  1  44s\n"), "oom");
+}
+
+#[test]
+fn a_fragment_may_open_with_its_resources() {
+    let analysis =
+        analyse(&format!("Limits:\n  cpu:  1\nRequests:\n  cpu:  250m\n{SLOW_BOOT} #success=1 #failure=3\n"));
+    assert!(!analysis.reading.is_broken);
+    assert_eq!(analysis.workloads().len(), 1);
+}

@@ -85,6 +85,23 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     }
 }
 
+/// `describe` does not say which init containers are sidecars, but only a sidecar runs or restarts beside the app.
+fn mark_sidecars(containers: &mut [Container]) {
+    let apps = || containers.iter().filter(|each| each.role == Role::App).filter_map(|app| app.observed.as_ref());
+    let app_runs = apps().any(|seen| seen.state.phase == Phase::Running);
+    let app_has_run = app_runs || apps().any(|seen| seen.last.is_some());
+    for init in containers.iter_mut().filter(|each| each.role == Role::Init) {
+        let is_sidecar = init.observed.as_ref().is_some_and(|seen| match seen.state.phase {
+            Phase::Running => app_has_run,
+            Phase::Waiting => app_runs && seen.last.is_some(),
+            Phase::Terminated => app_runs && seen.state.exit_code.is_some_and(|code| code != 0),
+        });
+        if is_sidecar {
+            (init.role, init.restart_policy) = (Role::Sidecar, Some(RestartPolicy::Always));
+        }
+    }
+}
+
 fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     if let Some(node) = scheduling::node(source, lines) {
         reading.took_for("nodes");
@@ -111,17 +128,7 @@ fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
                 .map(|sighting| super::sightings::Sighting { name: sighting.name.or(name.clone()), ..sighting }),
         );
     }
-    // An init container that still runs beside the app is a sidecar.
-    let is_running =
-        |container: &Container| container.observed.as_ref().is_some_and(|seen| seen.state.phase == Phase::Running);
-    if containers.iter().any(|container| {
-        container.role == Role::App
-            && container.observed.as_ref().is_some_and(|seen| seen.last.is_some() || is_running(container))
-    }) {
-        for sidecar in containers.iter_mut().filter(|container| container.role == Role::Init && is_running(container)) {
-            (sidecar.role, sidecar.restart_policy) = (Role::Sidecar, Some(RestartPolicy::Always));
-        }
-    }
+    mark_sidecars(&mut containers);
     let head = &lines[..lines.iter().position(|&line| labelled(line).0.ends_with("Containers")).unwrap_or(0)];
     let mut workload = Workload::new(Origin::Describe, source.span(lines[0].text));
     workload.name = value(head, "Name").map(str::to_owned);
