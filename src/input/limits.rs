@@ -12,3 +12,13 @@ pub const MAX_DEPTH: usize = 128;
 pub const MAX_ALIAS_EXPANSION: usize = 500_000;
 /// Past this many, further problems are counted and not listed.
 pub const MAX_FINDINGS: usize = 20_000;
+
+/// Judges by punctuation, since parsing `MAX_NODES` only to refuse them takes seconds.
+pub fn looks_past_max_nodes(text: &str) -> bool {
+    let nodes = |pair: &[u8]| match pair {
+        [b':', _] => 2,
+        [b',' | b'[', _] | [b'-' | b'?', b' '] => 1,
+        _ => 0,
+    };
+    text.len() > MAX_NODES && text.as_bytes().windows(2).map(nodes).sum::<usize>() > MAX_NODES
+}

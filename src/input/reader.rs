@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::task::{Context, Poll, Waker};
 
 use super::document::Document;
-use super::limits::{MAX_BYTES, MAX_DOCUMENTS, MAX_LINES, MAX_NODES};
+use super::limits::{MAX_BYTES, MAX_DOCUMENTS, MAX_LINES, MAX_NODES, looks_past_max_nodes};
 use super::paste::{self, Block, Line, Part, Side, Syntax, Text, Tidy};
 use super::yaml::{self, Parsed, SyntaxError};
 use super::{Reading, describe, objects, terraform};
@@ -63,6 +63,7 @@ impl Reader {
             (line_starts.len() == MAX_LINES).then(|| format!("has more than {MAX_LINES} lines")),
             (line_starts.iter().filter(is_separator).count() >= MAX_DOCUMENTS)
                 .then(|| format!("has more than {MAX_DOCUMENTS} documents")),
+            looks_past_max_nodes(source.text).then(|| format!("holds more than {MAX_NODES} keys and values")),
         ];
         reading.line_starts.push(line_starts);
         if let Some(excess) = excess.into_iter().flatten().next() {

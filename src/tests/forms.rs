@@ -279,6 +279,7 @@ fn past_a_limit_comes_a_refusal() {
         format!("a0: &a0 x\n{chain}"),
         "x".repeat((32 << 20) + 1),
         "---\n".repeat(100_001),
+        "a: b,".repeat(1_700_000),
     ] {
         let analysis = analyse(&text);
         assert_eq!(
