@@ -45,8 +45,8 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
             "a probe can kill",
             "Later than the windows below, only if the app first passed and then failed.",
         );
-        probes.window("never boots, exits at SIGTERM", Time::ZERO, prompt);
-        probes.window("ignores SIGTERM", Time::ZERO, forced);
+        probes.window("never boots", Time::ZERO, prompt);
+        probes.window("by SIGKILL", Time::ZERO, forced);
     }
     let mut scene =
         Scene { to, lanes: std::iter::once(observed).chain(windows.map(|_| probes)).collect(), ..Scene::default() };
