@@ -37,6 +37,11 @@ impl Time {
         (0.0..=1e12).contains(&seconds).then(|| Self::from_secs(seconds))
     }
 
+    /// Adds up a duration such as `2m40s`, reading each number and its unit with `part`.
+    pub fn sum_of_parts(text: &str, part: impl Fn(&str) -> Option<Self>) -> Option<Self> {
+        text.split_inclusive(char::is_alphabetic).try_fold(Self::ZERO, |sum, each| Some(sum + part(each)?))
+    }
+
     fn clamped(millis: i128) -> Self {
         Self(millis.clamp(-LIMIT, LIMIT))
     }

@@ -127,7 +127,7 @@ fn card(page: Page, figures: Memo<Option<Figures>>, figure: Figure, is_open: RwS
         >
             <h2>{move || card.read().title}</h2>
             <p class="value" class:long=move || card.read().value.chars().count().gt(&9) data-figure=figure.name()>{move || card.get().value}</p>
-            <p class="detail">{move || keep_units(&card.get().detail)}</p>
+            <p class="detail">{move || keep_units(&card.read().detail)}</p>
             {restart}
             <button
                 type="button"

@@ -10,11 +10,8 @@ fn age(word: &str) -> Option<Time> {
     let part = |part: &str| {
         part.strip_suffix('y').map_or_else(|| Time::parse(part), |years| Some(Time::parse(years)? * 31_536_000))
     };
-    let mut parts = word
-        .trim_matches(['(', ')'])
-        .split_inclusive(char::is_alphabetic)
-        .map(|each| part(each).filter(|_| each.ends_with(char::is_alphabetic)));
-    parts.try_fold(Time::ZERO, |sum, each| Some(sum + each?)).filter(|_| word.contains(|c: char| c.is_ascii_digit()))
+    Time::sum_of_parts(word.trim_matches(['(', ')']), |each| part(each).filter(|_| each.ends_with(char::is_alphabetic)))
+        .filter(|_| word.contains(|c: char| c.is_ascii_digit()))
 }
 
 pub fn is_header(line: Line<'_>) -> bool {
@@ -53,7 +50,8 @@ fn event(source: Text<'_>, line: Line<'_>, words: &[&str]) -> Option<Sighting> {
     }
     let message = words
         .get(first_of_message)
-        .map_or("", |word| &line.text[word.as_ptr() as usize - line.text.as_ptr() as usize..]);
+        .and_then(|word| Text { text: line.text, ..source }.offset(word))
+        .map_or("", |at| &line.text[at..]);
     let message = if at > 0 { without_wide_columns(message) } else { message };
     // Old releases have the object in the NAME and KIND columns, as `web-1.15a3b2c1d4e5f607  Pod`.
     let old_object = || {
@@ -85,7 +83,7 @@ fn without_wide_columns(message: &str) -> &str {
     let mut columns = message.rsplit("  ").map(str::trim).filter(|column| !column.is_empty());
     match (columns.next(), columns.next(), columns.next()) {
         (Some(_), Some(count), Some(first_seen)) if count.parse::<u32>().is_ok() && age(first_seen).is_some() => {
-            message[..first_seen.as_ptr() as usize - message.as_ptr() as usize].trim_end()
+            Text { file: 0, text: message }.offset(first_seen).map_or(message, |at| message[..at].trim_end())
         }
         _ => message,
     }
