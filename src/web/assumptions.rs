@@ -3,7 +3,9 @@
 use leptos::prelude::*;
 
 use super::Page;
-use super::parts::{Content, TextBox, text_box};
+use super::dom::{Element, el};
+use super::parts::{card_head, disclosure, option, select};
+use super::text_box::{Content, text_box};
 use crate::model::{Role, Strategy, Time};
 use crate::report::stories::Story;
 use crate::report::words;
@@ -147,7 +149,7 @@ pub fn tell(page: Page, fact: Fact, value: Time) {
     page.assume(|given| Input::Fact(fact).set(given, &container, Some(value)));
 }
 
-pub fn assumptions(page: Page) -> AnyView {
+pub fn assumptions(page: Page) -> Element {
     let is_unfolded = RwSignal::new(false);
     let whose = move || {
         let name = page.with_subject(|subject| {
@@ -155,24 +157,20 @@ pub fn assumptions(page: Page) -> AnyView {
         });
         name.flatten().map_or("what a manifest can't say".to_owned(), |name| format!("container {name}"))
     };
-    view! {
-        <section class="card" id="assumptions" hidden=move || !page.has_spec()>
-            <div class="card-head"><h2>"Your app"</h2><span class="hint">{whose}</span></div>
-            {INPUTS.map(|input| row(page, input, is_unfolded)).collect_view()}
-            {platform(page, is_unfolded)}
-            <button type="button" class="link disclose" aria-expanded=move || is_unfolded.get().to_string() on:click=move |_| is_unfolded.update(|open| *open = !*open)>
-                "More assumptions"
-            </button>
-        </section>
-    }
-    .into_any()
+    el("section#assumptions.card")
+        .hidden_if(move || !page.has_spec())
+        .child(card_head(el("h2").text("Your app"), el("span.hint").live_text(whose)))
+        .children(INPUTS.iter().map(|&input| row(page, input, is_unfolded)))
+        .child(platform(page, is_unfolded))
+        .child(disclosure("More assumptions", is_unfolded))
 }
 
-fn row(page: Page, input: Input, is_unfolded: RwSignal<bool>) -> AnyView {
-    let story = Memo::new(move |_| page.play.read().story);
-    let need =
-        move || page.with_subject(|subject| input.need(subject, story.get(), page.fault.get())).unwrap_or(Need::None);
-    let content = Memo::new(move |_| {
+fn row(page: Page, input: Input, is_unfolded: RwSignal<bool>) -> Element {
+    let is_hidden = move || {
+        let need = page.with_subject(|subject| input.need(subject, page.play.read().story, page.fault.get()));
+        need != Some(Need::Now) && !(need == Some(Need::Rare) && is_unfolded.get())
+    };
+    let content = move || {
         let shown = |time: Time| if time.is_forever() { "never".to_owned() } else { time.as_secs().to_string() };
         page.with_subject(|subject| Content {
             value: input.value(subject).map(shown).unwrap_or_default(),
@@ -180,7 +178,7 @@ fn row(page: Page, input: Input, is_unfolded: RwSignal<bool>) -> AnyView {
             ..Content::default()
         })
         .unwrap_or_default()
-    });
+    };
     let take = move |typed: &str, _| {
         let (value, container) = (input.parse(typed.trim()), container_name(page));
         let is_valid = value.is_some() || typed.trim().is_empty();
@@ -196,26 +194,19 @@ fn row(page: Page, input: Input, is_unfolded: RwSignal<bool>) -> AnyView {
         _ => " (s)",
     };
     let label = move || input.label(page.with_subject(|subject| subject.role() == Role::Init).unwrap_or(false));
-    view! {
-        <label class="assumption" hidden=move || need() == Need::None || (need() == Need::Rare && !is_unfolded.get())>
-            <span>{label}<span class="hint">{unit}</span></span>
-            {text_box(TextBox { id: input.name().to_owned(), label: None, is_numeric: true, content, take: Box::new(take) })}
-        </label>
-    }
-    .into_any()
+    el("label.assumption")
+        .hidden_if(is_hidden)
+        .child(el("span").live_text(move || label().to_owned()).child(el("span.hint").text(unit)))
+        .child(text_box(input.name(), true, Box::new(content), Box::new(take)))
 }
 
-fn platform(page: Page, is_unfolded: RwSignal<bool>) -> AnyView {
+fn platform(page: Page, is_unfolded: RwSignal<bool>) -> Element {
     let chosen = move || page.shown.read().analysis.standards.platform.as_ref().map(|profile| profile.name.clone());
-    let option = move |name: String| view! { <option value=name.clone() prop:selected=move || chosen().as_ref() == Some(&name)>{words::printable(&name)}</option> };
-    view! {
-        <label class="assumption" hidden=move || !is_unfolded.get() && chosen().is_none()>
-            <span>"Platform"</span>
-            <select id="platform" on:change=move |event| page.choose_platform(&event_target_value(&event))>
-                <option value="">"Kubernetes"</option>
-                {move || page.team.read().profiles.iter().map(|profile| option(profile.name.clone())).collect_view()}
-            </select>
-        </label>
-    }
-    .into_any()
+    let mut options = vec![option("", "Kubernetes")];
+    options.extend(page.team.read_untracked().profiles.iter().map(|profile| option(&profile.name, &profile.name)));
+    let menu = select(options, move || chosen().unwrap_or_default(), move |name| page.choose_platform(name));
+    el("label.assumption")
+        .hidden_if(move || !is_unfolded.get() && chosen().is_none())
+        .child(el("span").text("Platform"))
+        .child(menu.attr("id", "platform"))
 }

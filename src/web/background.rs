@@ -6,6 +6,7 @@ use std::task::{Context, Waker};
 use leptos::prelude::*;
 
 use super::shown::Shown;
+use super::state::textarea;
 use super::{Page, browser};
 use crate::input::{Reader, Reading};
 use crate::report::stories::{Play, Story};
@@ -17,7 +18,7 @@ pub fn read(page: Page) {
     let Some(reader) = page.reader.write_value().take() else { return };
     let mut work = Box::pin(read_latest(page, reader));
     if work.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending() {
-        wasm_bindgen_futures::spawn_local(work);
+        browser::spawn(work);
     }
 }
 
@@ -61,20 +62,19 @@ fn show(page: Page, reading: Arc<Reading>) {
     if page.progress.read_untracked().is_some() {
         page.progress.set(None);
     }
-    if page.textarea.get_untracked().is_some_and(|textarea| textarea.read_only()) {
-        request_animation_frame(move || set_timeout(move || fill_editor(page), std::time::Duration::from_millis(20)));
+    if textarea().read_only() {
+        browser::after_paint(move || fill_editor(page));
     }
 }
 
 /// Once the answer is painted, gives the editor the rest of a long text.
 fn fill_editor(page: Page) {
-    if let Some(textarea) =
-        page.textarea.get_untracked().filter(|textarea| textarea.read_only() && page.reader.read_value().is_some())
-    {
+    let textarea = textarea();
+    if textarea.read_only() && page.reader.read_value().is_some() {
         textarea.set_value(&page.text.read_untracked());
         textarea.set_read_only(false);
         _ = textarea.set_selection_range(0, 0);
-        untrack(|| page.with_subject(|subject| subject.container().span))
-            .inspect(|&span| super::editor::reveal(page, span));
+        let span = page.shown.read_untracked().subject().map(|subject| subject.container().span);
+        span.inspect(|&span| super::editor::reveal(page, span));
     }
 }

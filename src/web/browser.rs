@@ -1,8 +1,8 @@
 //! The few things asked of the browser outside a component.
 
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
+use wasm_bindgen::{JsCast, JsValue};
 
 use crate::report::chart::Theme;
 
@@ -22,6 +22,10 @@ pub fn report_panic(panic: &std::panic::PanicHookInfo<'_>) {
     }
 }
 
+fn callback(run: Box<dyn Fn()>) -> js_sys::Function {
+    Closure::wrap(run).into_js_value().unchecked_into()
+}
+
 /// Follows the system's light or dark setting.
 pub fn theme() -> RwSignal<Theme> {
     let theme = RwSignal::new(Theme::Light);
@@ -29,28 +33,40 @@ pub fn theme() -> RwSignal<Theme> {
         let query = dark.clone();
         let update = move || theme.set(if query.matches() { Theme::Dark } else { Theme::Light });
         update();
-        dark.set_onchange(Some(Closure::<dyn Fn()>::new(update).into_js_value().unchecked_ref()));
+        dark.set_onchange(Some(&callback(Box::new(update))));
     }
     theme
 }
 
-/// Calls `measure` now and whenever the element's size changes.
+/// Calls `measure` before the element is first painted, and whenever its size changes.
 pub fn watch_size(element: &web_sys::Element, measure: impl Fn(&web_sys::Element) + 'static) {
     let watched = element.clone();
-    measure(element);
-    let callback = Closure::<dyn Fn()>::new(move || measure(&watched)).into_js_value();
-    if let Ok(observer) = web_sys::ResizeObserver::new(callback.unchecked_ref()) {
+    if let Ok(observer) = web_sys::ResizeObserver::new(&callback(Box::new(move || measure(&watched)))) {
         observer.observe(element);
     }
 }
 
-pub fn pixels(count: impl std::fmt::Display) -> String {
-    format!("{count}px")
+pub fn after_paint(run: impl Fn() + 'static) {
+    let run = callback(Box::new(run));
+    let wait = move || _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&run, 20);
+    _ = window().request_animation_frame(&callback(Box::new(wait)));
 }
 
 /// What a promise gives, or none if it is rejected.
-pub async fn settled(promise: js_sys::Promise) -> Option<wasm_bindgen::JsValue> {
+pub async fn settled(promise: js_sys::Promise) -> Option<JsValue> {
     wasm_bindgen_futures::JsFuture::from(promise).await.ok()
+}
+
+pub fn when_settled(promise: js_sys::Promise, then: impl FnOnce(Option<JsValue>) + 'static) {
+    fn wait(promise: js_sys::Promise, then: Box<dyn FnOnce(Option<JsValue>)>) {
+        spawn(Box::pin(async move { then(settled(promise).await) }));
+    }
+    wait(promise, Box::new(then));
+}
+
+/// Boxed, so that the page holds the code for one kind of task.
+pub fn spawn(task: std::pin::Pin<Box<dyn Future<Output = ()>>>) {
+    wasm_bindgen_futures::spawn_local(task);
 }
 
 /// Lets the browser paint and take input.
@@ -66,10 +82,13 @@ pub fn focus(id: &str) {
     }
 }
 
-/// False where the browser withholds the clipboard, as it does on a plain HTTP host.
-pub async fn copy(text: &str) -> bool {
+/// `then` gets false where the browser withholds the clipboard, as it does on a plain HTTP host.
+pub fn copy(text: &str, then: impl FnOnce(bool) + 'static) {
     let clipboard = window().navigator().clipboard();
-    !clipboard.is_undefined() && settled(clipboard.write_text(text)).await.is_some()
+    if clipboard.is_undefined() {
+        return then(false);
+    }
+    when_settled(clipboard.write_text(text), move |outcome| then(outcome.is_some()));
 }
 
 pub fn download(name: &str, address: &str) -> Option<()> {

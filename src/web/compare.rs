@@ -5,7 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::Page;
-use super::parts::choice;
+use super::dom::{Element, el};
+use super::parts::{card_head, choice, table};
 use super::shown::Shown;
 use crate::advice::compare::{self, Row};
 use crate::input::Reader;
@@ -51,7 +52,7 @@ impl Comparison {
         Some(read(before.as_ref()?.subject()?, after.subject()?))
     }
 
-    pub fn button(self) -> AnyView {
+    pub fn button(self) -> Element {
         let page = self.page;
         let toggle = move || {
             page.pinned.update(|pinned| {
@@ -61,7 +62,7 @@ impl Comparison {
         choice("Compare", move || page.pinned.read().is_some(), toggle)
     }
 
-    pub fn view(self) -> AnyView {
+    pub fn view(self) -> Element {
         let page = self.page;
         let rows = Memo::new(move |_| self.with_pair(|before, after| compare::rows(before, after, page.fault.get())));
         let status = move || match &*rows.read() {
@@ -74,30 +75,25 @@ impl Comparison {
             }
             Some(_) => "The diff changes none of this container's figures.".to_owned(),
         };
-        let row = |Row { name, title, before, after }| {
-            let after =
-                if before == after { "the same".into_any() } else { view! { <b>{after.to_string()}</b> }.into_any() };
-            (name, view! { <th scope="row">{title}</th><td>{before.to_string()}</td><td>{after}</td> })
+        let changes = move || {
+            let rows = rows.read();
+            let rows = rows.as_ref().filter(|rows| rows.iter().any(|row| row.before != row.after))?;
+            Some(table(&["Figure", "Before", "After"], el("tbody").children(rows.iter().map(row))))
         };
-        let table = move || {
-            let rows = rows.get().filter(|rows| rows.iter().any(|row| row.before != row.after))?;
-            let body = rows
-                .into_iter()
-                .map(|each| (each.before == each.after, row(each)))
-                .map(|(is_same, (name, cells))| view! { <tr class:same=is_same data-row=name>{cells}</tr> });
-            Some(view! {
-                <table class="plain">
-                    <thead><tr><th scope="col">"Figure"</th><th scope="col">"Before"</th><th scope="col">"After"</th></tr></thead>
-                    <tbody>{body.collect_view()}</tbody>
-                </table>
-            })
-        };
-        view! {
-            <section class="card" id="comparison" aria-label="Before and after" hidden=move || self.before.read().is_none()>
-                <div class="card-head"><h2>"Before and after"</h2><span class="hint" role="status">{status}</span></div>
-                {table}
-            </section>
-        }
-        .into_any()
+        el("section#comparison.card[aria-label=Before and after]")
+            .hidden_if(move || self.before.read().is_none())
+            .child(card_head(el("h2").text("Before and after"), el("span.hint[role=status]").live_text(status)))
+            .slot(changes)
     }
+}
+
+fn row(Row { name, title, before, after }: &Row) -> Element {
+    let (row, after) = match before == after {
+        true => (el("tr.same"), el("td").text("the same")),
+        false => (el("tr"), el("td").child(el("b").text(&after.to_string()))),
+    };
+    row.attr("data-row", name)
+        .child(el("th[scope=row]").text(title))
+        .child(el("td").text(&before.to_string()))
+        .child(after)
 }

@@ -1,11 +1,11 @@
 //! The answer as Markdown, and the timeline as a picture.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement};
 
 use super::compare::Comparison;
+use super::dom::{Element, el};
 use super::parts::{button, popover};
 use super::{Page, browser};
 use crate::model::Finding;
@@ -21,9 +21,7 @@ const SHARPNESS: i32 = 2;
 fn markdown(page: Page, comparison: Comparison) -> String {
     let shown = page.shown.read();
     let report = Markdown { analysis: &shown.analysis, files: &[], fault: page.fault.get() };
-    let is_listed = |finding: &Finding| {
-        finding.workload.is_none_or(|workload| shown.pick.is_some_and(|pick| pick.workload == workload))
-    };
+    let is_listed = |finding: &Finding| shown.is_about(finding);
     let compared = comparison.with_pair(|before, after| report.comparison(&[Pair::Both { before, after }], is_listed));
     compared.unwrap_or_else(|| {
         report.report(
@@ -56,12 +54,11 @@ async fn as_png(svg_address: &str, height: i32) -> Option<String> {
     canvas.to_data_url().ok()
 }
 
-pub fn menu(page: Page, comparison: Comparison, telling: Memo<Telling>) -> AnyView {
+pub fn menu(page: Page, comparison: Comparison, telling: Memo<Telling>) -> Element {
     let (status, uncopied) = (RwSignal::new(""), RwSignal::new(None::<String>));
     let copy = move || {
         let text = untrack(|| markdown(page, comparison));
-        spawn_local(async move {
-            let is_copied = browser::copy(&text).await;
+        browser::copy(&text.clone(), move |is_copied| {
             status.set(if is_copied { "Copied." } else { "Copy it from the box." });
             uncopied.set((!is_copied).then_some(text));
         });
@@ -75,7 +72,7 @@ pub fn menu(page: Page, comparison: Comparison, telling: Memo<Telling>) -> AnyVi
         else {
             return status.set("There is no timeline to save.");
         };
-        spawn_local(async move {
+        browser::spawn(Box::pin(async move {
             let svg = format!("data:image/svg+xml;charset=utf-8,{}", js_sys::encode_uri_component(&chart.svg));
             let (name, address) =
                 if is_png { ("timeline.png", as_png(&svg, chart.height).await) } else { ("timeline.svg", Some(svg)) };
@@ -84,18 +81,17 @@ pub fn menu(page: Page, comparison: Comparison, telling: Memo<Telling>) -> AnyVi
             } else {
                 "This browser could not make the picture."
             });
-        });
+        }));
     };
-    let panel = view! {
-        {button("Copy as Markdown", copy)}
-        {button("Save timeline as SVG", move || save(false))}
-        {button("Save timeline as PNG", move || save(true))}
-        <p role="status">{status}</p>
-        {move || uncopied.get().map(|text| view! { <textarea readonly aria-label="Markdown" prop:value=text></textarea> })}
-    };
+    let panel = el("div.card")
+        .child(button("Copy as Markdown", copy))
+        .child(button("Save timeline as SVG", move || save(false)))
+        .child(button("Save timeline as PNG", move || save(true)))
+        .child(el("p[role=status]").live_text(move || status.get().to_owned()))
+        .slot(move || uncopied.get().map(|text| el("textarea[readonly][aria-label=Markdown]").text(&text)));
     let reset = move || {
         status.set("");
         uncopied.set(None);
     };
-    popover("export", "Export", reset, panel.into_any())
+    popover("export", "Export", Box::new(reset), panel)
 }

@@ -2,108 +2,83 @@
 
 use leptos::prelude::*;
 
-use super::parts::{Content, TextBox, text_box};
+use super::dom::{Element, el};
+use super::parts::{checkbox, option, select};
 use super::state::{Page, Pointed};
+use super::text_box::{Content, text_box};
 use crate::model::{Change, Field, HandlerKind, Probe, ProbeKind, Source};
 
 const LABELS: [&str; 5] = ["Initial delay", "Period", "Timeout", "Failures", "Successes"];
 const HANDLERS: [(HandlerKind, &str); 4] =
     [(HandlerKind::Http, "HTTP"), (HandlerKind::Exec, "exec"), (HandlerKind::Tcp, "TCP"), (HandlerKind::Grpc, "gRPC")];
 
+/// Makes an edit of what was typed, or says what is wrong with it.
+type MakeChange = Box<dyn Fn(&str) -> Result<Change, &'static str>>;
+type ReadContent = Box<dyn Fn(&Probe) -> Option<Content> + Send + Sync>;
+
 #[derive(Clone, Copy)]
 struct Column {
     page: Page,
     kind: ProbeKind,
-    probe: Memo<Option<Probe>>,
 }
 
-pub fn form(page: Page) -> AnyView {
-    let columns = ProbeKind::ALL.map(|kind| Column {
-        page,
-        kind,
-        probe: Memo::new(move |_| page.with_subject(|subject| subject.container().probe(kind).cloned()).flatten()),
-    });
-    let row = move |label: &'static str, unit: &'static str, cell: &dyn Fn(Column) -> AnyView| {
-        view! {
-            <tr>
-                <th scope="row">{label}<span class="hint">{unit}</span></th>
-                {columns.map(|column| column.cell(cell(column))).collect_view()}
-            </tr>
-        }
+pub fn form(page: Page) -> Element {
+    let columns = || ProbeKind::ALL.into_iter().map(|kind| Column { page, kind });
+    let row = |label: &str, unit: &str, control: &dyn Fn(Column) -> Element| {
+        el("tr")
+            .child(el("th[scope=row]").text(label).child(el("span.hint").text(unit)))
+            .children(columns().map(|column| column.cell().child(control(column))))
     };
-    let timing = Field::ALL.map(|field| {
-        row(LABELS[field as usize], if field.key().ends_with("Seconds") { " (s)" } else { "" }, &|column| {
-            column.number(field)
-        })
+    let timing = Field::ALL.into_iter().map(|field| {
+        let unit = if field.key().ends_with("Seconds") { " (s)" } else { "" };
+        row(LABELS[field as usize], unit, &|column| column.number(field))
     });
-    view! {
-        <section class="card" id="probes" aria-label="Probes">
-            <fieldset disabled=move || page.shown.read().is_stale>
-                <table class="form">
-                    <thead><tr><th scope="col"><h2>"Probes"</h2></th>{columns.map(Column::switch).collect_view()}</tr></thead>
-                    <tbody>
-                        {timing.collect_view()}
-                        {row("Handler", "", &Column::handler)}
-                        {row("Port", "", &Column::port)}
-                        {row("Checks", "", &Column::target)}
-                    </tbody>
-                </table>
-            </fieldset>
-            <p class="refusal" role="alert">{move || page.refusal.get()}</p>
-            <p class="hint"><i>"Grey"</i>" is a Kubernetes default. An edit here edits the text."</p>
-        </section>
-    }
-    .into_any()
+    let head =
+        el("tr").child(el("th[scope=col]").child(el("h2").text("Probes"))).children(columns().map(Column::switch));
+    let body = el("tbody")
+        .children(timing)
+        .child(row("Handler", "", &Column::handler))
+        .child(row("Port", "", &Column::port))
+        .child(row("Checks", "", &Column::target));
+    let fields = el("fieldset")
+        .live(move |fields| fields.set("disabled", page.shown.read().is_stale.then_some("")))
+        .child(el("table.form").child(el("thead").child(head)).child(body));
+    el("section#probes.card[aria-label=Probes]")
+        .child(fields)
+        .child(el("p.refusal[role=alert]").live_text(move || page.refusal.get().unwrap_or_default()))
+        .child(el("p.hint").child(el("i").text("Grey")).text(" is a Kubernetes default. An edit here edits the text."))
 }
 
 impl Column {
-    fn cell(self, control: AnyView) -> AnyView {
-        let Self { page, kind, .. } = self;
-        view! {
-            <td
-                class:pointed=move || page.points_at(kind)
-                on:pointerenter=move |_| page.point(Some(Pointed::Probe(kind)))
-                on:focusin=move |_| page.point(Some(Pointed::Probe(kind)))
-                on:pointerleave=move |_| page.point(None)
-                on:focusout=move |_| page.point(None)
-            >
-                {control}
-            </td>
-        }
-        .into_any()
+    fn with_probe<T>(self, read: impl FnOnce(&Probe) -> Option<T>) -> Option<T> {
+        read(self.page.shown.read().subject()?.container().probe(self.kind)?)
     }
 
-    fn switch(self) -> AnyView {
-        let Self { page, kind, probe } = self;
+    fn is_on(self) -> bool {
+        self.with_probe(|_| Some(())).is_some()
+    }
+
+    fn cell(self) -> Element {
+        let Self { page, kind } = self;
+        el("td").class_if("pointed", move || page.points_at(kind)).pointing(page, move || Some(Pointed::Probe(kind)))
+    }
+
+    fn switch(self) -> Element {
+        let Self { page, kind } = self;
         let is_on = move || {
             // A refused click must not leave its tick behind.
             page.refusal.track();
-            probe.read().is_some()
+            self.is_on()
         };
-        view! {
-            <th scope="col" class:pointed=move || page.points_at(kind)>
-                <label>
-                    <input type="checkbox" id=kind.name() prop:checked=is_on on:change=move |event| page.edit(&Change::Switch(kind, event_target_checked(&event)), "") />
-                    {kind.title()}
-                </label>
-            </th>
-        }
-        .into_any()
+        let switch = checkbox(is_on, move |is_on| page.edit(&Change::Switch(kind, is_on), "")).attr("id", kind.name());
+        el("th[scope=col]")
+            .class_if("pointed", move || page.points_at(kind))
+            .child(el("label").child(switch).text(kind.title()))
     }
 
-    /// `change` makes an edit of what was typed, or says what is wrong with it.
-    fn text_box(
-        self,
-        key: &str,
-        label: &str,
-        is_numeric: bool,
-        content: impl Fn(&Probe) -> Option<Content> + Send + Sync + 'static,
-        change: impl Fn(&str) -> Result<Change, &'static str> + 'static,
-    ) -> AnyView {
+    fn text_box(self, key: &str, label: &str, is_numeric: bool, content: ReadContent, change: MakeChange) -> Element {
         let (page, id) = (self.page, format!("{}-{key}", self.kind.name()));
-        let content = Memo::new(move |_| {
-            self.probe.read().as_ref().and_then(&content).unwrap_or(Content { is_disabled: true, ..Content::default() })
-        });
+        let content = move || self.with_probe(&content).unwrap_or(Content { is_disabled: true, ..Content::default() });
         let source = id.clone();
         let take = move |typed: &str, is_done: bool| {
             match change(typed.trim()) {
@@ -114,16 +89,11 @@ impl Column {
             }
             page.refusal.read_untracked().is_none()
         };
-        text_box(TextBox {
-            id,
-            label: Some(format!("{} {}", self.kind.title(), label.to_lowercase())),
-            is_numeric,
-            content,
-            take: Box::new(take),
-        })
+        text_box(&id, is_numeric, Box::new(content), Box::new(take))
+            .attr("aria-label", &format!("{} {}", self.kind.title(), label.to_ascii_lowercase()))
     }
 
-    fn number(self, field: Field) -> AnyView {
+    fn number(self, field: Field) -> Element {
         let content = move |probe: &Probe| {
             let setting = probe.setting(field);
             let is_unknown = setting.source == Source::Unknown;
@@ -138,18 +108,24 @@ impl Column {
             let value = Some(typed).filter(|typed| !typed.is_empty()).map(str::parse).transpose();
             value.map(|value| Change::Field(self.kind, field, value)).map_err(|_| "That field takes a whole number.")
         };
-        self.text_box(field.key(), LABELS[field as usize], true, content, change)
+        self.text_box(field.key(), LABELS[field as usize], true, Box::new(content), Box::new(change))
     }
 
-    fn port(self) -> AnyView {
+    fn port(self) -> Element {
         let content = |probe: &Probe| {
             let handler = probe.handler.as_ref().filter(|handler| handler.kind != HandlerKind::Exec)?;
             Some(Content { value: handler.port.to_string(), ..Content::default() })
         };
-        self.text_box("port", "port", false, content, move |typed| Ok(Change::Port(self.kind, typed.to_owned())))
+        self.text_box(
+            "port",
+            "port",
+            false,
+            Box::new(content),
+            Box::new(move |typed| Ok(Change::Port(self.kind, typed.to_owned()))),
+        )
     }
 
-    fn target(self) -> AnyView {
+    fn target(self) -> Element {
         let content = |probe: &Probe| {
             let handler = probe.handler.as_ref().filter(|handler| handler.kind != HandlerKind::Tcp)?;
             Some(Content {
@@ -158,31 +134,25 @@ impl Column {
                 ..Content::default()
             })
         };
-        self.text_box("target", "checks: path, command or service", false, content, move |typed| {
-            Ok(Change::Target(self.kind, typed.to_owned()))
-        })
+        let change = move |typed: &str| Ok(Change::Target(self.kind, typed.to_owned()));
+        self.text_box("target", "checks: path, command or service", false, Box::new(content), Box::new(change))
     }
 
-    fn handler(self) -> AnyView {
-        let Self { page, kind, probe } = self;
+    fn handler(self) -> Element {
+        let Self { page, kind } = self;
         let current = move || {
             page.refusal.track();
-            probe.read().as_ref().and_then(|probe| probe.handler.as_ref()).map_or("", |handler| handler.kind.key())
+            self.with_probe(|probe| Some(probe.handler.as_ref()?.kind.key())).unwrap_or_default().to_owned()
         };
-        let change = move |event| {
-            let key = event_target_value(&event);
-            HandlerKind::ALL
-                .into_iter()
-                .filter(|handler| handler.key() == key)
-                .for_each(|handler| page.edit(&Change::Handler(kind, handler), ""));
+        let change = move |key: &str| {
+            let handler = HandlerKind::ALL.into_iter().find(|handler| handler.key() == key);
+            handler.inspect(|&handler| page.edit(&Change::Handler(kind, handler), ""));
         };
-        let option = |(handler, label): (HandlerKind, &'static str)| view! { <option value=handler.key() prop:selected=move || current() == handler.key()>{label}</option> };
-        view! {
-            <select id=format!("{}-handler", kind.name()) aria-label=format!("{} handler", kind.title()) disabled=move || probe.read().is_none() on:change=change>
-                <option value="" disabled hidden prop:selected=move || current().is_empty()></option>
-                {HANDLERS.map(option).collect_view()}
-            </select>
-        }
-        .into_any()
+        let mut options = vec![el("option[value][disabled][hidden]")];
+        options.extend(HANDLERS.iter().map(|(handler, label)| option(handler.key(), label)));
+        select(options, current, change)
+            .attr("id", &format!("{}-handler", kind.name()))
+            .attr("aria-label", &format!("{} handler", kind.title()))
+            .live(move |menu| menu.set("disabled", (!self.is_on()).then_some("")))
     }
 }

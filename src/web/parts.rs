@@ -1,155 +1,125 @@
 //! Small pieces that several components use.
 
-use leptos::html::Input;
+use leptos::ev;
 use leptos::prelude::*;
+use web_sys::HtmlDetailsElement;
 
+use super::browser;
+use super::dom::{Element, el, listen};
+use super::state::{Page, Pointed};
 use crate::report::words::{self, Style};
 
-/// A sentence with its figures in bold and its code as code. It only ever makes text nodes.
-pub fn prose(sentence: &str) -> AnyView {
-    let run = |(style, text): (Style, &str)| {
-        let text = words::printable(text);
-        match style {
-            Style::Plain => text.into_any(),
-            Style::Strong => view! { <strong>{text}</strong> }.into_any(),
-            Style::Code => view! { <code>{text}</code> }.into_any(),
-        }
-    };
-    words::runs(sentence).map(run).collect_view().into_any()
+impl Element {
+    /// A sentence with its figures in bold and its code as code. It only ever makes text nodes.
+    pub fn prose(self, sentence: &str) -> Self {
+        words::runs(sentence).fold(self, |parent, (style, text)| {
+            let text = words::printable(text);
+            match style {
+                Style::Plain => parent.text(&text),
+                Style::Strong => parent.child(el("strong").text(&text)),
+                Style::Code => parent.child(el("code").text(&text)),
+            }
+        })
+    }
+
+    /// Marks its share of the text, the form and the timeline while the pointer or the focus is on it.
+    pub fn pointing(self, page: Page, target: impl Fn() -> Option<Pointed> + Copy + 'static) -> Self {
+        self.on(ev::pointerenter, move |_| page.point(target()))
+            .on(ev::focusin, move |_| page.point(target()))
+            .leaving(page)
+    }
+
+    fn leaving(self, page: Page) -> Self {
+        self.on(ev::pointerleave, move |_| page.point(None)).on(ev::focusout, move |_| page.point(None))
+    }
 }
 
-pub fn notes(notes: &[String]) -> AnyView {
-    notes.iter().map(|note| view! { <p class="note">{prose(note)}</p> }).collect_view().into_any()
+pub fn notes(notes: &[String]) -> Vec<Element> {
+    notes.iter().map(|note| el("p.note").prose(note)).collect()
+}
+
+pub fn card_head(title: Element, hint: Element) -> Element {
+    el("div.card-head").child(title).child(hint)
+}
+
+pub fn button(label: &str, press: impl Fn() + 'static) -> Element {
+    el("button[type=button]").text(label).on(ev::click, move |_| press())
+}
+
+/// A button that looks like a link.
+pub fn link(label: &str, press: impl Fn() + 'static) -> Element {
+    button(label, press).attr("class", "link")
 }
 
 /// One of a row of buttons, of which one is pressed.
-pub fn choice(
-    label: impl Into<String>,
-    is_pressed: impl Fn() -> bool + Send + Sync + 'static,
-    press: impl Fn() + 'static,
-) -> AnyView {
-    toggle(label.into(), Box::new(is_pressed), Box::new(press))
+pub fn choice(label: &str, is_pressed: impl Fn() -> bool + 'static, press: impl Fn() + 'static) -> Element {
+    button(label, press).state("aria-pressed", is_pressed)
 }
 
-fn toggle(label: String, is_pressed: Box<dyn Fn() -> bool + Send + Sync>, press: Box<dyn Fn()>) -> AnyView {
-    view! { <button type="button" aria-pressed=move || is_pressed().to_string() on:click=move |_| press()>{label}</button> }.into_any()
+/// A button that folds something out and away again.
+pub fn disclosure(label: &str, is_open: RwSignal<bool>) -> Element {
+    button(label, move || is_open.set(!is_open.get_untracked()))
+        .attr("class", "link disclose")
+        .state("aria-expanded", move || is_open.get())
 }
 
-pub fn button(label: &'static str, press: impl Fn() + 'static) -> AnyView {
-    let press: Box<dyn Fn()> = Box::new(press);
-    view! { <button type="button" on:click=move |_| press()>{label}</button> }.into_any()
+/// A `<details>` whose content can wait until it is open.
+pub fn details(summary: Element, is_open: RwSignal<bool>) -> Element {
+    el("details")
+        .child(summary)
+        .on(ev::toggle, move |event| is_open.set(event_target::<HtmlDetailsElement>(&event).open()))
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Content {
-    pub value: String,
-    /// What applies while the box is empty.
-    pub placeholder: String,
-    pub is_unknown: bool,
-    pub is_disabled: bool,
+pub fn checkbox(is_checked: impl Fn() -> bool + 'static, change: impl Fn(bool) + 'static) -> Element {
+    el("input[type=checkbox]")
+        .live(move |input| input.set_property("checked", is_checked()))
+        .on(ev::change, move |event| change(event_target_checked(&event)))
 }
 
-pub struct TextBox {
-    pub id: String,
-    /// For screen readers, where no `<label>` holds the box.
-    pub label: Option<String>,
-    pub is_numeric: bool,
-    pub content: Memo<Content>,
-    pub take: Take,
+pub fn option(value: &str, label: &str) -> Element {
+    el("option").attr("value", value).text(&words::printable(label))
 }
 
-/// Takes what was typed, and whether the user is done. False if it is not valid.
-type Take = Box<dyn Fn(&str, bool) -> bool>;
+/// A `<select>` of these options, or groups of them.
+pub fn select(
+    options: Vec<Element>,
+    chosen: impl Fn() -> String + 'static,
+    choose: impl Fn(&str) + 'static,
+) -> Element {
+    el("select")
+        .children(options)
+        .live(move |select| select.set_property("value", chosen()))
+        .on(ev::change, move |event| choose(&event_target_value(&event)))
+}
 
-/// A box that shows a value, but leaves what is being typed into it alone.
-pub fn text_box(TextBox { id, label, is_numeric, content, take }: TextBox) -> AnyView {
-    let (node, is_invalid, is_typing) = (NodeRef::<Input>::new(), RwSignal::new(false), StoredValue::new(false));
-    let show = move || {
-        if let Some(input) = node.get_untracked() {
-            input.set_value(&content.read_untracked().value);
-            is_invalid.set(false);
-        }
-    };
-    Effect::new(move || {
-        content.track();
-        node.track();
-        if !std::mem::take(&mut *is_typing.write_value()) {
-            show();
-        }
-    });
-    let take = StoredValue::new_local(take);
-    let send = move |typed: &str, is_done: bool| {
-        let before = content.get_untracked();
-        is_invalid.set(!take.with_value(|take| take(typed, is_done)));
-        is_typing.set_value(!is_done && content.get_untracked() != before);
-    };
-    let step = move |event: leptos::ev::KeyboardEvent| {
-        let Some(by) = [("ArrowUp", 1.0), ("ArrowDown", -1.0)]
-            .into_iter()
-            .find(|(key, _)| is_numeric && event.key() == *key)
-            .map(|(_, by)| by)
-        else {
-            return;
-        };
-        let Content { value, placeholder, .. } = content.get_untracked();
-        event.prevent_default();
-        send(&(value.parse().or(placeholder.parse::<f64>()).unwrap_or(0.0) + by).max(0.0).to_string(), true);
-    };
-    view! {
-        <input
-            node_ref=node
-            id=id
-            type="text"
-            inputmode=is_numeric.then_some("decimal")
-            autocomplete="off"
-            autocapitalize="off"
-            spellcheck="false"
-            aria-label=label
-            aria-invalid=move || is_invalid.get().to_string()
-            class:numeric=is_numeric
-            class:unknown=move || content.read().is_unknown
-            placeholder=move || content.read().placeholder.clone()
-            disabled=move || content.read().is_disabled
-            on:input=move |event| send(&event_target_value(&event), false)
-            on:change=move |event| {
-                let typed = event_target_value(&event);
-                if typed.trim().is_empty() {
-                    send(&typed, true);
-                }
-            }
-            on:blur=move |_| show()
-            on:keydown=step
-        />
-    }
-    .into_any()
+pub fn table(headings: &[&str], body: Element) -> Element {
+    let headings = headings.iter().map(|heading| el("th[scope=col]").text(heading));
+    el("table.plain").child(el("thead").child(el("tr").children(headings))).child(body)
 }
 
 /// A button that opens a small panel. Escape, or a click elsewhere, closes it.
-pub fn popover(id: &'static str, label: &'static str, on_open: impl Fn() + 'static, panel: AnyView) -> AnyView {
-    let (frame, is_open) = (NodeRef::<leptos::html::Div>::new(), RwSignal::new(false));
-    let close_if_outside = move |event: &web_sys::Event| {
-        let is_inside = frame.get_untracked().is_some_and(|frame| event.composed_path().includes(&frame, 0));
-        if is_open.get_untracked() && !is_inside {
-            is_open.set(false);
-        }
-    };
-    window_event_listener(leptos::ev::click, move |event| close_if_outside(&event));
-    window_event_listener(leptos::ev::focusin, move |event| close_if_outside(&event));
-    let toggle = move |_| {
-        is_open.update(|is_open| *is_open = !*is_open);
+pub fn popover(id: &'static str, label: &str, on_open: Box<dyn Fn()>, panel: Element) -> Element {
+    let is_open = RwSignal::new(false);
+    let toggle = move || {
+        is_open.set(!is_open.get_untracked());
         is_open.get_untracked().then(&on_open);
     };
-    let escape = move |event: leptos::ev::KeyboardEvent| {
-        if event.key() == "Escape" {
+    let frame = el("div.popover")
+        .child(button(label, toggle).attr("id", id).state("aria-expanded", move || is_open.get()))
+        .child(panel.hidden_if(move || !is_open.get()))
+        .on(ev::keydown, move |event| {
+            if event.key() == "Escape" {
+                is_open.set(false);
+                browser::focus(id);
+            }
+        });
+    let close_if_outside = move |frame: &Element, event: &web_sys::Event| {
+        if is_open.get_untracked() && !event.composed_path().includes(frame, 0) {
             is_open.set(false);
-            super::browser::focus(id);
         }
     };
-    view! {
-        <div class="popover" node_ref=frame on:keydown=escape>
-            <button type="button" id=id aria-expanded=move || is_open.get().to_string() on:click=toggle>{label}</button>
-            <div class="card" hidden=move || !is_open.get()>{panel}</div>
-        </div>
-    }
-    .into_any()
+    let (clicked, focused) = (frame.clone(), frame.clone());
+    listen(&window(), ev::click, move |event| close_if_outside(&clicked, &event));
+    listen(&window(), ev::focusin, move |event| close_if_outside(&focused, &event));
+    frame
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use leptos::ev;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
-use super::parts::popover;
+use super::dom::{Element, el};
+use super::parts::{checkbox, popover};
 use super::{Page, browser};
 use crate::examples;
 use crate::input::{Reader, Reading};
@@ -57,18 +58,17 @@ pub fn restore(page: Page, view: View) {
     page.play.set(view.play);
 }
 
-pub fn menu(page: Page) -> AnyView {
+pub fn menu(page: Page) -> Element {
     let (link, is_whole, status) = (RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(String::new()));
     let make = move |whole: bool| {
         let address = window().location().href().unwrap_or_default();
         let address = format!("{}#{}", address.split('#').next().unwrap_or_default(), view(page, whole).encode());
-        is_whole.set(whole);
-        link.set(address.clone());
-        spawn_local(async move {
-            let outcome = if browser::copy(&address).await { "Copied." } else { "Copy it from the box." };
-            let warning = if address.len() > SAFE_LENGTH { " It is long, so some chats will cut it off." } else { "" };
-            status.set(format!("{outcome}{warning}"));
+        let warning = if address.len() > SAFE_LENGTH { " It is long, so some chats will cut it off." } else { "" };
+        browser::copy(&address, move |is_copied| {
+            status.set(if is_copied { "Copied." } else { "Copy it from the box." }.to_owned() + warning)
         });
+        is_whole.set(whole);
+        link.set(address);
     };
     let carries = move || match is_whole.get() {
         true => "It carries the whole text, secrets included.",
@@ -76,12 +76,13 @@ pub fn menu(page: Page) -> AnyView {
             "It carries names, probes and timing. Env values, commands, headers, annotations and Secrets are left out."
         }
     };
-    let select = |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
-    let panel = view! {
-        <input type="text" id="link" readonly aria-label="Link to this view" prop:value=link on:focus=select />
-        <p role="status">{status}</p>
-        <p class="hint">{carries}</p>
-        <label><input type="checkbox" prop:checked=is_whole on:change=move |event| make(event_target_checked(&event)) />"Include the whole text"</label>
-    };
-    popover("share", "Share", move || make(false), panel.into_any())
+    let address = el("input#link[type=text][readonly][aria-label=Link to this view]")
+        .live(move |input| input.set_property("value", link.get()))
+        .on(ev::focus, |event| event_target::<web_sys::HtmlInputElement>(&event).select());
+    let panel = el("div.card")
+        .child(address)
+        .child(el("p[role=status]").live_text(move || status.get()))
+        .child(el("p.hint").live_text(move || carries().to_owned()))
+        .child(el("label").child(checkbox(move || is_whole.get(), make)).text("Include the whole text"));
+    popover("share", "Share", Box::new(move || make(false)), panel)
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::advice::Standards;
 use crate::analysis::{Analysis, Pick};
+use crate::incident::Diagnosis;
 use crate::input::Reading;
-use crate::model::Workload;
+use crate::model::{Finding, Workload};
 use crate::timing::{Assumptions, Subject};
 
 #[derive(Clone)]
@@ -34,6 +35,15 @@ impl Shown {
 
     pub fn subject(&self) -> Option<Subject<'_>> {
         self.analysis.subject(self.pick?)
+    }
+
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.analysis.diagnosis(self.pick?.workload)
+    }
+
+    /// The finding is of the chosen workload, or of the text as a whole.
+    pub fn is_about(&self, finding: &Finding) -> bool {
+        finding.workload.is_none_or(|workload| self.pick.is_some_and(|pick| pick.workload == workload))
     }
 
     pub fn assuming(&self, given: Assumptions, standards: Standards) -> Self {

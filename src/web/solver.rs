@@ -1,90 +1,92 @@
 //! Settings from targets.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
-use super::parts::{Content, TextBox, button, prose, text_box};
+use super::dom::{Element, el};
+use super::parts::{button, checkbox};
+use super::text_box::{Content, text_box};
 use super::{Page, browser};
 use crate::advice::solver::{self, Conflict, Probes, Target, Targets};
 use crate::model::Time;
 use crate::report::proposal;
 use crate::timing::Subject;
 
-pub fn solver(page: Page) -> AnyView {
+pub fn solver(page: Page) -> Element {
     let targets = RwSignal::new(Targets::default());
     let outcome =
         Memo::new(move |_| targets.with(|targets| targets.times.iter().any(Option::is_some).then(|| targets.solve())));
-    let row = move |target: Target| {
-        let content = Memo::new(move |_| {
-            let value = targets.read().times[target as usize].map(|time| time.as_secs().to_string());
-            Content { value: value.unwrap_or_default(), placeholder: "any".to_owned(), ..Content::default() }
-        });
-        let take = move |typed: &str, _| {
-            let value = Time::parse(typed).filter(|&time| time <= Time::secs(1_000_000));
-            let is_valid = value.is_some() || typed.trim().is_empty();
-            if is_valid {
-                targets.update(|targets| targets.times[target as usize] = value);
-            }
-            is_valid
-        };
-        view! {
-            <label class="assumption">
-                <span>{target.title()}<span class="hint">" (s)"</span></span>
-                {text_box(TextBox { id: format!("target-{}", target.name()), label: None, is_numeric: true, content, take: Box::new(take) })}
-            </label>
-        }
+    let result = move || match &*outcome.read() {
+        Some(Ok(probes)) => proposed(page, *probes),
+        Some(Err(conflicts)) => conflicts.iter().flat_map(|each| conflict(targets, each)).collect(),
+        None => vec![el("p.hint").text("Give one or more, for the probes nearest to the usual advice that meet them.")],
     };
-    let result = move || match outcome.get() {
-        Some(Ok(probes)) => proposed(page, probes),
-        Some(Err(conflicts)) => conflicts.into_iter().map(|each| conflict(targets, each)).collect_view().into_any(),
-        None => {
-            view! { <p class="hint">"Give one or more, for the probes nearest to the usual advice that meet them."</p> }
-                .into_any()
-        }
-    };
-    view! {
-        <details class="card" id="solver">
-            <summary>"Settings from targets"</summary>
-            {Target::ALL.map(row).collect_view()}
-            <label class="hint" hidden=move || targets.read().times[Target::Stall as usize].is_none()>
-                <input type="checkbox" on:change=move |event| targets.update(|targets| targets.stall_keeps_traffic = event_target_checked(&event)) />
-                "The stall must not remove the pod either"
-            </label>
-            <div class="outcome" aria-live="polite">{result}</div>
-        </details>
-    }
-    .into_any()
+    let keeps_traffic = checkbox(
+        move || targets.read().stall_keeps_traffic,
+        move |is_checked| targets.write().stall_keeps_traffic = is_checked,
+    );
+    el("details#solver.card")
+        .child(el("summary").text("Settings from targets"))
+        .children(Target::ALL.into_iter().map(|target| row(targets, target)))
+        .child(
+            el("label.hint")
+                .hidden_if(move || targets.read().times[Target::Stall as usize].is_none())
+                .child(keeps_traffic)
+                .text("The stall must not remove the pod either"),
+        )
+        .child(el("div.outcome[aria-live=polite]").slot(result))
 }
 
-fn proposed(page: Page, probes: Probes) -> AnyView {
-    let shown = page.shown.get();
-    let proposal = proposal::of(&probes, shown.subject());
-    let (yaml, status) = (StoredValue::new(proposal.yaml.clone()), RwSignal::new(""));
+fn row(targets: RwSignal<Targets>, target: Target) -> Element {
+    let content = move || {
+        let value = targets.read().times[target as usize].map(|time| time.as_secs().to_string());
+        Content { value: value.unwrap_or_default(), placeholder: "any".to_owned(), ..Content::default() }
+    };
+    let take = move |typed: &str, _| {
+        let value = Time::parse(typed).filter(|&time| time <= Time::secs(1_000_000));
+        let is_valid = value.is_some() || typed.trim().is_empty();
+        if is_valid {
+            targets.write().times[target as usize] = value;
+        }
+        is_valid
+    };
+    el("label.assumption").child(el("span").text(target.title()).child(el("span.hint").text(" (s)"))).child(text_box(
+        &format!("target-{}", target.name()),
+        true,
+        Box::new(content),
+        Box::new(take),
+    ))
+}
+
+fn proposed(page: Page, probes: Probes) -> Vec<Element> {
+    let proposal = proposal::of(&probes, page.shown.read().subject());
+    let (sentence, yaml) = (el("p").prose(&proposal.sentence), el("pre").text(&proposal.yaml));
     let apply = move || {
         let shown = page.shown.get_untracked();
         page.apply(shown.pick, &solver::changes(&probes, shown.subject().map(Subject::container)), "");
         browser::focus("sentence");
     };
+    let status = RwSignal::new("");
     let copy = move || {
-        spawn_local(async move {
-            status.set(if browser::copy(&yaml.get_value()).await { "Copied." } else { "Select it above, and copy." })
+        browser::copy(&proposal.yaml, move |is_copied| {
+            status.set(if is_copied { "Copied." } else { "Select it above, and copy." })
         })
     };
-    view! {
-        <p>{prose(&proposal.sentence)}</p>
-        <pre>{proposal.yaml}</pre>
-        <div class="choices">{button("Apply to the text", apply)}{button("Copy YAML", copy)}<span class="hint">{status}</span></div>
-    }
-    .into_any()
+    let actions = el("div.choices")
+        .child(button("Apply to the text", apply))
+        .child(button("Copy YAML", copy))
+        .child(el("span.hint").live_text(move || status.get().to_owned()));
+    vec![sentence, yaml, actions]
 }
 
-fn conflict(targets: RwSignal<Targets>, conflict: Conflict) -> AnyView {
-    let way_out = move |&(target, time): &(Target, Time)| {
-        view! { <button type="button" on:click=move |_| targets.update(|targets| targets.times[target as usize] = Some(time))>{format!("{} {time}", target.title())}</button> }
+fn conflict(targets: RwSignal<Targets>, conflict: &Conflict) -> [Element; 2] {
+    let way_out = |&(target, time): &(Target, Time)| {
+        button(&format!("{} {time}", target.title()), move || {
+            targets.write().times[target as usize] = Some(time);
+            browser::focus(&format!("target-{}", target.name()));
+        })
     };
-    view! {
-        <p class="refusal">{proposal::conflict(&conflict)}</p>
-        <div class="choices">{conflict.nearest.iter().map(way_out).collect_view()}</div>
-    }
-    .into_any()
+    [
+        el("p.refusal").text(&proposal::conflict(conflict)),
+        el("div.choices").children(conflict.nearest.iter().map(way_out)),
+    ]
 }

@@ -2,9 +2,10 @@
 
 use leptos::ev;
 use leptos::prelude::*;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::JsValue;
 
-use super::browser::settled;
+use super::dom::listen;
+use super::state::textarea;
 use super::{Page, sharing};
 use crate::advice::Team;
 use crate::model::quoted;
@@ -13,17 +14,12 @@ use crate::share::View;
 const STORAGE_KEY: &str = "probetime";
 
 /// The loader fetches the team's file while the wasm is on its way.
-pub async fn team() -> Team {
-    let promise =
-        js_sys::Reflect::get(&window(), &"probetimeTeamFile".into()).ok().and_then(|value| value.dyn_into().ok());
-    let text = match promise {
-        Some(promise) => settled(promise).await.and_then(|text| text.as_string()),
-        None => None,
-    };
-    text.map(|text| Team::read(&text)).unwrap_or_default()
+pub fn team_file() -> js_sys::Promise {
+    js_sys::Promise::resolve(&js_sys::Reflect::get(&window(), &"probetimeTeamFile".into()).unwrap_or_default())
 }
 
-pub fn begin(page: Page, team: Team) {
+pub fn adopt_team(page: Page, team_file: Option<String>) {
+    let team = team_file.map(|text| Team::read(&text)).unwrap_or_default();
     if !team.mistakes.is_empty() {
         page.notice.set(Some(format!(
             "The team's file {} has a mistake, which is left out: {}",
@@ -33,18 +29,19 @@ pub fn begin(page: Page, team: Team) {
     }
     page.shown.update(|shown| *shown = shown.assuming(team.given.clone(), team.standards.clone()));
     page.team.set(team);
-    page.textarea.on_load(move |textarea| {
-        textarea.set_value(&page.text.read_untracked());
-        if !open_link(page) {
-            let kept = storage().and_then(|storage| View::decode(&storage.get_item(STORAGE_KEY).ok()??)?.ok());
-            kept.into_iter().for_each(|view| sharing::restore(page, view));
-        }
-        page.history.set(Default::default());
-    });
-    window_event_listener(ev::hashchange, move |_| _ = open_link(page));
-    window_event_listener(ev::pagehide, move |_| _ = keep(page));
+}
+
+pub fn reopen(page: Page) {
+    textarea().set_value(&page.text.read_untracked());
+    if !open_link(page) {
+        let kept = storage().and_then(|storage| View::decode(&storage.get_item(STORAGE_KEY).ok()??)?.ok());
+        kept.into_iter().for_each(|view| sharing::restore(page, view));
+    }
+    page.history.set(Default::default());
+    listen(&window(), ev::hashchange, move |_| _ = open_link(page));
+    listen(&window(), ev::pagehide, move |_| _ = keep(page));
     // Only a text too large for the tab's storage would be lost, and only then is the user asked.
-    window_event_listener(ev::beforeunload, move |event| {
+    listen(&window(), ev::beforeunload, move |event| {
         if keep(page).is_none() && page.text.read_untracked().len() > 1 << 20 {
             event.prevent_default();
         }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use leptos::html::Textarea;
 use leptos::prelude::*;
+use wasm_bindgen::{JsCast, UnwrapThrowExt};
+use web_sys::HtmlTextAreaElement;
 
 use super::shown::Shown;
 use crate::advice::{Standards, Team};
@@ -26,7 +27,6 @@ pub enum Pointed {
 
 #[derive(Clone, Copy)]
 pub struct Page {
-    pub textarea: NodeRef<Textarea>,
     pub text: RwSignal<Arc<str>>,
     /// Of the present text, readable or not.
     pub reading: RwSignal<Arc<Reading>>,
@@ -55,7 +55,6 @@ impl Page {
         let mut reader = Reader::default();
         let reading = Arc::new(reader.read(&[examples::WORKED.text]));
         Self {
-            textarea: NodeRef::new(),
             text: RwSignal::new(examples::WORKED.text.into()),
             shown: RwSignal::new(Shown::new(reading.clone(), Assumptions::default(), Standards::default())),
             reading: RwSignal::new(reading),
@@ -138,8 +137,7 @@ impl Page {
 
     /// Puts a text into the editor, touching only what differs so that the scroll position stays.
     fn write(self, text: &str) {
-        let Some(textarea) = self.textarea.get_untracked() else { return };
-        let before = self.text.get_untracked();
+        let (textarea, before) = (textarea(), self.text.get_untracked());
         let Difference { range, text: new } = Difference::between(&before, text);
         // A browser takes far longer to lay out a long text than we take to read it, so the answer goes first.
         if new.len() > LONG_TEXT || textarea.read_only() {
@@ -174,9 +172,7 @@ impl Page {
         if self.next_pick.read_value().is_some() {
             super::background::read(self);
         }
-        if let Some(textarea) = self.textarea.get_untracked() {
-            textarea.scroll_to_with_x_and_y(0.0, 0.0);
-        }
+        textarea().scroll_to_with_x_and_y(0.0, 0.0);
     }
 
     pub fn open_example(self, example: &Example) {
@@ -215,6 +211,11 @@ impl Page {
             Err(reason) => self.refusal.set(Some(reason.to_owned())),
         }
     }
+}
+
+/// The editor's text box, once the page is laid out.
+pub fn textarea() -> HtmlTextAreaElement {
+    document().get_element_by_id("source").unwrap_throw().unchecked_into()
 }
 
 pub fn utf16_length(text: &str) -> u32 {

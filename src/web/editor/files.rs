@@ -2,20 +2,20 @@
 
 use leptos::ev;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use web_sys::{File, FileList, HtmlInputElement};
 
 use crate::input::{self, MAX_BYTES};
 use crate::web::Page;
-use crate::web::browser::settled;
+use crate::web::browser::{settled, spawn};
+use crate::web::dom::{Element, el, listen};
 
-pub fn picker(page: Page) -> AnyView {
+pub fn picker(page: Page) -> Element {
     let chosen = move |event| {
         let input = event_target::<HtmlInputElement>(&event);
         open(page, input.files());
         input.set_value("");
     };
-    view! { <label class="link">"Open files"<input type="file" id="files" class="unseen" multiple on:change=chosen /></label> }.into_any()
+    el("label.link").text("Open files").child(el("input#files.unseen[type=file][multiple]").on(ev::change, chosen))
 }
 
 /// Returns whether files are being held over the page.
@@ -23,14 +23,14 @@ pub fn accept_drops(page: Page) -> RwSignal<bool> {
     let is_dragging = RwSignal::new(false);
     let has_files =
         |event: &ev::DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
-    window_event_listener(ev::dragover, move |event| {
+    listen(&window(), ev::dragover, move |event| {
         if has_files(&event) {
             event.prevent_default();
             is_dragging.set(true);
         }
     });
-    window_event_listener(ev::dragleave, move |_| is_dragging.set(false));
-    window_event_listener(ev::drop, move |event| {
+    listen(&window(), ev::dragleave, move |_| is_dragging.set(false));
+    listen(&window(), ev::drop, move |event| {
         is_dragging.set(false);
         if has_files(&event) {
             event.prevent_default();
@@ -44,12 +44,12 @@ fn open(page: Page, list: Option<FileList>) {
     let files: Vec<File> =
         list.map(|list| (0..list.length()).filter_map(|index| list.get(index)).collect()).unwrap_or_default();
     if !files.is_empty() {
-        spawn_local(async move {
+        spawn(Box::pin(async move {
             match read(&files).await {
                 Ok(text) => page.open(&text),
                 Err(reason) => page.notice.set(Some(reason)),
             }
-        });
+        }));
     }
 }
 

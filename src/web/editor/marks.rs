@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::LINE_HEIGHT;
 use crate::model::{Severity, Span};
-use crate::web::browser::pixels;
+use crate::web::dom::{Element, el};
 use crate::web::state::{Page, Pointed};
 
 /// More than the tallest editor shows.
@@ -15,35 +15,28 @@ const LINES_DRAWN: usize = 70;
 type Scroll = RwSignal<(i32, i32)>;
 
 /// Counted from 0.
-fn first_line(scroll: Scroll) -> Memo<usize> {
-    Memo::new(move |_| (scroll.get().1 / LINE_HEIGHT).max(0) as usize)
+fn first_line(scroll: Scroll) -> usize {
+    (scroll.get().1 / LINE_HEIGHT).max(0) as usize
 }
 
-fn shift(scroll: Scroll, first: Memo<usize>, follows_sideways: bool) -> impl Fn() -> String {
-    move || {
+/// Keeps a layer that starts at the first line in view level with the text.
+fn following(layer: Element, scroll: Scroll, follows_sideways: bool) -> Element {
+    layer.live(move |layer| {
         let (left, top) = scroll.get();
-        format!(
-            "translate({}px, {}px)",
-            if follows_sideways { -left } else { 0 },
-            first.get() as i32 * LINE_HEIGHT - top
-        )
-    }
+        let (x, y) = (if follows_sideways { -left } else { 0 }, first_line(scroll) as i32 * LINE_HEIGHT - top);
+        layer.set_style("transform", &format!("translate({x}px, {y}px)"));
+    })
 }
 
-pub fn gutter(page: Page, scroll: Scroll) -> AnyView {
-    let (first, lines) = (first_line(scroll), Memo::new(move |_| page.reading.read().line_starts().len() + 1));
-    let numbers = move || {
-        (first.get() + 1..=lines.get()).take(LINES_DRAWN).map(|number| number.to_string() + "\n").collect::<String>()
-    };
-    view! {
-        <div class="gutter" aria-hidden="true" style:width=move || format!("{}ch", lines.get().to_string().len().max(2))>
-            <pre style:transform=shift(scroll, first, false)>{numbers}</pre>
-        </div>
-    }
-    .into_any()
+pub fn gutter(page: Page, scroll: Scroll) -> Element {
+    let lines = move || page.reading.read().line_starts().len() + 1;
+    let numbers =
+        move || (first_line(scroll) + 1..=lines()).take(LINES_DRAWN).map(|number| format!("{number}\n")).collect();
+    el("div.gutter[aria-hidden=true]")
+        .live(move |gutter| gutter.set_style("width", &format!("{}ch", lines().to_string().len().max(2))))
+        .child(following(el("pre"), scroll, false).live_text(numbers))
 }
 
-#[derive(Clone, PartialEq)]
 struct Mark {
     class: &'static str,
     lines: Range<usize>,
@@ -81,19 +74,15 @@ fn marks_in_view(page: Page, first: usize) -> Vec<Mark> {
         .collect()
 }
 
-pub fn marks(page: Page, scroll: Scroll) -> AnyView {
-    let first = first_line(scroll);
-    let marks = Memo::new(move |_| marks_in_view(page, first.get()));
+pub fn marks(page: Page, scroll: Scroll) -> Element {
     let draw = move |Mark { class, lines, columns }| {
-        view! {
-            <div
-                class=class
-                style:top=pixels((lines.start as i32 - first.get() as i32) * LINE_HEIGHT)
-                style:height=pixels(lines.len() as i32 * LINE_HEIGHT)
-                style:left=format!("{}ch", columns.as_ref().map_or(0, |columns| columns.start))
-                style:width=format!("{}ch", columns.map_or(2000, |columns| columns.len()))
-            ></div>
-        }
+        let (mark, columns) = (el("div").attr("class", class), columns.unwrap_or(0..2000));
+        mark.set_pixels("top", (lines.start as i32 - first_line(scroll) as i32) * LINE_HEIGHT);
+        mark.set_pixels("height", lines.len() as i32 * LINE_HEIGHT);
+        mark.set_style("left", &format!("{}ch", columns.start));
+        mark.set_style("width", &format!("{}ch", columns.len()));
+        mark
     };
-    view! { <div class="marks" aria-hidden="true" style:transform=shift(scroll, first, true)>{move || marks.get().into_iter().map(draw).collect_view()}</div> }.into_any()
+    following(el("div.marks[aria-hidden=true]"), scroll, true)
+        .slot(move || marks_in_view(page, first_line(scroll)).into_iter().map(draw))
 }

@@ -7,7 +7,9 @@ use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::state::{LONG_TEXT, Page, Pointed, utf16_length};
+use super::dom::{Element, el, listen};
+use super::parts::{card_head, link};
+use super::state::{LONG_TEXT, Page, Pointed, textarea, utf16_length};
 use crate::input::MAX_BYTES;
 use crate::model::Span;
 use crate::report::words;
@@ -15,67 +17,53 @@ use crate::report::words;
 /// As in the style sheet.
 const LINE_HEIGHT: i32 = 19;
 
-pub fn editor(page: Page) -> AnyView {
+pub fn editor(page: Page) -> Element {
     let scroll = RwSignal::new((0, 0));
-    let typed = move |event: ev::Event| {
-        let kind = event.dyn_ref::<web_sys::InputEvent>().map(web_sys::InputEvent::input_type).unwrap_or_default();
-        page.typed(
-            event_target_value(&event),
-            if kind == "insertText" || kind.starts_with("deleteContent") { "keys" } else { "" },
-        );
-    };
-    let scrolled = move |event| {
-        let textarea = event_target::<web_sys::Element>(&event);
-        scroll.set((textarea.scroll_left(), textarea.scroll_top()));
-    };
     take_over_undo(page);
     let is_dragging = files::accept_drops(page);
-    let read_as = move || words::read_as(&page.reading.read()).map(|forms| format!("Read as: {forms}. "));
-    let skipped =
-        move || words::skipped(&page.reading.read()).map(|skipped| format!("Skipped: {}.", words::printable(&skipped)));
-    view! {
-        <section class="card source" class:dropping=is_dragging>
-            <div class="card-head">
-                <h2><label for="source">"Paste YAML or kubectl output"</label></h2>
-                <span class="actions">
-                    <button type="button" class="link" hidden=move || !page.history.read().can_undo() on:click=move |_| page.step_history(false)>"Undo"</button>
-                    <button type="button" class="link" on:click=move |_| clear(page)>"Clear"</button>
-                    {files::picker(page)}
-                </span>
-            </div>
-            <div class="editor">
-                {marks::gutter(page, scroll)}
-                <div class="sheet">
-                    {marks::marks(page, scroll)}
-                    <textarea
-                        id="source"
-                        node_ref=page.textarea
-                        wrap="off"
-                        spellcheck="false"
-                        autocomplete="off"
-                        autocapitalize="off"
-                        aria-describedby="read-as"
-                        placeholder="Paste here, drop files, or switch on a probe in the form."
-                        on:input=typed
-                        on:paste=move |event| _ = paste_long_text(page, &event)
-                        on:scroll=scrolled
-                        on:keyup=move |_| follow_caret(page)
-                        on:click=move |_| follow_caret(page)
-                        on:blur=move |_| page.point(None)
-                    ></textarea>
-                </div>
-            </div>
-            <progress aria-label="Reading the text" hidden=move || page.progress.read().is_none() value=move || page.progress.get()></progress>
-            <p class="hint" id="read-as">{read_as}{skipped}</p>
-        </section>
-    }
-    .into_any()
+    let actions = el("span.actions")
+        .child(link("Undo", move || page.step_history(false)).hidden_if(move || !page.history.read().can_undo()))
+        .child(link("Clear", move || clear(page)))
+        .child(files::picker(page));
+    let sheet = el("div.sheet").child(marks::marks(page, scroll)).child(text_area(page, scroll));
+    let progress = el("progress[aria-label=Reading the text]").live(move |bar| {
+        bar.set_hidden(page.progress.read().is_none());
+        bar.set_property("value", page.progress.get().unwrap_or_default());
+    });
+    let read_as = move || {
+        let reading = page.reading.read();
+        let forms = words::read_as(&reading).map_or(String::new(), |forms| format!("Read as: {forms}. "));
+        let skipped = words::skipped(&reading).map_or(String::new(), |skipped| format!("Skipped: {skipped}."));
+        words::printable(&(forms + &skipped))
+    };
+    el("section.card.source")
+        .class_if("dropping", move || is_dragging.get())
+        .child(card_head(el("h2").child(el("label[for=source]").text("Paste YAML or kubectl output")), actions))
+        .child(el("div.editor").child(marks::gutter(page, scroll)).child(sheet))
+        .child(progress)
+        .child(el("p#read-as.hint").live_text(read_as))
+}
+
+fn text_area(page: Page, scroll: RwSignal<(i32, i32)>) -> Element {
+    let typed = move |event: ev::Event| {
+        let kind = event.dyn_ref::<web_sys::InputEvent>().map(web_sys::InputEvent::input_type).unwrap_or_default();
+        let source = if kind == "insertText" || kind.starts_with("deleteContent") { "keys" } else { "" };
+        page.typed(textarea().value(), source);
+    };
+    el("textarea#source[wrap=off][spellcheck=false][autocomplete=off][autocapitalize=off][aria-describedby=read-as]")
+        .attr("placeholder", "Paste here, drop files, or switch on a probe in the form.")
+        .on(ev::input, typed)
+        .on(ev::paste, move |event| _ = paste_long_text(page, &event))
+        .on(ev::scroll, move |_| scroll.set((textarea().scroll_left(), textarea().scroll_top())))
+        .on(ev::keyup, move |_| follow_caret(page))
+        .on(ev::click, move |_| follow_caret(page))
+        .on(ev::blur, move |_| page.point(None))
 }
 
 /// Takes a long paste past the textarea, which would lay it out before we could answer.
 fn paste_long_text(page: Page, event: &ev::ClipboardEvent) -> Option<()> {
     let pasted = event.clipboard_data()?.get_data("text/plain").ok().filter(|pasted| pasted.len() > LONG_TEXT)?;
-    let (textarea, text) = (page.textarea.get_untracked()?, page.text.get_untracked());
+    let (textarea, text) = (textarea(), page.text.get_untracked());
     let (start, end) =
         (byte_offset(&text, textarea.selection_start().ok()??), byte_offset(&text, textarea.selection_end().ok()??));
     event.prevent_default();
@@ -103,7 +91,7 @@ fn byte_offset(text: &str, position: u32) -> usize {
 
 fn clear(page: Page) {
     page.open("");
-    page.textarea.get_untracked().map(|textarea| textarea.focus());
+    _ = textarea().focus();
 }
 
 /// Undo covers the text wherever it was edited from. Other boxes keep the browser's own.
@@ -112,14 +100,14 @@ fn take_over_undo(page: Page) {
         let target = event.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok());
         target.is_none_or(|target| target.matches("#source, #probes *, :not(input, textarea)").unwrap_or(false))
     };
-    window_event_listener(ev::keydown, move |event| {
-        let key = event.key().to_lowercase();
+    listen(&window(), ev::keydown, move |event| {
+        let key = event.key().to_ascii_lowercase();
         if (event.ctrl_key() || event.meta_key()) && !event.alt_key() && (key == "z" || key == "y") && is_ours(&event) {
             event.prevent_default();
             page.step_history(key == "y" || event.shift_key());
         }
     });
-    window_event_listener(ev::beforeinput, move |event| {
+    listen(&window(), ev::beforeinput, move |event| {
         if event.input_type().starts_with("history") && is_ours(&event) {
             event.prevent_default();
             page.step_history(event.input_type() == "historyRedo");
@@ -129,9 +117,7 @@ fn take_over_undo(page: Page) {
 
 /// Points at the probe that the caret is in.
 fn follow_caret(page: Page) {
-    let Some(caret) = page.textarea.get_untracked().and_then(|textarea| textarea.selection_start().ok()?) else {
-        return;
-    };
+    let Ok(Some(caret)) = textarea().selection_start() else { return };
     let (text, reading) = (page.text.get_untracked(), page.reading.get_untracked());
     let offset = byte_offset(&text, caret) as u32;
     let line = |offset| reading.line(Span { start: offset, ..Span::default() });
@@ -146,31 +132,19 @@ fn follow_caret(page: Page) {
 
 /// Scrolls the editor so that the span is near its top.
 pub fn reveal(page: Page, span: Span) {
-    if let Some(textarea) = page.textarea.get_untracked() {
-        textarea.scroll_to_with_x_and_y(
-            0.0,
-            f64::from(LINE_HEIGHT) * (page.reading.read_untracked().line(span) as f64 - 4.0),
-        );
-    }
+    let line = page.reading.read_untracked().line(span) as f64;
+    textarea().scroll_to_with_x_and_y(0.0, f64::from(LINE_HEIGHT) * (line - 4.0));
 }
 
-pub fn line_link(page: Page, span: Span) -> AnyView {
-    let line = page.reading.read_untracked().line(span);
-    let point = move || page.point(Some(Pointed::Text(span)));
-    view! {
-        <button type="button" class="link" on:click=move |_| go_to(page, span) on:pointerenter=move |_| point() on:focus=move |_| point() on:pointerleave=move |_| page.point(None)>
-            {format!("line {line}")}
-        </button>
-    }
-    .into_any()
+pub fn line_link(page: Page, span: Span) -> Element {
+    link(&format!("line {}", page.reading.read_untracked().line(span)), move || go_to(page, span))
+        .pointing(page, move || Some(Pointed::Text(span)))
 }
 
 fn go_to(page: Page, span: Span) {
-    let text = page.text.get_untracked();
+    let (textarea, text) = (textarea(), page.text.get_untracked());
     let position = |offset: u32| text.get(..offset as usize).map(utf16_length);
-    if let (Some(textarea), Some(start), Some(end)) =
-        (page.textarea.get_untracked(), position(span.start), position(span.end))
-    {
+    if let Some((start, end)) = position(span.start).zip(position(span.end)) {
         _ = textarea.set_selection_range(start, end);
         _ = textarea.focus();
         reveal(page, span);

@@ -2,12 +2,15 @@
 
 mod handles;
 mod plot;
+mod table;
 
 use leptos::prelude::*;
 
 use super::Page;
 use super::compare::Comparison;
-use super::parts::{button, choice, notes, prose};
+use super::dom::{Element, el};
+use super::parts::{button, checkbox, choice, notes};
+use crate::model::ProbeKind;
 use crate::report::stories::{self, Play, Row, Story, Telling};
 use crate::timing::back_off::Ending;
 use crate::timing::sim::Lean;
@@ -28,49 +31,44 @@ pub fn telling(page: Page, comparison: Comparison) -> Memo<Telling> {
     })
 }
 
-pub fn timeline(page: Page, telling: Memo<Telling>) -> AnyView {
-    let words = Memo::new(move |_| telling.with(|telling| (telling.sentence.clone(), telling.ranges.clone())));
-    let remarks = Memo::new(move |_| telling.read().notes.clone());
+pub fn timeline(page: Page, telling: Memo<Telling>) -> Element {
     let plot = Plot::new(page, telling);
-    let tab = move |story: Story| {
-        let applies = move || page.with_subject(|subject| story.applies_to(subject)).unwrap_or(false);
-        let tab =
-            choice(story.title(), move || telling.read().play.story == story, move || page.play.set(Play::of(story)));
-        view! { <span hidden=move || !applies()>{tab}</span> }
+    let story = move || telling.read().play.story;
+    let tab = move |own: Story| {
+        el("span")
+            .hidden_if(move || !page.with_subject(|subject| own.applies_to(subject)).unwrap_or(false))
+            .child(choice(own.title(), move || story() == own, move || page.play.set(Play::of(own))))
     };
     let told = move || {
-        let (sentence, ranges) = words.get();
-        let row = |Row { name, label, value }| view! { <div><dt>{label}</dt><dd data-range=name>{value}</dd></div> };
-        view! {
-            <p id="story">{prose(&sentence)}</p>
-            <dl class="ranges">{ranges.into_iter().map(row).collect_view()}</dl>
-        }
+        let row = |Row { name, label, value }: &Row| {
+            el("div").child(el("dt").text(label)).child(el("dd").attr("data-range", name).text(value))
+        };
+        let telling = telling.read();
+        vec![el("p#story").prose(&telling.sentence), el("dl.ranges").children(telling.ranges.iter().map(row))]
     };
-    view! {
-        <section class="card stories" aria-label="Timeline" hidden=move || !page.has_spec()>
-            <div class="tabs" role="group" aria-label="Story">{Story::ALL.map(tab).collect_view()}</div>
-            {told}
-            <div hidden=move || telling.read().scene.is_none()>
-                {plot.view()}
-                <div class="plot-tools">
-                    <div class="choices" role="group" aria-label="Run" hidden=move || telling.read().play.story == Story::LastRun>{extreme(page, "Earliest", Lean::Earliest)}{extreme(page, "Latest", Lean::Latest)}</div>
-                    {options(page, telling)}
-                    <div class="choices zoom" role="group" aria-label="Zoom">
-                        <button type="button" aria-label="Zoom out" on:click=move |_| plot.zoom_by(2.0, None)>"−"</button>
-                        <button type="button" aria-label="Zoom in" on:click=move |_| plot.zoom_by(0.5, None)>"+"</button>
-                        {button("Fit", move || plot.fit())}
-                    </div>
-                </div>
-                {plot.table()}
-            </div>
-            {move || notes(&remarks.read())}
-        </section>
-    }
-    .into_any()
+    let runs = el("div.choices[role=group][aria-label=Run]")
+        .hidden_if(move || story() == Story::LastRun)
+        .child(extreme(page, "Earliest", Lean::Earliest))
+        .child(extreme(page, "Latest", Lean::Latest));
+    let zoom = el("div.choices.zoom[role=group][aria-label=Zoom]")
+        .child(button("−", move || plot.zoom_by(2.0, None)).attr("aria-label", "Zoom out"))
+        .child(button("+", move || plot.zoom_by(0.5, None)).attr("aria-label", "Zoom in"))
+        .child(button("Fit", move || plot.fit()));
+    let chart = el("div")
+        .hidden_if(move || telling.read().scene.is_none())
+        .child(plot.view())
+        .child(el("div.plot-tools").child(runs).children(options(page, telling)).child(zoom))
+        .child(table::table(plot));
+    el("section.card.stories[aria-label=Timeline]")
+        .hidden_if(move || !page.has_spec())
+        .child(el("div.tabs[role=group][aria-label=Story]").children(Story::ALL.into_iter().map(tab)))
+        .slot(told)
+        .child(chart)
+        .slot(move || notes(&telling.read().notes))
 }
 
 /// Jumps to the run that reaches a bound and, pressed again, back to an everyday one.
-fn extreme(page: Page, label: &'static str, lean: Lean) -> AnyView {
+fn extreme(page: Page, label: &'static str, lean: Lean) -> Element {
     let is_shown = move || {
         page.play.with(|play| {
             play.lean == lean && (play.story == Story::CrashLoop || (play.at.is_none() && play.stall.is_none()))
@@ -87,27 +85,29 @@ fn extreme(page: Page, label: &'static str, lean: Lean) -> AnyView {
     choice(label, is_shown, jump)
 }
 
-fn options(page: Page, telling: Memo<Telling>) -> AnyView {
-    let play = Memo::new(move |_| telling.read().play);
+fn options(page: Page, telling: Memo<Telling>) -> [Element; 2] {
+    let play = move || telling.read().play;
     let ending = move |label, ending| {
         choice(
             label,
-            move || play.read().ending == Some(ending),
+            move || play().ending == Some(ending),
             move || page.play.update(|play| (play.ending, play.at) = (Some(ending), None)),
         )
     };
     let has = move |story, probe: fn(crate::timing::Subject<'_>) -> bool| {
-        play.read().story == story && page.with_subject(probe).unwrap_or(false)
+        play().story == story && page.with_subject(probe).unwrap_or(false)
     };
-    view! {
-        <div class="choices" role="group" aria-label="Each run ends" hidden=move || !has(Story::CrashLoop, |subject| subject.boot_guard().is_some())>
-            {ending("It exits", Ending::Exit)}
-            {ending("A probe kills it", Ending::ProbeKill)}
-        </div>
-        <label hidden=move || !has(Story::Stalls, |subject| subject.working(crate::model::ProbeKind::Liveness).is_some())>
-            <input type="checkbox" prop:checked=move || play.read().fails_liveness == Some(true) on:change=move |event| page.play.update(|play| play.fails_liveness = Some(event_target_checked(&event))) />
-            "liveness fails too"
-        </label>
-    }
-    .into_any()
+    let endings = el("div.choices[role=group][aria-label=Each run ends]")
+        .hidden_if(move || !has(Story::CrashLoop, |subject| subject.boot_guard().is_some()))
+        .child(ending("It exits", Ending::Exit))
+        .child(ending("A probe kills it", Ending::ProbeKill));
+    let fails_liveness = checkbox(
+        move || play().fails_liveness == Some(true),
+        move |fails| page.play.update(|play| play.fails_liveness = Some(fails)),
+    );
+    let stall = el("label")
+        .hidden_if(move || !has(Story::Stalls, |subject| subject.working(ProbeKind::Liveness).is_some()))
+        .child(fails_liveness)
+        .text("liveness fails too");
+    [endings, stall]
 }

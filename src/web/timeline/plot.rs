@@ -1,15 +1,15 @@
 //! The chart on the page: its size, zoom, and the explanation of each mark.
 
 use leptos::ev;
-use leptos::html::Div;
 use leptos::prelude::*;
+use wasm_bindgen::{JsCast, UnwrapThrowExt};
 
+use super::handles;
 use crate::model::Time;
 use crate::report::chart::{self, Area, Chart, View};
 use crate::report::stories::Telling;
-use crate::report::words::printable;
-use crate::web::browser::{self, pixels};
-use crate::web::parts::prose;
+use crate::web::browser;
+use crate::web::dom::{Element, el, watch};
 use crate::web::state::{Page, Pointed};
 
 #[derive(Clone, Copy)]
@@ -20,26 +20,29 @@ pub struct Plot {
     /// Holds the axis still while a handle is dragged along it.
     pub frozen: RwSignal<Option<View>>,
     zoom: RwSignal<Option<View>>,
-    node: NodeRef<Div>,
+    width: RwSignal<i32>,
     /// The mark being explained.
     active: RwSignal<Option<usize>>,
 }
 
-pub fn place(area: Area) -> [String; 4] {
-    [area.left, area.top, area.width(), area.bottom - area.top].map(pixels)
+pub fn place(element: &Element, area: Area) {
+    for (side, pixels) in
+        [("left", area.left), ("top", area.top), ("width", area.width()), ("height", area.bottom - area.top)]
+    {
+        element.set_pixels(side, pixels);
+    }
+}
+
+/// Where the pointer is in the picture.
+fn position(event: &web_sys::MouseEvent) -> (i32, i32) {
+    let picture = event.current_target().unwrap_throw().unchecked_into::<web_sys::Element>().get_bounding_client_rect();
+    (event.client_x() - picture.left() as i32, event.client_y() - picture.top() as i32)
 }
 
 impl Plot {
     pub fn new(page: Page, telling: Memo<Telling>) -> Self {
-        let (node, width, theme) = (NodeRef::<Div>::new(), RwSignal::new(800), browser::theme());
+        let (width, theme) = (RwSignal::new(800), browser::theme());
         let (zoom, frozen, active) = (RwSignal::new(None::<View>), RwSignal::new(None), RwSignal::new(None));
-        node.on_load(move |element| {
-            browser::watch_size(&element, move |element| {
-                if element.client_width() > 0 && element.client_width() != width.get_untracked() {
-                    width.set(element.client_width());
-                }
-            });
-        });
         let chart = Memo::new(move |_| {
             let telling = telling.read();
             let scene = telling.scene.as_ref()?;
@@ -48,10 +51,18 @@ impl Plot {
                 frozen.get().or(zoom.get().map(|view| view.zoomed(1.0, view.from, Time::ZERO, whole))).unwrap_or(whole);
             Some(chart::draw(scene, view, width.get(), theme.get()))
         });
-        let subject = Memo::new(move |_| (telling.read().play.story, page.shown.read().pick));
-        Effect::watch(move || subject.track(), move |(), _, _| zoom.set(None), false);
-        Effect::watch(move || chart.track(), move |(), _, _| active.set(None), false);
-        Self { page, telling, chart, frozen, zoom, node, active }
+        let mut zoomed_on = None;
+        watch(move || {
+            let subject = Some((telling.read().play.story, page.shown.read().pick));
+            if std::mem::replace(&mut zoomed_on, subject) != subject && zoom.read_untracked().is_some() {
+                zoom.set(None);
+            }
+        });
+        watch(move || {
+            drop(chart.read());
+            active.set(None);
+        });
+        Self { page, telling, chart, frozen, zoom, width, active }
     }
 
     pub fn fit(self) {
@@ -79,11 +90,6 @@ impl Plot {
     fn pan(self, pixels: f64) {
         let shift = self.chart.read_untracked().as_ref().map(|chart| chart.axis.time(pixels) - chart.axis.time(0.0));
         self.adjust(1.0, None, shift.unwrap_or_default());
-    }
-
-    fn position(self, event: &web_sys::MouseEvent) -> (i32, i32) {
-        let frame = self.node.get_untracked().map(|node| node.get_bounding_client_rect());
-        frame.map_or((0, 0), |frame| (event.client_x() - frame.left() as i32, event.client_y() - frame.top() as i32))
     }
 
     fn explain(self, mark: Option<usize>) {
@@ -132,22 +138,22 @@ impl Plot {
         event.prevent_default();
     }
 
-    pub fn view(self) -> AnyView {
-        let last_x = StoredValue::new(0);
+    fn picture(self) -> Element {
+        let last_x = RwSignal::new(0);
         let moved = move |event: ev::PointerEvent| {
-            let (x, y) = self.position(&event);
+            let (x, y) = position(&event);
             if event.buttons() == 1 && event.type_() == "pointermove" && self.zoom.read_untracked().is_some() {
-                self.pan(f64::from(last_x.get_value() - x));
+                self.pan(f64::from(last_x.get_untracked() - x));
             } else {
                 let mark = self.chart.read_untracked().as_ref().and_then(|chart| chart.mark_at(x, y));
                 self.explain(mark);
             }
-            last_x.set_value(x);
+            last_x.set(x);
         };
         let wheel = move |event: ev::WheelEvent| {
             if event.ctrl_key() || event.meta_key() {
                 let pivot =
-                    self.chart.read_untracked().as_ref().map(|chart| chart.axis.time(self.position(&event).0.into()));
+                    self.chart.read_untracked().as_ref().map(|chart| chart.axis.time(position(&event).0.into()));
                 self.zoom_by((event.delta_y().clamp(-60.0, 60.0) / 200.0).exp(), pivot);
                 event.prevent_default();
             }
@@ -157,91 +163,61 @@ impl Plot {
                 self.explain(self.step(""));
             }
         };
-        let summary = move || {
-            self.telling
-                .read()
-                .scene
-                .as_ref()
-                .map(|scene| format!("This run: {}. Arrow keys step through its marks.", scene.summary()))
+        let draw = move |picture: &Element| {
+            let summary = self.telling.read().scene.as_ref().map(|scene| scene.summary());
+            let label = summary.map(|summary| format!("This run: {summary}. Arrow keys step through its marks."));
+            picture.set("aria-label", label.as_deref());
+            // plotters escapes every text in it.
+            picture.set_inner_html(self.chart.read().as_ref().map_or("", |chart| &chart.svg));
         };
-        view! {
-            <div id="timeline" node_ref=self.node class:zoomed=move || self.zoom.read().is_some()>
-                <div
-                    class="picture"
-                    role="img"
-                    tabindex="0"
-                    aria-label=summary
-                    inner_html=move || self.chart.read().as_ref().map(|chart| chart.svg.clone()).unwrap_or_default()
-                    on:pointermove=moved
-                    on:pointerdown=moved
-                    on:pointerleave=move |event| if event.pointer_type() != "touch" { self.explain(None) }
-                    on:wheel=wheel
-                    on:keydown=move |event| self.key(&event)
-                    on:focus=focused
-                    on:blur=move |_| self.explain(None)
-                ></div>
-                {move || self.lane_highlight()}
-                <div aria-live="polite">{move || self.explanation()}</div>
-                {super::handles::handles(self)}
-            </div>
-        }
-        .into_any()
+        let left = move |event: ev::PointerEvent| {
+            if event.pointer_type() != "touch" {
+                self.explain(None);
+            }
+        };
+        el("div.picture[role=img][tabindex=0]")
+            .live(draw)
+            .on(ev::pointermove, moved)
+            .on(ev::pointerdown, moved)
+            .on(ev::pointerleave, left)
+            .on(ev::wheel, wheel)
+            .on(ev::keydown, move |event| self.key(&event))
+            .on(ev::focus, focused)
+            .on(ev::blur, move |_| self.explain(None))
     }
 
-    fn lane_highlight(self) -> Option<AnyView> {
+    pub fn view(self) -> Element {
+        let frame = el("div#timeline");
+        browser::watch_size(&frame, move |frame| {
+            if frame.client_width() > 0 && frame.client_width() != self.width.get_untracked() {
+                self.width.set(frame.client_width());
+            }
+        });
+        frame
+            .class_if("zoomed", move || self.zoom.read().is_some())
+            .child(self.picture())
+            .slot(move || self.lane_highlight())
+            .child(el("div[aria-live=polite]").slot(move || self.explanation().unwrap_or_default()))
+            .keyed(move || handles::grips(self), move |&grip| handles::slider(self, grip))
+    }
+
+    fn lane_highlight(self) -> Option<Element> {
         let chart = self.chart.read();
         // With several containers on show, one probe's name fits several lanes.
         let mut lanes = chart.as_ref()?.probe_lanes.iter().filter(|&&(kind, _)| self.page.points_at(kind));
-        let [left, top, width, height] = place(lanes.next().filter(|_| lanes.next().is_none())?.1);
-        Some(
-            view! { <div class="lane" style:left=left style:top=top style:width=width style:height=height></div> }
-                .into_any(),
-        )
+        let &(_, area) = lanes.next().filter(|_| lanes.next().is_none())?;
+        Some(el("div.lane")).inspect(|lane| place(lane, area))
     }
 
-    fn explanation(self) -> Option<AnyView> {
+    fn explanation(self) -> Option<Vec<Element>> {
         const WIDTH: i32 = 270;
         let chart = self.chart.read();
         let chart = chart.as_ref()?;
         let mark = chart.marks.get(self.active.get()?)?;
-        let [left, top, width, height] = place(mark.area);
-        let x = (mark.area.centre().0 - WIDTH / 2).min(chart.axis.right - WIDTH).max(0);
-        let view = view! {
-            <div class="ring" style:left=left style:top=top style:width=width style:height=height></div>
-            <p class="tip" role="tooltip" style:left=pixels(x) style:top=pixels(mark.area.bottom + 8)>{prose(&mark.note)}</p>
-        };
-        Some(view.into_any())
-    }
-
-    /// The same marks, for those who cannot use the picture.
-    pub fn table(self) -> AnyView {
-        let is_open = RwSignal::new(false);
-        let rows = move || {
-            let (chart, telling) = (self.chart.read(), self.telling.read());
-            let (chart, scene) = (chart.as_ref().filter(|_| is_open.get())?, telling.scene.as_ref()?);
-            let mut marks: Vec<_> = chart.marks.iter().collect();
-            marks.sort_by_key(|mark| mark.at);
-            let row = |mark: &chart::Mark| {
-                let lane = scene
-                    .lanes
-                    .iter()
-                    .map(|lane| lane.label.clone())
-                    .chain(scene.earlier.iter().map(|lane| format!("{}, before", lane.label)))
-                    .nth(mark.lane);
-                let lane = printable(lane.as_deref().unwrap_or("Milestone"));
-                view! { <tr><td>{(mark.at.max(chart.axis.view.from) - scene.origin).to_string()}</td><td>{lane}</td><td>{prose(&mark.note)}</td></tr> }
-            };
-            Some(marks.into_iter().map(row).collect_view())
-        };
-        view! {
-            <details id="run-table" on:toggle=move |event| is_open.set(event_target::<web_sys::HtmlDetailsElement>(&event).open())>
-                <summary>"This run as a table"</summary>
-                <table class="plain">
-                    <thead><tr><th scope="col">"Time"</th><th scope="col">"Lane"</th><th scope="col">"What happens"</th></tr></thead>
-                    <tbody>{rows}</tbody>
-                </table>
-            </details>
-        }
-        .into_any()
+        let (ring, tip) = (el("div.ring"), el("p.tip[role=tooltip]").prose(&mark.note));
+        place(&ring, mark.area);
+        tip.set_pixels("left", (mark.area.centre().0 - WIDTH / 2).min(chart.axis.right - WIDTH).max(0));
+        tip.set_pixels("top", mark.area.bottom + 8);
+        Some(vec![ring, tip])
     }
 }
