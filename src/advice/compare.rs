@@ -63,7 +63,7 @@ pub fn effects(before: Subject<'_>, after: Subject<'_>) -> Option<String> {
     let told: Vec<_> = changed
         .take(3)
         .map(|row| {
-            format!("{}{} {} → **{}**", row.title[..1].to_lowercase(), &row.title[1..], row.before, row.after)
+            format!("{}{} {} → **{}**", row.title[..1].to_ascii_lowercase(), &row.title[1..], row.before, row.after)
                 .replace("sIG", "SIG")
         })
         .collect();

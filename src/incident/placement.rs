@@ -1,6 +1,6 @@
 //! The scheduler's filters, in its order, over the nodes and pods in the text.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use crate::model::{Node, Origin, PodTerm, Requirement, Scheduling, Selector, Spread, Taint, Workload, quoted};
 use crate::timing::{Behaviour, Version};
@@ -105,7 +105,7 @@ pub struct Candidate<'c, 'a> {
     cluster: &'c Cluster<'a>,
     pod: &'c Workload,
     /// For each of its spread constraints, the matching pods in each domain.
-    spread: Vec<BTreeMap<&'a str, i64>>,
+    spread: Vec<HashMap<&'a str, i64>>,
     /// For each of its pod terms, the domains that hold a matching pod.
     near: Vec<Vec<&'a str>>,
     /// The labels and values that the residents' anti-affinity closes to it.
@@ -143,7 +143,7 @@ impl<'a> Cluster<'a> {
                     && !(spread.honours_affinity && label_mismatch(wants, node).is_some())
                     && !(spread.honours_taints && untolerated(wants, node, false).is_some())
             };
-            let mut counts = BTreeMap::new();
+            let mut counts = HashMap::new();
             for (node, pods) in self.nodes.iter().zip(&self.residents).filter(|(node, _)| is_eligible(node)) {
                 let matching = pods
                     .iter()
@@ -199,7 +199,7 @@ impl<'a> Cluster<'a> {
                 preferences: candidate.preferences(node),
             })
             .collect();
-        let mut tally = BTreeMap::<&str, usize>::new();
+        let mut tally = HashMap::<&str, i64>::new();
         verdicts
             .iter()
             .flat_map(|verdict| &verdict.objections)
@@ -333,7 +333,7 @@ impl Candidate<'_, '_> {
         Some(full.into_iter().chain(short).collect::<Vec<_>>()).filter(|objections| !objections.is_empty())
     }
 
-    fn skew(&self, spread: &Spread, counts: &BTreeMap<&str, i64>, node: &Node) -> Option<i64> {
+    fn skew(&self, spread: &Spread, counts: &HashMap<&str, i64>, node: &Node) -> Option<i64> {
         let fewest = counts.values().min().copied().filter(|_| counts.len() as i64 >= spread.min_domains).unwrap_or(0);
         Some(
             counts.get(node.label(&spread.topology_key)?.as_str()).unwrap_or(&0)

@@ -1,6 +1,6 @@
 //! How many replicas the loss of one node, or of one zone, leaves.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::placement::Cluster;
 use crate::model::{Node, Workload};
@@ -36,9 +36,9 @@ pub struct Survivors {
 }
 
 fn left_by_worst_loss(nodes: &[Node], homes: &[usize], domain: Domain) -> usize {
-    let mut counts = BTreeMap::<_, usize>::new();
+    let mut counts = HashMap::<&str, i64>::new();
     homes.iter().filter_map(|&home| domain.of(&nodes[home])).for_each(|name| *counts.entry(name).or_default() += 1);
-    homes.len() - counts.values().max().unwrap_or(&0)
+    homes.len() - counts.into_values().max().unwrap_or(0) as usize
 }
 
 /// Places replicas one by one, each on the fitting node that `cost` likes best.

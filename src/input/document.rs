@@ -1,8 +1,9 @@
 //! A part of the paste, tidied for its parser, with the way back to the user's own text.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+use litemap::LiteMap;
 
 use super::tree::Node;
 use super::yaml::Scalar;
@@ -173,7 +174,7 @@ impl<'a> Item<'a> {
     }
 
     /// The mapping under `key`, such as labels, as plain strings.
-    pub fn strings(self, key: &str) -> BTreeMap<String, String> {
+    pub fn strings(self, key: &str) -> LiteMap<String, String> {
         let pair = |entry: Self| Some((entry.key().to_owned(), entry.text()?.to_owned()));
         self.get(key).into_iter().flat_map(Self::entries).filter_map(pair).collect()
     }

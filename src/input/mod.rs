@@ -13,6 +13,7 @@ mod objects;
 mod paste;
 mod reader;
 mod reading;
+pub mod render;
 mod sightings;
 pub mod team_file;
 mod terraform;

@@ -1,5 +1,7 @@
 //! Terraform's `liveness_probe { period_seconds = 10 }` blocks, laid out as `terraform fmt` does.
 
+use serde_json::Value;
+
 use super::Reading;
 use super::objects::command_length;
 use super::paste::{Line, Text};
@@ -107,9 +109,10 @@ fn assign(source: Text<'_>, blocks: &[&str], name: &str, value: &str, workload: 
         &mut container.post_start
     };
     if let Some(hook) = hook.as_mut().filter(|_| kind.is_none() && block == "exec")
-        && let Ok(words) = serde_json::from_str::<Vec<String>>(value)
+        && let Ok(Value::Array(words)) = serde_json::from_slice(value.as_bytes())
+        && let Some(words) = words.iter().map(Value::as_str).collect::<Option<Vec<_>>>()
     {
-        hook.length = command_length(&words.iter().map(String::as_str).collect::<Vec<_>>());
+        hook.length = command_length(&words);
     }
     let Some(probe) = kind.and_then(|kind| container.probes[kind as usize].as_mut()) else { return };
     if let Some(field) = Field::ALL.into_iter().find(|field| spells(name, field.key())) {

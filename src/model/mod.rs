@@ -18,7 +18,8 @@ pub use finding::{Finding, Severity, Span, quoted};
 pub use probe::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, Setting, Source};
 pub use range::Range;
 pub use scheduling::{
-    Labels, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration, quantity,
+    Labels, MOST_RESOURCES, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration,
+    quantity,
 };
 pub use status::{Condition, Event, Listed, Observed, Phase, Stamp, State, Status};
 pub use time::Time;

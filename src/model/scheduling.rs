@@ -1,12 +1,15 @@
 //! Nodes, and what a pod asks of them.
 
-use std::collections::BTreeMap;
+use litemap::LiteMap;
 
 use super::Span;
 
-pub type Labels = BTreeMap<String, String>;
+pub type Labels = LiteMap<String, String>;
 /// By resource name, in thousandths of its unit.
-pub type Resources = BTreeMap<String, i128>;
+pub type Resources = LiteMap<String, i128>;
+
+/// No node has this many kinds, so a pod that asks for more fits none whichever are counted.
+pub const MOST_RESOURCES: usize = 1000;
 
 /// `500m`, `1.5Gi`, `2e3`, in thousandths.
 pub fn quantity(text: &str) -> Option<i128> {
@@ -119,11 +122,13 @@ impl Scheduling {
     pub fn total_requests(containers: impl Iterator<Item = (bool, Resources)>) -> Resources {
         let (mut running, mut peak) = (Resources::new(), Resources::new());
         for (keeps_running, requests) in containers {
-            for (name, amount) in requests {
+            for (name, amount) in requests.into_iter().take(MOST_RESOURCES.saturating_sub(peak.len())) {
                 let together = running.get(&name).unwrap_or(&0) + amount;
                 let most = peak.entry(name.clone()).or_default();
                 *most = together.max(*most);
-                running.extend(keeps_running.then_some((name, together)));
+                if keeps_running {
+                    running.insert(name, together);
+                }
             }
         }
         peak

@@ -39,7 +39,8 @@ impl Time {
 
     /// Adds up a duration such as `2m40s`, reading each number and its unit with `part`.
     pub fn sum_of_parts(text: &str, part: impl Fn(&str) -> Option<Self>) -> Option<Self> {
-        text.split_inclusive(char::is_alphabetic).try_fold(Self::ZERO, |sum, each| Some(sum + part(each)?))
+        text.split_inclusive(|c: char| c.is_ascii_alphabetic())
+            .try_fold(Self::ZERO, |sum, each| Some(sum + part(each)?))
     }
 
     fn clamped(millis: i128) -> Self {

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use litemap::LiteMap;
 
 use super::{Container, Controller, Port, Scheduling, Setting, Span, Status};
 
@@ -75,7 +75,7 @@ pub struct Workload {
     pub restart_policy: RestartPolicy,
     pub readiness_gates: Vec<String>,
     /// The labels of its pods.
-    pub labels: BTreeMap<String, String>,
+    pub labels: LiteMap<String, String>,
     pub controller: Option<Controller>,
     /// A Service in the same text that lists these pods even when they are not Ready.
     pub published_unready_by: Option<String>,
@@ -124,7 +124,7 @@ impl Workload {
             grace: Setting::default_of(Self::DEFAULT_GRACE),
             restart_policy: RestartPolicy::Always,
             readiness_gates: Vec::new(),
-            labels: BTreeMap::new(),
+            labels: LiteMap::new(),
             controller: None,
             published_unready_by: None,
             served_on: Vec::new(),
@@ -143,7 +143,7 @@ impl Workload {
 pub struct Service {
     pub name: String,
     pub namespace: Option<String>,
-    pub selector: BTreeMap<String, String>,
+    pub selector: LiteMap<String, String>,
     pub publishes_unready: bool,
     pub target_ports: Vec<Port>,
 }

@@ -62,7 +62,7 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             subject.pod.namespace.as_deref().unwrap_or_default(),
             rules.join(" ")
         )
-        .to_lowercase();
+        .to_ascii_lowercase();
         Some(Row {
             pick,
             workload,
@@ -98,7 +98,7 @@ fn matches(row: &Row, word: &str) -> bool {
 
 /// The positions of the rows that pass the filter, in order. Figures and findings sort worst first.
 pub fn arrange(rows: &[Row], filter: &str, order: Option<(Column, bool)>) -> Vec<usize> {
-    let filter = filter.to_lowercase();
+    let filter = filter.to_ascii_lowercase();
     let mut shown: Vec<usize> =
         (0..rows.len()).filter(|&at| filter.split_whitespace().all(|word| matches(&rows[at], word))).collect();
     let Some((column, reversed)) = order else { return shown };

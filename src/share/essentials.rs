@@ -1,10 +1,11 @@
 //! Writes workloads out again with only what their figures need. It starts from the model, not
 //! from the text, so nothing can slip through that the model does not hold.
 
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 use super::surroundings;
 use crate::input::Reading;
+use crate::input::render::{self, Fields, field, list};
 use crate::model::{
     Amount, Container, Controller, Field, HandlerKind, Hook, Origin, Port, Probe, Role, Setting, Source, Strategy,
     Workload,
@@ -16,36 +17,23 @@ const UNKNOWN: &str = "${UNKNOWN}";
 
 pub fn essentials(reading: &Reading) -> String {
     let has_nodes = !reading.nodes.is_empty();
-    let as_yaml = |object| serde_yaml::to_string(&without_blanks(object)).ok();
-    let mut documents = Vec::new();
+    let (mut objects, mut rows) = (Vec::new(), String::new());
     for (index, pod) in reading.workloads.iter().enumerate() {
-        documents.extend(objects(pod, index, has_nodes).into_iter().filter_map(as_yaml));
+        if pod.origin != Origin::Listing {
+            // Real labels matter only to placement.
+            let labels = if has_nodes { surroundings::labels(&pod.labels) } else { field("app", format!("w{index}")) };
+            let labels = labels.into();
+            objects.push(workload(pod, pod_spec(pod, has_nodes), &labels));
+            objects.append(&mut services(pod, &labels));
+        }
+        rows += &surroundings::rows(pod, pod.name.as_deref().unwrap_or(NAMELESS));
     }
-    documents.extend(reading.nodes.iter().map(surroundings::node).filter_map(as_yaml));
-    let rows: Vec<_> = reading
-        .workloads
-        .iter()
-        .flat_map(|pod| surroundings::rows(pod, pod.name.as_deref().unwrap_or(NAMELESS)))
-        .collect();
-    documents.extend((!rows.is_empty()).then(|| rows.join("\n") + "\n"));
+    objects.extend(reading.nodes.iter().map(surroundings::node));
+    let mut documents: Vec<_> = objects.into_iter().map(render::document).collect();
+    if !rows.is_empty() {
+        documents.push(rows);
+    }
     documents.join("---\n")
-}
-
-/// Drops nulls, and the lists and mappings that are then empty; a probe counts even when empty.
-fn without_blanks(value: Value) -> Value {
-    let is_blank = |key: &str, value: &Value| {
-        value.is_null() || (!key.ends_with("Probe") && (*value == json!([]) || *value == json!({})))
-    };
-    match value {
-        Value::Object(fields) => fields
-            .into_iter()
-            .map(|(key, value)| (key, without_blanks(value)))
-            .filter(|(key, value)| !is_blank(key, value))
-            .collect::<Map<_, _>>()
-            .into(),
-        Value::Array(items) => items.into_iter().map(without_blanks).collect(),
-        other => other,
-    }
 }
 
 fn setting(setting: Setting) -> Value {
@@ -64,149 +52,156 @@ fn port(port: &Port) -> Value {
     }
 }
 
-fn objects(pod: &Workload, index: usize, has_nodes: bool) -> Vec<Value> {
-    if pod.origin == Origin::Listing {
-        return Vec::new();
-    }
+fn pod_spec(pod: &Workload, has_nodes: bool) -> Fields {
     let is_whole = pod.origin == Origin::Manifest
         || (pod.origin == Origin::Describe && pod.containers.iter().any(|container| container.names_all_ports));
-    let of_role = |is_app: bool| {
-        pod.containers
-            .iter()
-            .filter(move |each| (each.role == Role::App) == is_app)
-            .map(|each| container(each, is_whole))
-            .collect::<Value>()
-    };
-    let mut spec = json!({
-        "terminationGracePeriodSeconds": setting(pod.grace),
-        "restartPolicy": (pod.restart_policy != Default::default()).then(|| pod.restart_policy.name()),
-        "readinessGates": pod.readiness_gates.iter().map(|gate| json!({"conditionType": gate})).collect::<Value>(),
-        "initContainers": of_role(false),
-        "containers": of_role(true),
-    });
-    for (key, value) in surroundings::scheduling(&pod.scheduling, has_nodes).as_object().into_iter().flatten() {
-        spec[key] = value.clone();
+    let (mut inits, mut apps) = (Vec::new(), Vec::new());
+    for each in &pod.containers {
+        let is_app = each.role == Role::App;
+        let host_ports = if has_nodes && is_app && apps.is_empty() { &pod.scheduling.host_ports[..] } else { &[] };
+        if is_app { &mut apps } else { &mut inits }.push(container(each, is_whole, host_ports));
     }
-    if let Some(first) = spec["containers"].get_mut(0).filter(|_| has_nodes) {
-        first["ports"]
-            .as_array_mut()
-            .into_iter()
-            .for_each(|ports| ports.extend(pod.scheduling.host_ports.iter().map(|port| json!({"hostPort": port}))));
-    }
-    // Real labels matter only to placement.
-    let labels = if has_nodes { json!(pod.labels) } else { json!({"app": format!("w{index}")}) };
-    let metadata = json!({"name": pod.name, "namespace": pod.namespace});
-    let template = json!({"metadata": {"labels": labels}, "spec": spec});
-    let object = match (pod.kind.as_deref(), &pod.controller) {
-        (kind, _) if kind == Some("Pod") || (kind.is_none() && pod.status.is_some()) => {
-            let is_deleting = pod.status.as_ref().is_some_and(|status| status.is_deleting);
-            let name = pod.name.as_deref().or(pod.status.as_ref().map(|_| NAMELESS));
-            let metadata = json!({"name": name, "namespace": pod.namespace, "labels": labels, "deletionTimestamp": is_deleting.then_some("not-shared"), "ownerReferences": pod.owner.as_ref().map(|kind| json!([{"kind": kind}]))});
-            json!({"kind": "Pod", "metadata": metadata, "spec": spec, "status": surroundings::status(pod)})
-        }
-        (None, _) if pod.name.is_none() => return vec![spec],
-        (None, _) => return vec![json!({ pod.name.as_deref().unwrap_or_default(): spec })],
-        (Some("CronJob"), _) => {
-            json!({"kind": "CronJob", "metadata": metadata, "spec": {"jobTemplate": {"spec": {"template": template}}}})
-        }
-        (Some("PodTemplate"), _) => json!({"kind": "PodTemplate", "metadata": metadata, "template": template}),
-        (Some(kind), controller) => {
-            let mut spec = controller.as_ref().map_or(json!({}), rollout);
-            (spec["selector"], spec["template"]) = (json!({"matchLabels": labels}), template);
-            let is_built_in = controller.is_some() || matches!(kind, "Job" | "ReplicaSet" | "ReplicationController");
-            let nodes = controller.as_ref().filter(|_| kind == "DaemonSet").and_then(|controller| controller.replicas);
-            json!({"apiVersion": (!is_built_in).then_some("example.com/v1"), "kind": kind, "metadata": metadata, "spec": spec, "status": {"desiredNumberScheduled": nodes}})
-        }
-    };
-    let service = |name: &str, fields: (&str, Value)| json!({"kind": "Service", "metadata": {"name": name}, "spec": {"selector": labels, fields.0: fields.1}});
-    let serving = (!pod.served_on.is_empty()).then(|| {
-        service("traffic", ("ports", pod.served_on.iter().map(|target| json!({"targetPort": port(target)})).collect()))
-    });
-    let publishing =
-        pod.published_unready_by.as_ref().map(|name| service(name, ("publishNotReadyAddresses", true.into())));
-    [Some(object), serving, publishing].into_iter().flatten().collect()
+    let spec = field("terminationGracePeriodSeconds", setting(pod.grace))
+        .with("restartPolicy", (pod.restart_policy != Default::default()).then(|| pod.restart_policy.name()))
+        .with("readinessGates", list(&pod.readiness_gates, |gate| field("conditionType", gate.as_str())))
+        .with("initContainers", inits)
+        .with("containers", apps);
+    surroundings::with_scheduling(spec, &pod.scheduling, has_nodes)
 }
 
-fn rollout(controller: &Controller) -> Value {
+fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
+    let named = |name: Option<&str>| field("name", name).with("namespace", pod.namespace.as_deref());
+    let kind = match (pod.kind.as_deref(), &pod.status) {
+        (Some("Pod"), status) | (None, status @ Some(_)) => {
+            let is_deleting = status.as_ref().is_some_and(|status| status.is_deleting);
+            let metadata = named(pod.name.as_deref().or(status.as_ref().map(|_| NAMELESS)))
+                .with("labels", labels.clone())
+                .with("deletionTimestamp", is_deleting.then_some("not-shared"))
+                .with("ownerReferences", list(pod.owner.as_slice(), |kind| field("kind", kind.as_str())));
+            let object = field("kind", "Pod").with("metadata", metadata).with("spec", spec);
+            return object.with("status", surroundings::status(pod));
+        }
+        (None, None) => return if let Some(name) = &pod.name { field(name, spec) } else { spec },
+        (Some(kind), _) => kind,
+    };
+    let template = field("metadata", field("labels", labels.clone())).with("spec", spec);
+    let is_built_in = pod.controller.is_some()
+        || ["CronJob", "PodTemplate", "Job", "ReplicaSet", "ReplicationController"].contains(&kind);
+    let object = field("apiVersion", (!is_built_in).then_some("example.com/v1"))
+        .with("kind", kind)
+        .with("metadata", named(pod.name.as_deref()));
+    match kind {
+        "CronJob" => object.with("spec", field("jobTemplate", field("spec", field("template", template)))),
+        "PodTemplate" => object.with("template", template),
+        _ => {
+            let controller = pod.controller.as_ref();
+            let spec =
+                controller.map(rollout).unwrap_or_default().with("selector", field("matchLabels", labels.clone()));
+            let nodes = controller.filter(|_| kind == "DaemonSet").and_then(|controller| controller.replicas);
+            object.with("spec", spec.with("template", template)).with("status", field("desiredNumberScheduled", nodes))
+        }
+    }
+}
+
+fn services(pod: &Workload, labels: &Value) -> Vec<Fields> {
+    let mut services = Vec::new();
+    let mut add = |name: &str, spec: Fields| {
+        let spec = spec.with("selector", labels.clone());
+        services.push(field("kind", "Service").with("metadata", field("name", name)).with("spec", spec));
+    };
+    if !pod.served_on.is_empty() {
+        add("traffic", field("ports", list(&pod.served_on, |target| field("targetPort", port(target)))));
+    }
+    if let Some(name) = &pod.published_unready_by {
+        add(name, field("publishNotReadyAddresses", true));
+    }
+    services
+}
+
+fn rollout(controller: &Controller) -> Fields {
     let amount = |amount| match amount {
-        Amount::Pods(pods) => json!(pods),
-        Amount::Percent(percent) => json!(format!("{percent}%")),
+        Amount::Pods(pods) => Value::from(pods),
+        Amount::Percent(percent) => format!("{percent}%").into(),
     };
-    let rolling = |surge, unavailable| json!({"rollingUpdate": {"maxSurge": amount(surge), "maxUnavailable": amount(unavailable)}});
-    let mut spec = match controller.strategy {
-        Strategy::Rolling { surge, unavailable } => json!({"strategy": rolling(surge, unavailable)}),
-        Strategy::Recreate => json!({"strategy": {"type": "Recreate"}}),
-        Strategy::StatefulSet { partition, parallel } => {
-            json!({"podManagementPolicy": parallel.then_some("Parallel"), "updateStrategy": {"rollingUpdate": {"partition": partition}}})
-        }
-        Strategy::DaemonSet { surge, unavailable } => json!({"updateStrategy": rolling(surge, unavailable)}),
-        Strategy::OnDelete => json!({"updateStrategy": {"type": "OnDelete"}}),
+    let rolling = |surge, unavailable| {
+        field("rollingUpdate", field("maxSurge", amount(surge)).with("maxUnavailable", amount(unavailable)))
     };
-    if !matches!(controller.strategy, Strategy::DaemonSet { .. }) {
-        spec["replicas"] = controller.replicas.into();
-    }
-    spec["minReadySeconds"] = if controller.unknown {
-        UNKNOWN.into()
-    } else {
-        Some(controller.min_ready.value).filter(|&seconds| seconds > 0).into()
+    let spec = match controller.strategy {
+        Strategy::Rolling { surge, unavailable } => field("strategy", rolling(surge, unavailable)),
+        Strategy::Recreate => field("strategy", field("type", "Recreate")),
+        Strategy::StatefulSet { partition, parallel } => field("podManagementPolicy", parallel.then_some("Parallel"))
+            .with("updateStrategy", field("rollingUpdate", field("partition", partition))),
+        Strategy::DaemonSet { surge, unavailable } => field("updateStrategy", rolling(surge, unavailable)),
+        Strategy::OnDelete => field("updateStrategy", field("type", "OnDelete")),
     };
-    spec["progressDeadlineSeconds"] = controller.deadline.map(setting).into();
-    spec
+    let min_ready = Some(controller.min_ready.value).filter(|&seconds| seconds > 0);
+    spec.with("replicas", controller.replicas.filter(|_| !matches!(controller.strategy, Strategy::DaemonSet { .. })))
+        .with("minReadySeconds", if controller.unknown { UNKNOWN.into() } else { Value::from(min_ready) })
+        .with("progressDeadlineSeconds", controller.deadline.map(setting))
 }
 
-fn container(container: &Container, is_whole: bool) -> Value {
-    let mut ports: Vec<Value> = Vec::new();
+fn container(container: &Container, is_whole: bool, host_ports: &[i64]) -> Value {
+    let mut ports: Vec<Fields> = Vec::new();
+    let mut is_last_named = true;
     for each in &container.ports {
-        match (each, ports.last_mut()) {
-            (Port::Name(name), Some(last)) if last.get("name").is_none() => last["name"] = name.as_str().into(),
-            (Port::Name(name), _) => ports.push(json!({"name": name})),
-            _ => ports.push(json!({"containerPort": port(each)})),
-        }
+        let is_name = matches!(each, Port::Name(_));
+        let entry = ports.pop_if(|_| is_name && !is_last_named).unwrap_or_default();
+        ports.push(entry.with(if is_name { "name" } else { "containerPort" }, port(each)));
+        is_last_named = is_name;
     }
     // Where the text did not hold every port name, none may be missed here either.
-    ports.extend((is_whole && !container.names_all_ports).then(|| json!({"name": UNKNOWN})));
-    let mut fields = json!({
-        "name": container.name.as_deref().unwrap_or("app"),
-        "image": is_whole.then_some("not-shared"),
-        "restartPolicy": container.restart_policy.map(|policy| policy.name()),
-        "ports": ports,
-        "lifecycle": {"postStart": container.post_start.map(hook), "preStop": container.pre_stop.map(hook)},
-    });
-    if container.name.is_none() && container.has_probes() && container.observed.is_none() {
-        fields["name"] = Value::Null;
+    if is_whole && !container.names_all_ports {
+        ports.push(field("name", UNKNOWN));
     }
+    host_ports.iter().for_each(|&port| ports.push(field("hostPort", port)));
+    let needs_name = !container.has_probes() || container.observed.is_some();
+    let mut fields = field("name", container.name.as_deref().or(needs_name.then_some("app")))
+        .with("image", is_whole.then_some("not-shared"))
+        .with("restartPolicy", container.restart_policy.map(|policy| policy.name()))
+        .with("ports", ports)
+        .with(
+            "lifecycle",
+            field("postStart", container.post_start.map(hook)).with("preStop", container.pre_stop.map(hook)),
+        );
     for each in container.all_probes() {
-        fields[each.kind.key()] = probe(each, container);
+        fields.set(each.kind.key(), probe(each, container).into());
     }
-    fields
+    fields.into()
 }
 
-fn hook(hook: Hook) -> Value {
+fn command(words: Vec<&str>) -> Fields {
+    field("command", words)
+}
+
+fn hook(hook: Hook) -> Fields {
     let seconds = hook.length.min.as_secs();
     match (hook.is_sleep_action, hook.length.is_bounded()) {
-        (true, true) => json!({"sleep": {"seconds": seconds as i64}}),
-        (_, true) => json!({"exec": {"command": ["sleep", seconds.to_string()]}}),
-        (_, false) => json!({"exec": {"command": ["sh", "-c", format!("sleep {seconds}; not-shared")]}}),
+        (true, true) => field("sleep", field("seconds", seconds as i64)),
+        (_, true) => field("exec", command(vec!["sleep", &seconds.to_string()])),
+        (_, false) => field("exec", command(vec!["sh", "-c", &format!("sleep {seconds}; not-shared")])),
     }
 }
 
-fn probe(probe: &Probe, container: &Container) -> Value {
-    let handler = probe.handler.as_ref().map(|handler| {
+fn probe(probe: &Probe, container: &Container) -> Fields {
+    let mut fields = Fields::default();
+    if let Some(handler) = &probe.handler {
         // Probes that make the same check still do, and others still do not.
-        let first_alike = container.all_probes().position(|other| other.handler.as_ref().is_some_and(|other| other.target == handler.target));
-        let stand_in = format!("not-shared-{}", first_alike.unwrap_or(0) + 1);
-        let fields = match handler.kind {
-            HandlerKind::Exec => json!({"command": [stand_in]}),
-            HandlerKind::Http => json!({"path": handler.target.split_once('?').map_or(handler.target.clone(), |(path, _)| format!("{path}?{stand_in}")), "port": port(&handler.port)}),
-            HandlerKind::Tcp => json!({"port": port(&handler.port)}),
-            HandlerKind::Grpc => json!({"port": port(&handler.port), "service": (!handler.target.is_empty()).then_some(stand_in)}),
+        let is_alike = |other: &Probe| other.handler.as_ref().is_some_and(|other| other.target == handler.target);
+        let stand_in = format!("not-shared-{}", container.all_probes().position(is_alike).unwrap_or(0) + 1);
+        let check = match (handler.kind, handler.target.split_once('?')) {
+            (HandlerKind::Exec, _) => command(vec![&stand_in]),
+            (HandlerKind::Http, Some((path, _))) => field("path", format!("{path}?{stand_in}")),
+            (HandlerKind::Http, None) => field("path", handler.target.as_str()),
+            (HandlerKind::Grpc, _) if !handler.target.is_empty() => field("service", stand_in),
+            (HandlerKind::Grpc | HandlerKind::Tcp, _) => Fields::default(),
         };
-        (handler.kind.key(), fields)
-    });
-    let timing = Field::ALL.map(|field| (field.key(), setting(probe.setting(field))));
-    handler
-        .into_iter()
-        .chain(timing)
-        .chain([("terminationGracePeriodSeconds", probe.grace.map(setting).into())])
-        .collect()
+        fields = field(
+            handler.kind.key(),
+            check.with("port", (handler.kind != HandlerKind::Exec).then(|| port(&handler.port))),
+        );
+    }
+    for each in Field::ALL {
+        fields.set(each.key(), setting(probe.setting(each)));
+    }
+    fields.with("terminationGracePeriodSeconds", probe.grace.map(setting))
 }

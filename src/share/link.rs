@@ -3,10 +3,11 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::analysis::Pick;
 use crate::input::MAX_BYTES;
+use crate::input::render::{self, Fields, field};
 use crate::model::Time;
 use crate::report::stories::{Play, Story};
 use crate::timing::back_off::Ending;
@@ -49,40 +50,31 @@ fn named<T: Copy + Default>(all: &[T], name: fn(T) -> &'static str, value: &Valu
 impl View {
     pub fn encode(&self) -> String {
         let Self { given, play, .. } = self;
-        let facts = given.facts.iter().map(|(container, facts)| {
-            (
-                container.clone(),
-                Fact::ALL
-                    .into_iter()
-                    .filter(|&fact| facts[fact as usize].is_some())
-                    .map(|fact| (fact.name(), time_value(facts[fact as usize])))
-                    .collect::<Value>(),
-            )
-        });
-        let mut state = json!({
-            "text": self.text,
-            "before": self.before,
-            "pick": self.pick.map(|pick| [pick.workload, pick.container]),
-            "kubernetes": given.version.to_string(),
-            "lag": time_value(given.lag),
-            "backOffCap": time_value(given.back_off_cap),
-            "nodes": given.nodes,
-            "facts": facts.collect::<serde_json::Map<_, _>>(),
-            "platform": self.platform,
-            "fault": self.fault.name(),
-            "story": play.story.name(),
-            "run": play.lean.name(),
-            "at": time_value(play.at),
-            "stall": time_value(play.stall),
-            "failsLiveness": play.fails_liveness,
-            "killed": play.ending.map(|ending| ending == Ending::ProbeKill),
-        });
-        state.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-        let level = if self.text.len() > 100_000 { 1 } else { 9 };
-        format!(
-            "{PREFIX}{}",
-            URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(state.to_string().as_bytes(), level))
-        )
+        let mut facts = Fields::default();
+        for (container, told) in given.facts.iter() {
+            let each = Fact::ALL
+                .iter()
+                .fold(Fields::default(), |each, &fact| each.with(fact.name(), time_value(told[fact as usize])));
+            facts.set(container, each.into());
+        }
+        let state = field("text", self.text.as_str())
+            .with("before", self.before.as_deref())
+            .with("pick", self.pick.map(|pick| vec![pick.workload, pick.container]))
+            .with("kubernetes", given.version.to_string())
+            .with("lag", time_value(given.lag))
+            .with("backOffCap", time_value(given.back_off_cap))
+            .with("nodes", given.nodes)
+            .with("facts", facts)
+            .with("platform", self.platform.as_deref())
+            .with("fault", self.fault.name())
+            .with("story", play.story.name())
+            .with("run", play.lean.name())
+            .with("at", time_value(play.at))
+            .with("stall", time_value(play.stall))
+            .with("failsLiveness", play.fails_liveness)
+            .with("killed", play.ending.map(|ending| ending == Ending::ProbeKill));
+        let (json, level) = (render::flow(&state.into(), true), if self.text.len() > 100_000 { 1 } else { 9 });
+        PREFIX.to_owned() + &URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), level))
     }
 
     /// None if the fragment is not one of ours.
@@ -100,24 +92,20 @@ impl View {
         .ok()?;
         let length =
             |value: &Value| time_of(value).filter(|time| (Time::ZERO..=Time::secs(1_000_000_000_000)).contains(time));
-        let mut given = Assumptions {
+        let told = |(container, facts): (&String, &Value)| {
+            let time = |fact: Fact| {
+                let value = &facts[fact.name()];
+                time_of(value).filter(|time| fact == Fact::Stop && time.is_forever()).or(length(value))
+            };
+            (container.clone(), Fact::ALL.map(time))
+        };
+        let given = Assumptions {
             version: state["kubernetes"].as_str()?.parse().ok()?,
             lag: length(&state["lag"]),
             back_off_cap: length(&state["backOffCap"]),
             nodes: state["nodes"].as_i64().map(|nodes| nodes.clamp(1, 1_000_000)),
-            ..Assumptions::default()
+            facts: state["facts"].as_object().map(|facts| facts.iter().map(told).collect()).unwrap_or_default(),
         };
-        for (container, facts) in state["facts"].as_object().into_iter().flatten() {
-            for fact in Fact::ALL {
-                given.set(
-                    container,
-                    fact,
-                    time_of(&facts[fact.name()])
-                        .filter(|time| fact == Fact::Stop && time.is_forever())
-                        .or(length(&facts[fact.name()])),
-                );
-            }
-        }
         let position = |index: usize| usize::try_from(state["pick"][index].as_u64()?).ok();
         let play = Play {
             lean: named(&Lean::ALL, Lean::name, &state["run"]),

@@ -12,8 +12,10 @@ pub struct Rule {
     pub good: &'static str,
     /// The command's options under which the examples are read.
     pub options: &'static str,
-    pub check: fn(&Case<'_>) -> Option<Advice>,
+    pub check: Check,
 }
+
+pub type Check = fn(&Case<'_>) -> Option<Advice>;
 
 pub struct Case<'a> {
     pub subject: Subject<'a>,

@@ -33,7 +33,7 @@ spec:
 fn check(case: &Case<'_>) -> Option<Advice> {
     let liveness = case.probe(ProbeKind::Liveness)?;
     let handler = liveness.handler.as_ref().filter(|handler| handler.kind == HandlerKind::Http)?;
-    let path = handler.target.split('?').next()?.trim_end_matches('/').to_lowercase();
+    let path = handler.target.split('?').next()?.trim_end_matches('/').to_ascii_lowercase();
     let is_deep = ["ready", "readyz", "readiness", "/actuator/health", "/deep", "/db"]
         .iter()
         .any(|ending| path.ends_with(ending));

@@ -10,8 +10,10 @@ fn age(word: &str) -> Option<Time> {
     let part = |part: &str| {
         part.strip_suffix('y').map_or_else(|| Time::parse(part), |years| Some(Time::parse(years)? * 31_536_000))
     };
-    Time::sum_of_parts(word.trim_matches(['(', ')']), |each| part(each).filter(|_| each.ends_with(char::is_alphabetic)))
-        .filter(|_| word.contains(|c: char| c.is_ascii_digit()))
+    Time::sum_of_parts(word.trim_matches(['(', ')']), |each| {
+        part(each).filter(|_| each.ends_with(|c: char| c.is_ascii_alphabetic()))
+    })
+    .filter(|_| word.contains(|c: char| c.is_ascii_digit()))
 }
 
 pub fn is_header(line: Line<'_>) -> bool {
@@ -44,7 +46,8 @@ fn event(source: Text<'_>, line: Line<'_>, words: &[&str]) -> Option<Sighting> {
     let mut first_of_message = if at == 0 { 3 + if repeats.is_some() { 3 } else { 0 } } else { at + 2 };
     let object = words.get(first_of_message).filter(|_| at > 0).and_then(|word| word.split_once('/'));
     if object.is_some()
-        || (at == 0 && words.get(first_of_message).is_some_and(|from| from.starts_with(char::is_lowercase)))
+        || (at == 0
+            && words.get(first_of_message).is_some_and(|from| from.starts_with(|c: char| c.is_ascii_lowercase())))
     {
         first_of_message += 1 + usize::from(words[first_of_message].ends_with(','));
     }

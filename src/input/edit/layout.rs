@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use serde_yaml::Value;
+use serde_json::Value;
 
-use super::render;
 use super::splice::{Outcome, Splicer};
 use crate::input::document::{CUT_KEY, HOLE};
+use crate::input::render;
 use crate::input::tree::{self, Node};
 
 fn is_flow(map: &Node) -> bool {
@@ -88,7 +88,7 @@ impl Splicer<'_> {
 
     pub(super) fn replace_value(&mut self, map: &Node, index: usize, value: &Value) {
         let (key, old) = &map.own_entries()[index];
-        if old.text().is_some() && old.start < old.end && !value.is_mapping() {
+        if old.text().is_some() && old.start < old.end && !value.is_object() {
             self.replace(old, render::flow(value, self.is_json(map)));
         } else {
             self.replace_entry(map, index, key.text().unwrap_or_default(), value);

@@ -2,12 +2,12 @@
 
 mod history;
 mod layout;
-mod render;
 mod splice;
 
-use serde_yaml::{Mapping, Value};
+use serde_json::Value;
 
 use super::Reading;
+use super::render::{self, field};
 use crate::model::{Change, Container, HandlerKind, Port, Probe, ProbeKind, Site, Span, Step, Workload};
 pub use history::{Difference, History};
 use splice::Splicer;
@@ -35,13 +35,9 @@ pub fn edit(
     };
     match *change {
         Change::PreStopSleep { seconds, as_action } => {
-            let command = mapping([("command", ["sleep".to_owned(), seconds.to_string()].into_iter().collect())]);
-            let hook = if as_action {
-                mapping([("sleep", mapping([("seconds", seconds.into())]))])
-            } else {
-                mapping([("exec", command)])
-            };
-            splicer.set(&under(site, &["lifecycle", "preStop"]), Some(hook))?;
+            let command = field("command", vec!["sleep", &seconds.to_string()]);
+            let hook = if as_action { field("sleep", field("seconds", seconds)) } else { field("exec", command) };
+            splicer.set(&under(site, &["lifecycle", "preStop"]), Some(hook.into()))?;
         }
         Change::Grace(seconds) => {
             // A fragment has no pod spec, and takes the key beside its own.
@@ -78,7 +74,7 @@ fn edit_probe(
     let model = if let Change::SwitchOnLike(_, like) = *change { container.probe(like) } else { None };
     let copied = model.and_then(|model| {
         let key = model.handler.as_ref()?.kind.key();
-        Some(mapping([(key, splicer.value_at(&[site.path.clone(), model.path.clone(), vec![key.into()]].concat())?)]))
+        Some(field(key, splicer.value_at(&[site.path.clone(), model.path.clone(), vec![key.into()]].concat())?).into())
     });
     let mut set = |path: &[Step], value| splicer.set(&[&site.path, path].concat(), value);
     let unnamed = container.all_probes().find(|probe| probe.path.is_empty());
@@ -136,10 +132,6 @@ fn replace_number(text: &str, container: &Container, change: &Change) -> Result<
     Ok(format!("{}{}{}", &text[..start as usize], value.unwrap_or(field.default_value()), &text[end as usize..]))
 }
 
-fn mapping<const N: usize>(entries: [(&str, Value); N]) -> Value {
-    Value::Mapping(entries.into_iter().map(|(key, value)| (key.into(), value)).collect::<Mapping>())
-}
-
 fn port_value(port: &Port) -> Value {
     match port {
         Port::Number(number) => (*number).into(),
@@ -171,16 +163,16 @@ fn new_handler(kind: HandlerKind, probe: ProbeKind, port: Port, container: Optio
             .find(|port| is_usable(port))
             .unwrap_or(&Port::Unknown),
     );
-    match kind {
-        HandlerKind::Http => mapping([
-            ("path", if probe == ProbeKind::Readiness { "/readyz" } else { "/healthz" }.into()),
-            ("port", port),
-        ]),
-        HandlerKind::Exec => mapping([("command", ["cat", "/tmp/healthy"].into_iter().collect())]),
-        HandlerKind::Tcp | HandlerKind::Grpc => mapping([("port", port)]),
-    }
+    let fields = match kind {
+        HandlerKind::Http => {
+            field("path", if probe == ProbeKind::Readiness { "/readyz" } else { "/healthz" }).with("port", port)
+        }
+        HandlerKind::Exec => field("command", vec!["cat", "/tmp/healthy"]),
+        HandlerKind::Tcp | HandlerKind::Grpc => field("port", port),
+    };
+    fields.into()
 }
 
 fn new_probe(kind: ProbeKind, container: Option<&Container>) -> Value {
-    mapping([("httpGet", new_handler(HandlerKind::Http, kind, Port::Unknown, container))])
+    field("httpGet", new_handler(HandlerKind::Http, kind, Port::Unknown, container)).into()
 }

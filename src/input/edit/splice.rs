@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_yaml::Value;
+use serde_json::Value;
 
-use super::render::{self, value_of};
 use crate::input::document::Document;
+use crate::input::render::{self, value_of};
 use crate::input::tree::{self, MERGE_KEY, Node};
 use crate::model::Step;
 
@@ -24,17 +24,17 @@ pub struct Splicer<'a> {
 fn updated(old: Value, path: &[Step], new: Option<Value>) -> Option<Value> {
     let Some((step, rest)) = path.split_first() else { return new };
     match (step, old) {
-        (&Step::Index(index), Value::Sequence(mut items)) if index < items.len() => {
+        (&Step::Index(index), Value::Array(mut items)) if index < items.len() => {
             items[index] = updated(std::mem::take(&mut items[index]), rest, new).unwrap_or_default();
-            Some(Value::Sequence(items))
+            Some(Value::Array(items))
         }
         (Step::Key(key), old) => {
-            let mut entries = if let Value::Mapping(entries) = old { entries } else { Default::default() };
+            let mut entries = if let Value::Object(entries) = old { entries } else { Default::default() };
             match updated(entries.get(key).cloned().unwrap_or_default(), rest, new) {
                 Some(value) => entries.insert(key.as_str().into(), value),
                 None => entries.shift_remove(key),
             };
-            Some(Value::Mapping(entries))
+            Some(Value::Object(entries))
         }
         (_, old) => Some(old),
     }

@@ -51,9 +51,9 @@ impl Level {
     /// The key that `stray` is a misspelling or a short form of.
     pub fn nearest(self, stray: &str) -> Option<&'static str> {
         let stray: String =
-            stray.chars().filter(|c| !"_-".contains(*c)).take(64).flat_map(char::to_lowercase).collect();
+            stray.chars().filter(|c| !"_-".contains(*c)).take(64).map(|c| c.to_ascii_lowercase()).collect();
         let distance = |known: &str| {
-            let known = known.to_lowercase();
+            let known = known.to_ascii_lowercase();
             let is_short_form = stray.len() >= 5
                 && (known.starts_with(&stray)
                     || stray.strip_suffix("seconds").is_some_and(|stem| stem.len() > 4 && known.contains(stem)));

@@ -2,7 +2,8 @@
 
 use crate::input::document::Item;
 use crate::model::{
-    Labels, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration, quantity,
+    Labels, MOST_RESOURCES, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration,
+    quantity,
 };
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
@@ -48,9 +49,12 @@ fn resources(item: Option<Item<'_>>) -> Resources {
 
 /// A limit without a request is the request.
 fn requests(owner: Item<'_>) -> Resources {
-    let mut requests = resources(owner.at(&["resources", "limits"]));
-    requests.extend(resources(owner.at(&["resources", "requests"])));
-    requests
+    overridden(resources(owner.at(&["resources", "limits"])), owner)
+}
+
+fn overridden(mut amounts: Resources, owner: Item<'_>) -> Resources {
+    amounts.extend(resources(owner.at(&["resources", "requests"])));
+    amounts
 }
 
 fn taint(item: Item<'_>) -> Taint {
@@ -90,8 +94,11 @@ pub fn of_pod(spec: Item<'_>, own: &Labels) -> Scheduling {
         spec.list("initContainers").map(|init| (init.text_at("restartPolicy") == Some("Always"), requests(init)));
     let mut total =
         Scheduling::total_requests(inits.chain(spec.list("containers").map(|container| (true, requests(container)))));
-    total.extend(resources(spec.at(&["resources", "requests"])));
-    resources(spec.get("overhead")).into_iter().for_each(|(name, amount)| *total.entry(name).or_default() += amount);
+    total = overridden(total, spec);
+    resources(spec.get("overhead"))
+        .into_iter()
+        .take(MOST_RESOURCES)
+        .for_each(|(name, amount)| *total.entry(name).or_default() += amount);
     let host_port = if spec.flag("hostNetwork") == Some(true) { "containerPort" } else { "hostPort" };
     Scheduling {
         node_name: spec.name_at("nodeName"),

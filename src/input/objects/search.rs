@@ -194,7 +194,7 @@ impl Finder<'_> {
     }
 
     fn adopt(&mut self, Orphan { item, path }: Orphan<'_>, identity: &Identity) {
-        let is_readiness = item.key().to_lowercase().contains("read")
+        let is_readiness = item.key().to_ascii_lowercase().contains("read")
             || item.get(Field::Successes.key()).and_then(Item::integer).is_some_and(|count| count > 1);
         let kind = if is_readiness { ProbeKind::Readiness } else { ProbeKind::Liveness };
         let origin =
