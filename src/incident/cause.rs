@@ -68,11 +68,19 @@ pub struct Diagnosis {
     pub container: Option<usize>,
     pub sentence: String,
     pub evidence: Vec<(String, Span)>,
+    /// A probe killed it as soon as it could, so the app may never have come up.
+    pub never_booted: bool,
 }
 
 impl Diagnosis {
     pub(super) fn new(cause: Cause, sentence: impl Into<String>) -> Self {
-        Self { cause, container: None, sentence: sentence.into(), evidence: Vec::new() }
+        Self {
+            cause,
+            container: None,
+            sentence: sentence.into(),
+            evidence: Vec::new(),
+            never_booted: cause == Cause::StartupKill,
+        }
     }
 
     pub(super) fn of(self, container: usize) -> Self {
@@ -87,14 +95,18 @@ impl Diagnosis {
     pub(super) fn citing(self, event: Option<&Event>) -> Self {
         let Some(event) = event else { return self };
         let times = if event.count > 1 { format!(", {} times", event.count) } else { String::new() };
-        // The end of a message usually holds its cause.
-        let tail = event
-            .message
-            .char_indices()
-            .rev()
-            .nth(57)
-            .filter(|&(at, _)| at > 2)
-            .map_or(event.message.clone(), |(at, _)| format!("…{}", &event.message[at..]));
-        self.because(format!("Event {}{times}: {}.", quoted(&event.reason), quoted(&tail)), event.span)
+        self.because(format!("Event {}{times}: {}.", quoted(&event.reason), excerpt(&event.message)), event.span)
+    }
+}
+
+/// A message as code. Of a long one, the start says what failed and the end says why.
+fn excerpt(message: &str) -> String {
+    const START: usize = 40;
+    const END: usize = 90;
+    let letters: Vec<char> = message.chars().map(|c| if c == '`' { '\'' } else { c }).collect();
+    let text = |letters: &[char]| letters.iter().collect::<String>();
+    match letters.len() > START + END + 10 {
+        true => format!("`{}…{}`", text(&letters[..START]), text(&letters[letters.len() - END..])),
+        false => format!("`{}`", text(&letters)),
     }
 }

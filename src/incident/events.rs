@@ -17,6 +17,7 @@ fn is_about(event: &Event, name: Option<&str>) -> bool {
     container(event).zip(name).is_none_or(|(named, name)| named == name)
 }
 
+/// The probe's kill that can have ended the last run.
 pub fn kill<'a>(status: &'a Status, name: Option<&str>) -> Option<(ProbeKind, &'a Event)> {
     let killer = |event: &Event| match &event.message {
         message if message.contains("failed startup probe") => Some(ProbeKind::Startup),
@@ -26,11 +27,11 @@ pub fn kill<'a>(status: &'a Status, name: Option<&str>) -> Option<(ProbeKind, &'
         _ => None,
     };
     let event = status.event(|event| killer(event).is_some() && is_about(event, name))?;
-    Some((killer(event)?, event))
+    Some((killer(event)?, event)).filter(|_| !is_outlived(status, event))
 }
 
 /// Whether several runs have begun since this kill, so that it did not end the last one.
-pub fn is_outlived(status: &Status, kill: &Event) -> bool {
+fn is_outlived(status: &Status, kill: &Event) -> bool {
     with_reason(status, &["Started"]).is_some_and(|start| {
         start.count > kill.count + 1
             && kill.age.zip(start.age).is_some_and(|(kill, start)| kill > start + KILL_TO_START)

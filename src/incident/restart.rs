@@ -95,12 +95,9 @@ impl Run<'_> {
         let possible: Vec<_> =
             [ProbeKind::Startup, ProbeKind::Liveness].into_iter().filter(|&kind| self.could_kill(kind)).collect();
         let kill = events::kill(self.status, self.container_name());
-        if let Some((kind, event)) =
-            kill.filter(|(_, event)| !events::is_outlived(self.status, event)).filter(|(kind, _)| {
-                possible.contains(kind)
-                    || !self.subject.container().has_probes() && self.subject.container().name.is_none()
-            })
-        {
+        if let Some((kind, event)) = kill.filter(|(kind, _)| {
+            possible.contains(kind) || !self.subject.container().has_probes() && self.subject.container().name.is_none()
+        }) {
             return self.killed(kind, true, Some(event));
         }
         let is_signal = matches!(code, Some(SIGKILL | SIGTERM));
@@ -176,13 +173,11 @@ impl Run<'_> {
     fn killed(&self, kind: ProbeKind, is_certain: bool, event: Option<&Event>) -> Diagnosis {
         let (cause, name) =
             (if kind == ProbeKind::Startup { Cause::StartupKill } else { Cause::LivenessKill }, &self.name);
+        let never_booted = kind == ProbeKind::Startup
+            || (self.subject.probe(ProbeKind::Startup).is_none() && self.fits_from_start(SLACK + Time::secs(1)));
         let when = match self.state.length() {
             _ if kind == ProbeKind::Startup => " before it has booted",
-            Some(_)
-                if self.subject.probe(ProbeKind::Startup).is_none() && self.fits_from_start(SLACK + Time::secs(1)) =>
-            {
-                ", about as soon as it can: the app may never have come up"
-            }
+            _ if never_booted => ", about as soon as it can: the app may never have come up",
             Some(_) if self.state.exit_code != Some(SIGKILL) && kill_windows(self.subject).is_some() => {
                 ", after it had been passing"
             }
@@ -193,7 +188,11 @@ impl Run<'_> {
             cause,
             format!("{name} {verb} **killed by its {} probe**{when}.", kind.name()),
         ));
-        let diagnosis = diagnosis.citing(event).citing(events::failure(self.status, kind, self.container_name()));
+        let diagnosis = Diagnosis { never_booted, ..diagnosis }.citing(event).citing(events::failure(
+            self.status,
+            kind,
+            self.container_name(),
+        ));
         match self.state.exit_code {
             Some(0) => diagnosis.because(
                 "Exit code 0 does not clear the probe: an app that handles SIGTERM exits cleanly.",

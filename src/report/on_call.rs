@@ -54,9 +54,7 @@ fn fix(subject: Subject<'_>, diagnosis: &Diagnosis) -> Option<String> {
     });
     let guard = subject.boot_guard().filter(|guard| guard.knows(&Field::ALL));
     match diagnosis.cause {
-        Cause::StartupKill | Cause::LivenessKill
-            if diagnosis.sentence.contains("never have come up") || diagnosis.cause == Cause::StartupKill =>
-        {
+        _ if diagnosis.never_booted => {
             let budget = starting::boot_budget(guard?).min;
             let wanted =
                 subject.told(Fact::Boot).map_or((budget * 3).max(Time::secs(60)), |boot| boot.scaled(1.5).whole_secs());

@@ -296,6 +296,16 @@ fn an_old_kill_is_not_blamed_for_the_last_run() {
     let probe = "Liveness:  http-get http://:80/ delay=0s timeout=1s period=2s";
     assert_eq!(cause(&described(probe, 50, 1, &events("55m"))), "own-exit");
     assert_eq!(cause(&described(probe, 50, 1, &events("100s"))), "liveness-kill");
+    assert_eq!((cause(&events("55m")), cause(&events("100s"))), ("unexplained".to_owned(), "liveness-kill".to_owned()));
+}
+
+#[test]
+fn a_long_event_keeps_what_failed_and_why() {
+    let address = "registry.example.com/team/app".repeat(8);
+    let event = format!("1m  Warning  Failed  pod/a  Failed to pull image {address}: 401 Unauthorized");
+    let evidence = diagnoses(&event)[0]["evidence"].to_string();
+    assert!(evidence.contains("Failed to pull image") && evidence.contains("401 Unauthorized"), "{evidence}");
+    assert!(!evidence.contains(&address));
 }
 
 #[test]

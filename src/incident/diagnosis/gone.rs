@@ -1,0 +1,51 @@
+//! A pod that is past its probes: evicted, on a lost node, being deleted or done.
+
+use super::Pod;
+use crate::incident::{Cause, Diagnosis, events};
+use crate::model::Role;
+use crate::timing::stopping;
+
+impl Pod<'_> {
+    pub(super) fn gone(&self) -> Option<Diagnosis> {
+        let status = self.status;
+        let (eviction, silence) =
+            (events::with_reason(status, &["Evicted", "Preempted"]), events::node_silence(status));
+        let all_ready = !self.observed.is_empty()
+            && self.observed.iter().all(|(subject, seen)| seen.is_ready || subject.role() == Role::Init);
+        // The control plane marks the pod unready, but only the kubelet could say so of its containers.
+        let is_abandoned = all_ready
+            && self.holds("Ready") == Some(false)
+            && self.pod.readiness_gates.is_empty()
+            && (silence.is_some() || self.holds("ContainersReady") == Some(true));
+        let is_silent_only = self.observed.is_empty()
+            && status.listed.as_ref().is_none_or(|row| !row.is_ready || row.status == "Terminating")
+            && silence.is_some_and(|event| status.event(|_| true) == Some(event));
+        let stop = events::stop(status).filter(|_| self.observed.is_empty() && status.listed.is_none());
+        if status.reason == "Evicted" || eviction.is_some() || self.listed_as(&["Evicted"]).is_some() {
+            Some(self.say(
+                Cause::Evicted,
+                "The pod was **evicted**: its node ran short of something, or needed room for a more important pod.",
+                eviction,
+            ))
+        } else if status.reason == "NodeLost"
+            || status.phase == "Unknown"
+            || self.listed_as(&["Unknown", "NodeLost"]).is_some()
+            || is_silent_only
+            || (is_abandoned && (silence.is_some() || !status.is_deleting))
+        {
+            Some(self.say(Cause::NodeLost, "Its **node has stopped reporting**. The containers' states are the last ones heard, and no probe is involved.", silence))
+        } else if status.is_deleting
+            || (stop.is_some() && events::kill(status, None).is_none())
+            || self.listed_as(&["Terminating"]).is_some()
+        {
+            let by = stopping::shutdown(self.pod, self.given).gone.max;
+            Some(self.say(Cause::Terminating, &format!("The pod is **being deleted**, which takes up to {by}. If it stays longer, look for a finalizer or a lost node."), stop))
+        } else if status.phase == "Succeeded"
+            || self.listed_as(&["Completed"]).is_some_and(|row| row.restarts == 0 && self.observed.is_empty())
+        {
+            Some(self.say(Cause::Completed, "The pod has **completed**: all its containers exited with 0.", None))
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Goes down a pod's layers in order: scheduling, start-up, process, health.
+
+mod gone;
+mod restarted;
+mod running;
+mod waiting;
+
+use super::{Cause, Diagnosis, events};
+use crate::model::{Event, Listed, Observed, Status, Workload, quoted};
+use crate::timing::{Assumptions, Subject};
+
+struct Pod<'a> {
+    pod: &'a Workload,
+    status: &'a Status,
+    given: &'a Assumptions,
+    /// The containers whose state the paste shows.
+    observed: Vec<(Subject<'a>, &'a Observed)>,
+}
+
+/// None where the text holds no status.
+pub fn diagnose(pod: &Workload, given: &Assumptions) -> Option<Diagnosis> {
+    let status = pod.status.as_ref()?;
+    let observed = Subject::all(pod, given)
+        .filter_map(|subject| Some((subject, subject.container().observed.as_ref()?)))
+        .collect();
+    let pod = Pod { pod, status, given, observed };
+    let steps = [
+        Pod::gone,
+        Pod::unscheduled,
+        Pod::cannot_start,
+        Pod::initialising,
+        Pod::restarted,
+        Pod::restarted_by_hearsay,
+        Pod::running,
+    ];
+    steps.into_iter().find_map(|step| step(&pod)).or_else(|| Some(pod.unexplained()))
+}
+
+impl Pod<'_> {
+    /// Its row of `get pods`, if that shows one of these.
+    fn listed_as(&self, statuses: &[&str]) -> Option<&Listed> {
+        self.status.listed.as_ref().filter(|row| statuses.contains(&row.status.trim_start_matches("Init:")))
+    }
+
+    fn say(&self, cause: Cause, sentence: &str, event: Option<&Event>) -> Diagnosis {
+        let diagnosis = Diagnosis::new(cause, sentence);
+        match (&self.status.listed, self.status.phase.as_str()) {
+            (Some(row), _) => diagnosis.because(
+                format!("It is listed as {}, with a restart count of {}.", quoted(&row.status), row.restarts),
+                row.span,
+            ),
+            (None, "") => diagnosis,
+            (None, phase) => diagnosis.because(
+                format!("Its status is {}.", quoted(format!("{phase} {}", self.status.reason).trim_end())),
+                self.status.span,
+            ),
+        }
+        .citing(event)
+    }
+
+    fn holds(&self, condition: &str) -> Option<bool> {
+        self.status.condition(condition).map(|condition| condition.holds)
+    }
+
+    fn unexplained(&self) -> Diagnosis {
+        if let Some(lead) = events::lead(self.status) {
+            return self.say(
+                Cause::Unexplained,
+                "This does not settle it, but its **newest warning** is the lead to follow.",
+                Some(lead),
+            );
+        }
+        let sentence = "This **does not say** how the pod is doing now. All of `kubectl describe pod`, with its events, would settle it.";
+        self.say(Cause::Unexplained, sentence, self.status.event(|event| event.is_warning))
+    }
+}

@@ -1,0 +1,76 @@
+//! A pod that runs and has not restarted: Ready, or why not.
+
+use super::Pod;
+use crate::incident::{Cause, Diagnosis, events};
+use crate::model::{Phase, ProbeKind, Role, Time, quoted};
+
+/// An older failure says nothing about the present.
+const RECENT: Time = Time::secs(330);
+
+impl Pod<'_> {
+    pub(super) fn running(&self) -> Option<Diagnosis> {
+        let status = self.status;
+        let undeclared = self.observed.iter().find_map(|(subject, _)| {
+            subject
+                .container()
+                .all_probes()
+                .find(|probe| subject.container().undeclared_port(probe).is_some())
+                .map(|probe| (subject.index, probe))
+        });
+        let errored = events::errored(status)
+            .filter(|event| event.age.is_none_or(|age| age <= RECENT) || self.observed.is_empty());
+        if undeclared.is_some() || errored.is_some() {
+            let diagnosis = Diagnosis::new(Cause::ProbeErrored, "A probe **errors instead of failing**. Errors are dropped, so it restarts nothing and readiness stays as it was.").citing(errored);
+            return Some(undeclared.into_iter().fold(diagnosis, |diagnosis, (index, probe)| {
+                diagnosis.of(index).because("The probe names a port that the container does not declare.", probe.span)
+            }));
+        }
+        let failure =
+            events::failure(status, ProbeKind::Readiness, None).or(events::failure(status, ProbeKind::Startup, None));
+        if let Some(&(subject, seen)) = self.observed.iter().find(|(subject, seen)| {
+            subject.role() != Role::Init && seen.state.phase == Phase::Running && !seen.is_ready
+        }) {
+            let name = subject.container().name.as_deref().map_or("The container".to_owned(), quoted);
+            let diagnosis = Diagnosis::new(
+                Cause::NotReady,
+                format!("{name} runs but is **not Ready**, so the pod gets no traffic. Readiness never restarts it."),
+            )
+            .of(subject.index);
+            let since = seen
+                .state
+                .started
+                .map_or(String::new(), |stamp| format!(" If it has only just started ({stamp}), that is normal."));
+            return Some(diagnosis.because(format!("It has not restarted.{since}"), seen.state.span).citing(failure));
+        }
+        let is_running = self
+            .observed
+            .iter()
+            .any(|(subject, seen)| subject.role() == Role::App && seen.state.phase == Phase::Running)
+            && self.observed.iter().all(|(_, seen)| seen.state.phase != Phase::Waiting);
+        let row = self.listed_as(&["Running"]);
+        if (is_running && self.holds("Ready") != Some(false)) || row.is_some_and(|row| row.is_ready) {
+            let diagnosis = self.say(Cause::Healthy, "The pod is **running and Ready**, and has not restarted.", None);
+            return Some(failure.into_iter().fold(diagnosis, |diagnosis, event| {
+                diagnosis.because("Its probe failures are over. Some while booting are normal.", event.span)
+            }));
+        }
+        let is_failing = is_running
+            || row.is_some()
+            || (self.observed.is_empty() && failure.is_some_and(|event| event.age.is_none_or(|age| age <= RECENT)));
+        let finished = self.observed.iter().find(|(subject, seen)| {
+            subject.role() == Role::App && seen.state.phase == Phase::Terminated && seen.state.exit_code == Some(0)
+        });
+        if let Some((_, seen)) = finished.filter(|_| is_running && self.pod.owner.as_deref() == Some("Job")) {
+            let sentence = "One container has finished, but **another still runs**, so the Job waits. If that is a helper, make it a native sidecar.";
+            return Some(self.say(Cause::NotReady, sentence, None).because("This one exited with 0.", seen.state.span));
+        }
+        let why = if is_running && !self.pod.readiness_gates.is_empty() { ": a readiness gate is shut" } else { "" };
+        is_failing.then(|| {
+            self.say(
+                Cause::NotReady,
+                &format!("The pod runs but is **not Ready**{why}, so it gets no traffic."),
+                failure,
+            )
+        })
+    }
+}

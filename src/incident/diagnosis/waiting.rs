@@ -1,0 +1,148 @@
+//! A pod whose app has yet to run: it lacks a node, an image, a volume or its init containers.
+
+use super::Pod;
+use crate::incident::{Cause, Diagnosis, events, restart, scheduler_words};
+use crate::model::{Event, Observed, Phase, Role, quoted};
+
+const PULL_REASONS: [&str; 5] =
+    ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError"];
+const CONFIG_REASONS: [&str; 5] =
+    ["CreateContainerConfigError", "CreateContainerError", "RunContainerError", "StartError", "ContainerCannotRun"];
+
+impl Pod<'_> {
+    /// Events of a step that the pod has since got past are history.
+    fn has_started(&self) -> bool {
+        let listed = self.status.listed.as_ref().is_some_and(|row| row.status == "Running" || row.restarts > 0);
+        listed
+            || self.observed.iter().any(|(_, seen)| seen.state.phase != Phase::Waiting || seen.last.is_some())
+            || (self.observed.is_empty() && events::with_reason(self.status, &["Started"]).is_some())
+    }
+
+    pub(super) fn unscheduled(&self) -> Option<Diagnosis> {
+        let (status, event) = (self.status, events::with_reason(self.status, &["FailedScheduling"]));
+        let is_placed = self.pod.scheduling.node_name.is_some()
+            || self.has_started()
+            || events::with_reason(status, &["Scheduled", "Pulling", "Pulled"]).is_some();
+        let is_waiting = event.is_some()
+            || self.holds("PodScheduled") == Some(false)
+            || self.listed_as(&["SchedulingGated"]).is_some();
+        if is_placed || !is_waiting {
+            return None;
+        }
+        let Some((message, span)) = scheduler_words::message(status) else {
+            return Some(match self.pod.scheduling.has_claims {
+                true => self.say(
+                    Cause::Unexplained,
+                    "The pod has **no node**, for want of room or of its volume. Its events would say which.",
+                    None,
+                ),
+                false => self.say(
+                    Cause::Unschedulable,
+                    "The pod has **no node**. Its events, or the nodes pasted beside it, would say why.",
+                    None,
+                ),
+            });
+        };
+        let is_volume =
+            ["PersistentVolumeClaim", "persistentvolumeclaim", "volume node affinity", "persistent volumes"]
+                .iter()
+                .any(|words| message.split(" preemption:").next().is_some_and(|own| own.contains(words)));
+        let (cause, sentence) = if is_volume {
+            (Cause::Volume, "The pod is **waiting for a volume**, and has no node until then.")
+        } else {
+            (Cause::Unschedulable, "**No node fits** this pod, so it stays Pending.")
+        };
+        Some(
+            scheduler_words::explain(message)
+                .into_iter()
+                .fold(Diagnosis::new(cause, sentence), |diagnosis, reason| diagnosis.because(reason, span)),
+        )
+    }
+
+    pub(super) fn cannot_start(&self) -> Option<Diagnosis> {
+        let only_events = self.observed.is_empty() && !self.has_started();
+        let waiting_for = |cause, reasons: &[&str], sentence: &str, event: Option<&Event>| {
+            let waiting = self.observed.iter().find(|(subject, seen)| {
+                seen.state.phase == Phase::Waiting
+                    && reasons.contains(&seen.state.reason.as_str())
+                    && !(subject.role() == Role::Init && seen.last.is_some() && cause == Cause::Config)
+            });
+            match waiting {
+                Some((subject, seen)) => Some(
+                    Diagnosis::new(cause, sentence)
+                        .of(subject.index)
+                        .because(
+                            format!("The container is waiting with {}.", quoted(&seen.state.reason)),
+                            seen.state.span,
+                        )
+                        .citing(event),
+                ),
+                None => (self.listed_as(reasons).is_some() || (only_events && event.is_some()))
+                    .then(|| self.say(cause, sentence, event)),
+            }
+        };
+        let config = self.status.event(|event| {
+            event.reason == "Failed" && event.message.starts_with("Error:") && !event.message.contains("Image")
+        });
+        let mount = events::with_reason(self.status, &["FailedMount", "FailedAttachVolume", "FailedMapVolume"])
+            .filter(|_| !self.has_started());
+        waiting_for(
+            Cause::ImagePull,
+            &PULL_REASONS,
+            "Its **image cannot be pulled**: check the name, the tag, the credentials and the way to the registry.",
+            events::failed_pull(self.status),
+        )
+        .or_else(|| {
+            waiting_for(
+                Cause::Config,
+                &CONFIG_REASONS,
+                "Its container **cannot be created**: check its ConfigMaps, Secrets, command and security context.",
+                config,
+            )
+        })
+        .or_else(|| {
+            Some(self.say(Cause::Volume, "A **volume cannot be mounted**, so no container starts.", Some(mount?)))
+        })
+    }
+
+    pub(super) fn initialising(&self) -> Option<Diagnosis> {
+        let app_has_run = self.observed.iter().any(|(subject, seen)| {
+            subject.role() == Role::App && (seen.state.phase != Phase::Waiting || seen.last.is_some())
+        });
+        let is_done = |seen: &Observed| seen.state.phase == Phase::Terminated && seen.state.exit_code == Some(0);
+        let mut open = self
+            .observed
+            .iter()
+            .filter(|(subject, seen)| subject.role() == Role::Init && !is_done(seen) && !app_has_run);
+        // In `describe`, a sidecar without probes looks like an init container that is still running.
+        if let Some(&(subject, seen)) = open
+            .clone()
+            .find(|(_, seen)| seen.last_run().is_some())
+            .or(open.rfind(|(_, seen)| seen.state.phase == Phase::Running))
+        {
+            let Some(run) = seen.last_run() else {
+                let name = quoted(subject.container().name.as_deref().unwrap_or_default());
+                let since = seen.state.started.map_or(String::new(), |stamp| format!(" since {stamp}"));
+                let sentence = format!(
+                    "Init container {name} is **still running**, and the app waits for it. Nothing times it out, so it can wait for ever."
+                );
+                return Some(
+                    Diagnosis::new(Cause::InitWaiting, sentence)
+                        .of(subject.index)
+                        .because(format!("It has been running{since}."), seen.state.span),
+                );
+            };
+            return Some(restart::explain(subject, self.status, run));
+        }
+        let row =
+            self.status.listed.as_ref().filter(|row| self.observed.is_empty() && row.status.starts_with("Init:"))?;
+        Some(match row.status.contains('/') && row.restarts == 0 {
+            true => self.say(
+                Cause::InitWaiting,
+                "An init container is **still running**, and the app waits for it. Nothing times it out.",
+                None,
+            ),
+            false => self.say(Cause::InitFailure, "An **init container fails**, so the app never starts.", None),
+        })
+    }
+}

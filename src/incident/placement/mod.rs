@@ -1,0 +1,116 @@
+//! Which of the nodes in the text a pod fits, and why not the others.
+
+mod candidate;
+mod filters;
+mod matching;
+
+use std::collections::HashMap;
+
+use crate::model::{Node, Origin, Workload};
+use crate::timing::Version;
+
+/// The nodes, and the pods that are on each.
+#[derive(Clone)]
+pub struct Cluster<'a> {
+    pub nodes: &'a [Node],
+    pub residents: Vec<Vec<&'a Workload>>,
+    version: Version,
+}
+
+/// Why a node will not do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Objection {
+    /// As the scheduler words it.
+    pub reason: String,
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    pub node: usize,
+    pub objections: Vec<Objection>,
+    pub preferences: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placement {
+    pub verdicts: Vec<Verdict>,
+    pub summary: String,
+    pub unchecked: Vec<&'static str>,
+}
+
+impl<'a> Cluster<'a> {
+    pub fn new(nodes: &'a [Node], workloads: &'a [Workload], version: Version) -> Self {
+        let positions: HashMap<_, _> = nodes.iter().enumerate().map(|(index, node)| (&node.name, index)).collect();
+        let mut residents = vec![Vec::new(); nodes.len()];
+        for pod in workloads.iter().filter(|pod| {
+            pod.is_on_a_node()
+                && !pod.status.as_ref().is_some_and(|status| matches!(status.phase.as_str(), "Succeeded" | "Failed"))
+        }) {
+            pod.scheduling
+                .node_name
+                .as_ref()
+                .and_then(|name| positions.get(name))
+                .into_iter()
+                .for_each(|&index| residents[index].push(pod));
+        }
+        Self { nodes, residents, version }
+    }
+
+    fn each_resident(&self) -> impl Iterator<Item = (&'a Node, &'a Workload)> {
+        self.nodes.iter().zip(&self.residents).flat_map(|(node, pods)| pods.iter().map(move |&pod| (node, pod)))
+    }
+
+    /// None for a pod that has its node, or whose spec is not known.
+    pub fn place(&self, pod: &Workload) -> Option<Placement> {
+        if self.nodes.is_empty() || pod.is_on_a_node() || pod.origin == Origin::Listing {
+            return None;
+        }
+        let candidate = self.candidate(pod);
+        let verdicts: Vec<_> = (0..self.nodes.len())
+            .map(|node| Verdict {
+                node,
+                objections: candidate.objections(node),
+                preferences: candidate.preferences(node),
+            })
+            .collect();
+        let mut tally = HashMap::<&str, i64>::new();
+        verdicts
+            .iter()
+            .flat_map(|verdict| &verdict.objections)
+            .for_each(|objection| *tally.entry(&objection.reason).or_default() += 1);
+        let mut reasons: Vec<_> = tally.iter().map(|(reason, count)| format!("{count} {reason}")).collect();
+        reasons.sort();
+        let fitting = verdicts.iter().filter(|verdict| verdict.objections.is_empty()).count();
+        let summary = format!(
+            "{fitting}/{} nodes are available{}{}.",
+            self.nodes.len(),
+            if reasons.is_empty() { "" } else { ": " },
+            reasons.join(", ")
+        );
+        Some(Placement { verdicts, summary, unchecked: self.unchecked(pod) })
+    }
+
+    fn unchecked(&self, pod: &Workload) -> Vec<&'static str> {
+        let (wants, lacks) = (&pod.scheduling, |test: fn(&Node) -> bool| self.nodes.iter().any(test));
+        let has_residents = self.each_resident().next().is_some();
+        let gaps = [
+            (lacks(|node| node.labels.is_none()), "node labels"),
+            (lacks(|node| node.taints.is_none()), "taints"),
+            (lacks(|node| node.allocatable.is_none()), "room for its requests"),
+            (
+                lacks(|node| node.allocatable.is_some() && node.requested.is_none()),
+                if has_residents {
+                    "the requests of pods that are not in the text"
+                } else {
+                    "what other pods already request"
+                },
+            ),
+            (!has_residents && (!wants.pod_terms.is_empty() || !wants.spread.is_empty()), "where other pods run"),
+            (wants.pod_terms.iter().any(|term| term.namespaces.is_none()), "namespace selectors"),
+            (pod.is_only_described(), "its affinity, which `describe` omits"),
+            (wants.has_claims, "its volumes"),
+        ];
+        gaps.into_iter().filter(|&(is_gap, _)| is_gap).map(|(_, what)| what).collect()
+    }
+}
