@@ -45,6 +45,14 @@ fn never_may_never_and_unknown_are_told_apart() {
 }
 
 #[test]
+fn a_table_says_why_a_pod_may_never_leave_the_endpoints() {
+    for format in ["text", "markdown"] {
+        let says_why = |text| run(&["--format", format], text).stdout.contains("may never leave the endpoints");
+        assert!(says_why("livenessProbe: {}") && !says_why("livenessProbe: {}\nreadinessProbe: {}"), "{format}");
+    }
+}
+
+#[test]
 fn assumptions_go_to_their_containers() {
     let report = json(&["--stop", "5", "--stop", "metrics=never", "--boot", "12", "--boot", "migrate=6", BUNDLE], "");
     let shop = &report["workloads"][0];

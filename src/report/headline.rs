@@ -79,6 +79,13 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     [published, gates, assumed].into_iter().flatten().collect()
 }
 
+/// For a table, where an open-ended removal would seem to contradict the sentence.
+pub fn table_note(subject: Subject<'_>) -> Option<&'static str> {
+    (subject.is_ready_unprobed() && subject.restarts() && subject.working(ProbeKind::Liveness).is_some()).then_some(
+        "With no readiness probe the new process is Ready at once, so the pod may never leave the endpoints.",
+    )
+}
+
 fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {
     match (subject.probe(kind), subject.working(kind)) {
         (None, _) => format!("no {} probe", kind.name()),

@@ -112,6 +112,7 @@ impl Markdown<'_> {
                 .map(|guard| starting::boot_budget(guard).to_string())
                 .map(|budget| ["Boot budget".to_owned(), budget.clone(), budget]);
             blocks.push(table(["", "Hanging", "Returning errors"], rows.chain(budget)));
+            blocks.extend(headline::table_note(subject).map(str::to_owned));
         }
         blocks.extend(words::assumed(subject));
         blocks

@@ -137,6 +137,7 @@ impl Terminal<'_> {
         lines.extend(headline::caveats(subject).iter().map(|caveat| self.prose(caveat)));
         if container.has_probes() {
             lines.extend(self.table(subject));
+            lines.extend(headline::table_note(subject).map(str::to_owned));
         }
         let is_last = subject.index + 1 == subject.pod.containers.len();
         let tell = |story| stories::tell(subject, self.fault, &Play::of(story));

@@ -66,9 +66,9 @@ fn card(page: Page, figures: Memo<Option<Figures>>, figure: Figure, is_open: RwS
         .pointing(page, move || card.read_untracked().probe.map(Pointed::Probe))
         .child(el("h2").live_text(title))
         .child(value)
-        .child(el("p.detail").live_text(move || card.read().detail.clone()))
-        .children(restart)
-        .child(how)
+        .child(
+            el("div").child(el("p.detail").live_text(move || card.read().detail.clone())).children(restart).child(how),
+        )
 }
 
 fn derivation(page: Page, figures: Memo<Option<Figures>>, figure: Figure, is_open: RwSignal<bool>) -> Element {

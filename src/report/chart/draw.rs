@@ -236,12 +236,24 @@ impl Painter<'_> {
             }
         }
         let label = format!("{} {}", window.label, window.range);
-        let width = text_width(&label);
-        let beside =
-            [right + 6, left - 6 - width].into_iter().find(|&x| x >= self.axis.left && x + width <= self.axis.right);
-        let x = beside.unwrap_or_else(|| self.centred((left + right) / 2, width));
-        self.canvas.fill(Area { left: x - 2, top: y - 7, right: x + width, bottom: y + 7 }, palette.paper);
-        self.canvas.text(&label, (x, y), HPos::Left, palette.window);
+        // It must not hide the range's ends: where the figures do not fit, the name alone may.
+        let place = |text: &str| {
+            let width = text_width(text);
+            let inside = (width + 16 <= area.width()).then_some((left + right - width) / 2);
+            let beside = [right + 6, left - 6 - width]
+                .into_iter()
+                .find(|&x| x >= self.axis.left && x + width <= self.axis.right);
+            beside.or(inside)
+        };
+        let (text, x) = match place(&label) {
+            Some(x) => (label.as_str(), x),
+            None => (
+                &*window.label,
+                place(&window.label).unwrap_or_else(|| self.centred((left + right) / 2, text_width(&window.label))),
+            ),
+        };
+        self.canvas.fill(Area { left: x - 2, top: y - 7, right: x + text_width(text), bottom: y + 7 }, palette.paper);
+        self.canvas.text(text, (x, y), HPos::Left, palette.window);
         self.mark(area, range.min, format!("The earliest and the latest of any run: {label}."), None);
     }
 }
