@@ -25,13 +25,20 @@ pub struct Tidied {
 }
 
 impl Tidied {
+    pub fn reserve(&mut self, bytes: usize, pieces: usize) {
+        self.text.reserve(bytes);
+        self.pieces.reserve(pieces);
+    }
+
     pub fn push(&mut self, text: &str, original: Range<usize>) {
         self.pieces.push((self.text.len() as u32, original.start as u32..original.end as u32));
         self.text.push_str(text);
     }
 
     pub fn indent(&mut self, width: usize) {
-        self.text.extend(std::iter::repeat_n(' ', width));
+        const SPACES: &str = "                                ";
+        (0..width / SPACES.len()).for_each(|_| self.text.push_str(SPACES));
+        self.text.push_str(&SPACES[..width % SPACES.len()]);
     }
 
     pub fn original_start(&self, offset: usize) -> usize {
@@ -138,7 +145,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn is_null(self) -> bool {
-        self.scalar() == Some(Scalar::Null)
+        Scalar::is_null(self.node)
     }
 
     pub fn is_unknown(self) -> bool {

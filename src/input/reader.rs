@@ -58,11 +58,12 @@ impl Reader {
     fn blocks<'a>(&self, source: Text<'a>, reading: &mut Reading) -> Vec<Block<'a>> {
         let line_starts: Vec<_> = paste::line_ends(source.text).take(MAX_LINES).map(|end| end as u32 + 1).collect();
         let is_separator = |&&start: &&u32| source.text.as_bytes()[start as usize..].starts_with(b"---");
+        let has_too_many_documents =
+            line_starts.len() >= MAX_DOCUMENTS && line_starts.iter().filter(is_separator).count() >= MAX_DOCUMENTS;
         let excess = [
             (source.text.len() > MAX_BYTES).then(|| format!("is larger than {} MiB", MAX_BYTES >> 20)),
             (line_starts.len() == MAX_LINES).then(|| format!("has more than {MAX_LINES} lines")),
-            (line_starts.iter().filter(is_separator).count() >= MAX_DOCUMENTS)
-                .then(|| format!("has more than {MAX_DOCUMENTS} documents")),
+            has_too_many_documents.then(|| format!("has more than {MAX_DOCUMENTS} documents")),
             looks_past_max_nodes(source.text).then(|| format!("holds more than {MAX_NODES} keys and values")),
         ];
         reading.line_starts.push(line_starts);
@@ -71,7 +72,11 @@ impl Reader {
         } else if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
             reading.unreadable(source.span_at(at..at + 1), "This holds a NUL byte, so it is not a text file.");
         } else {
-            return paste::unwrap(paste::lines(source.text).collect(), self.side, &mut reading.tidying);
+            return paste::unwrap(
+                paste::lines(source.text, &reading.line_starts[source.file as usize]),
+                self.side,
+                &mut reading.tidying,
+            );
         }
         Vec::new()
     }

@@ -80,34 +80,60 @@ impl Node {
         }
     }
 
-    /// Visits entries from the one that wins to those it hides, until `visit` finds something.
+    /// The mappings that this one takes entries from, if this entry is a merge.
+    fn merged((key, sources): &Entry) -> Option<&[Self]> {
+        key.spells(MERGE_KEY).then(|| if sources.is_map() { std::slice::from_ref(sources) } else { sources.items() })
+    }
+
+    /// Lengths are compared first, since most keys differ in that and every lookup comes through here.
+    fn spells(&self, word: &str) -> bool {
+        matches!(&self.resolved().value, Value::Scalar { text, .. } if text.len() == word.len() && **text == *word)
+    }
+
     /// As in kubectl, the last key wins, and a merge also overrides the keys written above it.
-    fn find_by_rank<'a, T>(&'a self, visit: &mut impl FnMut(&'a Entry) -> Option<T>) -> Option<T> {
-        self.own_entries().iter().rev().find_map(|entry| match entry {
-            (key, sources) if key.text() == Some(MERGE_KEY) => {
-                std::iter::once(sources).chain(sources.items()).find_map(|source| source.find_by_rank(visit))
-            }
-            _ => visit(entry),
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.own_entries().iter().rev().find_map(|entry| match Self::merged(entry) {
+            Some(sources) => sources.iter().find_map(|source| source.entry(key)),
+            None => entry.0.spells(key).then_some(entry),
         })
     }
 
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.find_by_rank(&mut |entry| (entry.0.text() == Some(key)).then_some(entry))
+    /// Every entry, from the one that wins to those it hides.
+    fn rank<'a>(&'a self, ranked: &mut Vec<&'a Entry>) {
+        for entry in self.own_entries().iter().rev() {
+            match Self::merged(entry) {
+                Some(sources) => sources.iter().for_each(|source| source.rank(ranked)),
+                None => ranked.push(entry),
+            }
+        }
     }
 
     /// The entries that count, in the order of the text.
     pub fn entries(&self) -> Vec<&Entry> {
-        const FEW: usize = 24;
-        let (mut entries, mut seen) = (Vec::<&Entry>::new(), HashSet::new());
-        self.find_by_rank(&mut |entry| {
-            let key = entry.0.text();
-            if !entries.iter().take(FEW).any(|other| other.0.text() == key) && (entries.len() < FEW || seen.insert(key))
-            {
-                entries.push(entry);
-            }
-            None::<()>
-        });
+        let mut entries = Vec::with_capacity(self.own_entries().len());
+        self.rank(&mut entries);
+        let mut seen = Seen::default();
+        entries.retain(|entry| seen.is_new(entry.0.text().unwrap_or_default()));
         entries.reverse();
         entries
+    }
+}
+
+/// Words that have come up. A mapping seldom has enough keys to be worth hashing.
+#[derive(Default)]
+pub struct Seen<'a> {
+    few: [&'a str; 16],
+    count: usize,
+    rest: Option<HashSet<&'a str>>,
+}
+
+impl<'a> Seen<'a> {
+    pub fn is_new(&mut self, word: &'a str) -> bool {
+        if self.few[..self.count].contains(&word) {
+            return false;
+        }
+        let Some(free) = self.few.get_mut(self.count) else { return self.rest.get_or_insert_default().insert(word) };
+        (*free, self.count) = (word, self.count + 1);
+        true
     }
 }

@@ -51,6 +51,13 @@ fn a_link_of_version_1_opens_whole() {
 }
 
 #[test]
+fn any_character_survives_a_link() {
+    let text: String = ('\0'..='\u{a0}').chain(['\u{2028}', '\u{ffff}', '🙂']).collect();
+    let view = View { text, before: Some(String::new()), ..View::default() };
+    assert_eq!(View::decode(&view.encode()), Some(Ok(view)));
+}
+
+#[test]
 fn a_cut_off_link_is_never_half_opened() {
     let link = full_view().encode();
     for length in 3..link.len() {
@@ -75,6 +82,7 @@ fn answers(analysis: &Analysis) -> Vec<Value> {
 fn the_essentials_give_the_same_answers() {
     let partial = [
         "livenessProbe: {periodSeconds: '${P}', httpGet: {port: web}}",
+        r#"{"name": "a\"\\\u007f\u0085: #", "livenessProbe": {"httpGet": {"port": 1, "path": "yes"}}}"#,
         "web:\n  readinessProbe: {enabled: true, periodSeconds: 3}",
         "lifecycle: {preStop: {exec: {command: [sh, -c, sleep 3; x]}}}\nname: a",
     ];

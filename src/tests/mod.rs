@@ -2,6 +2,7 @@
 
 mod advice;
 mod api;
+mod damage;
 mod edits;
 mod evidence;
 mod figures;
@@ -52,4 +53,19 @@ fn problems(analysis: &Analysis) -> Vec<String> {
         .iter()
         .map(|finding| format!("{}:{}", analysis.reading.line(finding.span), finding.rule))
         .collect()
+}
+
+#[track_caller]
+fn check(text: &str, containers: &[&str], expected_problems: &[&str]) {
+    let analysis = analyse(text);
+    assert_eq!(outline(&analysis), containers, "{text}\n{:?}", analysis.reading.findings);
+    assert_eq!(problems(&analysis), expected_problems, "{text}\n{:?}", analysis.reading.findings);
+}
+
+const CONTAINERS: &str =
+    "{containers: [{name: app, image: a, livenessProbe: {exec: {command: [ok]}, periodSeconds: 7}}]}";
+const APP: &str = "app l=0/7/1/3/1";
+
+fn pod(name: &str) -> String {
+    format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: {name}}}\nspec: {CONTAINERS}\n")
 }

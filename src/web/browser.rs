@@ -1,9 +1,10 @@
 //! The few things asked of the browser outside a component.
 
+use leptos::ev;
 use leptos::prelude::*;
-use wasm_bindgen::closure::Closure;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::prelude::*;
 
+use super::dom::listen;
 use crate::report::chart::Theme;
 
 pub fn finish_loading() {
@@ -12,14 +13,47 @@ pub fn finish_loading() {
     }
 }
 
-/// A panic ends the wasm, but the editor and its text are still there.
-pub fn report_panic(panic: &std::panic::PanicHookInfo<'_>) {
-    if let Some(notice) = document().get_element_by_id("notice") {
-        notice.set_text_content(Some(&format!(
-            "probetime has hit a bug, and the figures are no longer updated. Copy your text, then reload. ({panic})"
-        )));
-        _ = notice.remove_attribute("hidden");
-    }
+/// A panic ends the wasm with a trap, but the editor and its text are still there.
+pub fn report_traps() {
+    let report = |error: JsValue| {
+        let notice = document().get_element_by_id("notice");
+        if let Some((notice, trap)) = notice.zip(error.dyn_ref::<js_sys::WebAssembly::RuntimeError>()) {
+            notice.set_text_content(Some(&format!(
+                "probetime has hit a bug, and the figures are no longer updated. Copy your text, then reload. ({})",
+                String::from(trap.message())
+            )));
+            _ = notice.remove_attribute("hidden");
+        }
+    };
+    let field = |event: &JsValue, name: &str| js_sys::Reflect::get(event, &name.into()).unwrap_or_default();
+    listen(&window(), ev::error, move |event| report(field(&event, "error")));
+    listen(&window(), ev::unhandledrejection, move |event| report(field(&event, "reason")));
+}
+
+#[wasm_bindgen]
+extern "C" {
+    type TextEncoder;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: &JsValue) -> Vec<u8>;
+
+    type Transfer;
+    #[wasm_bindgen(method, js_name = getData)]
+    fn get_data(this: &Transfer, format: &str) -> JsValue;
+}
+
+/// wasm-bindgen copies a string character by character, which for a long one takes longer than reading it.
+fn long_string(text: &JsValue) -> String {
+    String::from_utf8(TextEncoder::new().encode(text)).unwrap_or_default()
+}
+
+pub fn text_of(textarea: &web_sys::HtmlTextAreaElement) -> String {
+    long_string(&js_sys::Reflect::get(textarea, &"value".into()).unwrap_or_default())
+}
+
+pub fn pasted_text(event: &ev::ClipboardEvent) -> Option<String> {
+    Some(long_string(&event.clipboard_data()?.unchecked_ref::<Transfer>().get_data("text/plain")))
 }
 
 fn callback(run: Box<dyn Fn()>) -> js_sys::Function {
@@ -69,9 +103,11 @@ pub fn spawn(task: std::pin::Pin<Box<dyn Future<Output = ()>>>) {
     wasm_bindgen_futures::spawn_local(task);
 }
 
-/// Lets the browser paint and take input.
+/// Lets the browser paint and take input. A timer would make us wait 4 ms each time.
 pub async fn next_task() {
-    settled(js_sys::Promise::new(&mut |resolve, _| drop(window().set_timeout_with_callback(&resolve)))).await;
+    let channel = web_sys::MessageChannel::new().unwrap_throw();
+    _ = channel.port2().post_message(&JsValue::NULL);
+    settled(js_sys::Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)))).await;
 }
 
 pub fn focus(id: &str) {

@@ -29,7 +29,7 @@ use dom::el;
 use state::Page;
 
 pub fn mount() {
-    std::panic::set_hook(Box::new(browser::report_panic));
+    browser::report_traps();
     browser::when_settled(start::team_file(), |team_file| {
         leptos::mount::mount_to_body(move || {
             let page = Page::new();

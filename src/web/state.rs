@@ -153,7 +153,11 @@ impl Page {
 
     pub fn replace(self, text: &str, source: &str) {
         // A textarea keeps only LF.
-        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
+        let text = if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            text.replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            text.to_owned()
+        };
         if *text != **self.text.read_untracked() {
             self.write(&text);
             self.typed(text, source);

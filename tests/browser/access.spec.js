@@ -28,6 +28,8 @@ const VIEWS = {
 
 for (const [colorScheme, width] of [
   ["light", 1440],
+  ["dark", 1440],
+  ["light", 360],
   ["dark", 360],
 ]) {
   test.describe(`${colorScheme}, ${width} px`, () => {

@@ -47,6 +47,22 @@ test("while the wasm loads, and if it cannot, the page says so", async ({ page, 
   await expect(page.locator("#notice")).toContainText("could not start");
 });
 
+test("after a trap in the wasm the page says that its figures are no longer updated", async ({ page, site }) => {
+  for (const trap of [
+    () =>
+      void setTimeout(() => {
+        throw new WebAssembly.RuntimeError("unreachable");
+      }),
+    () => void Promise.reject(new WebAssembly.RuntimeError("unreachable")),
+  ]) {
+    await page.goto(site.url);
+    await expect(page.locator("#notice")).toBeHidden();
+    await page.evaluate(trap);
+    await expect(page.locator("#notice")).toContainText("no longer updated");
+    await expect(page.locator("#notice")).toBeVisible();
+  }
+});
+
 test("the single file works from disk", async ({ page }) => {
   await page.goto(pathToFileURL(`${DIST}/probetime.html`).href);
   await drive(page).source.fill(fixture("pod.json"));

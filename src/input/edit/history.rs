@@ -15,11 +15,23 @@ pub struct Difference {
 
 impl Difference {
     pub fn between(from: &str, to: &str) -> Self {
-        let mut same = from.bytes().zip(to.bytes()).take_while(|(a, b)| a == b).count();
+        // Blocks are compared far faster than bytes, and a long text changes in one place.
+        const BLOCK: usize = 1024;
+        let (old, new) = (from.as_bytes(), to.as_bytes());
+        let mut same = old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count() * BLOCK;
+        same += old[same..].iter().zip(&new[same..]).take_while(|(a, b)| a == b).count();
         while !from.is_char_boundary(same) {
             same -= 1;
         }
-        let mut tail = from[same..].bytes().rev().zip(to[same..].bytes().rev()).take_while(|(a, b)| a == b).count();
+        let (old, new) = (&old[same..], &new[same..]);
+        let mut tail =
+            old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count() * BLOCK;
+        tail += old[..old.len() - tail]
+            .iter()
+            .rev()
+            .zip(new[..new.len() - tail].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
         while !from.is_char_boundary(from.len() - tail) {
             tail -= 1;
         }
@@ -72,6 +84,15 @@ impl History {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_difference_in_a_long_text_is_only_what_changed() {
+        for length in [0, 1023, 1024, 3000] {
+            let around = "ab".repeat(length);
+            let difference = Difference::between(&format!("{around}é{around}"), &format!("{around}è!{around}"));
+            assert_eq!(difference, Difference { range: 2 * length..2 * length + 2, text: "è!".to_owned() });
+        }
+    }
 
     #[test]
     fn quick_edits_from_one_place_are_one_step() {

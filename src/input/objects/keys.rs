@@ -1,10 +1,8 @@
 //! Which keys belong where, and what a stray one was probably meant to be.
 
-use std::collections::HashMap;
-
 use super::Finder;
 use crate::input::document::{CUT_KEY, HOLE, Item};
-use crate::input::tree::MERGE_KEY;
+use crate::input::tree::{MERGE_KEY, Seen};
 use crate::model::{Origin, ProbeKind, quoted};
 
 /// A mapping of the API: what to call it, and its keys.
@@ -45,7 +43,8 @@ pub const UNNAMED: &str = "This stands under no probe's name, so the figures lea
 
 impl Level {
     pub fn has(self, key: &str) -> bool {
-        self.keys.split(' ').any(|known| known == key) || [HOLE, CUT_KEY].contains(&key)
+        self.keys.as_bytes().split(|&byte| byte == b' ').any(|known| known == key.as_bytes())
+            || [HOLE, CUT_KEY].contains(&key)
     }
 
     /// The key that `stray` is a misspelling or a short form of.
@@ -129,12 +128,16 @@ impl Finder<'_> {
 
     /// kubectl keeps the last of a repeated key, and lets a merge override the keys above it.
     fn check_repeats(&mut self, item: Item<'_>) {
-        let mut seen = HashMap::new();
+        let mut seen = Seen::default();
         let has_merge = item.own_entries().any(|entry| entry.key() == MERGE_KEY);
         for entry in item.own_entries().filter(|entry| ![MERGE_KEY, HOLE].contains(&entry.key())) {
-            let (key, span) = (entry.key(), entry.key_span());
+            let (key, is_new) = (entry.key(), seen.is_new(entry.key()));
+            if is_new && !has_merge {
+                continue;
+            }
+            let span = entry.key_span();
             let shapes_timing = PROBE.has(key) || probe_kind(key).is_some() || key == "containers";
-            if seen.insert(key, ()).is_some() {
+            if !is_new {
                 if !item.document.is_template {
                     self.warn(
                         "repeated-key",
@@ -148,8 +151,7 @@ impl Finder<'_> {
                         format!("{} has several branches in this template. The figures follow the last.", quoted(key)),
                     );
                 }
-            } else if has_merge
-                && shapes_timing
+            } else if shapes_timing
                 && item.get(key).is_some_and(|winner| item.own_entries().all(|own| own.key_span() != winner.key_span()))
             {
                 self.warn(

@@ -1,7 +1,6 @@
-use std::collections::HashSet;
-
 use super::{Finder, keys};
 use crate::input::document::Item;
+use crate::input::tree::Seen;
 use crate::model::{Field, Origin, Probe, Source, Step, Workload, quoted};
 
 impl Finder<'_> {
@@ -17,9 +16,9 @@ impl Finder<'_> {
                 self.under([key.into()], |finder| finder.containers(list, key == "initContainers", workload));
             }
         }
-        let mut names = HashSet::new();
+        let mut names = Seen::default();
         for container in workload.containers.iter().filter(|_| !spec.document.is_template) {
-            if let Some(name) = container.name.as_deref().filter(|&name| !name.contains('…') && !names.insert(name)) {
+            if let Some(name) = container.name.as_deref().filter(|&name| !name.contains('…') && !names.is_new(name)) {
                 self.error(
                     "invalid-value",
                     container.span,

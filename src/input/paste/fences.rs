@@ -7,14 +7,10 @@ const MARKS: [(&str, &str); 3] = [("```", "```"), ("~~~", "~~~"), ("<pre", "</pr
 /// Where a fence opens on this line, what closes it, and any code that follows on the same line.
 fn opening(line: Line<'_>) -> Option<(&'static str, Line<'_>)> {
     // "Here is mine: ```livenessProbe:"
-    let after_words = line
-        .text
-        .ends_with(':')
-        .then(|| line.text.find("```"))
-        .flatten()
-        .filter(|_| line.indent == 0 && line.key().is_none());
-    let line = after_words.map_or(line, |at| line.after(at));
-    if !line.text.starts_with(['`', '~', '<']) {
+    let after_words =
+        (line.indent == 0 && line.text.ends_with(':') && line.key().is_none()).then(|| line.text.find("```"));
+    let line = after_words.flatten().map_or(line, |at| line.after(at));
+    if !matches!(line.text.as_bytes(), [b'`' | b'~' | b'<', ..]) {
         return None;
     }
     let (open, close) = MARKS

@@ -41,8 +41,15 @@ pub fn is_invisible(c: char) -> bool {
 
 impl<'a> Line<'a> {
     pub fn new(raw: &'a str) -> Self {
-        let spaces = raw.bytes().take_while(|&byte| byte == b' ').count();
-        let mut line = Self { indent: spaces, text: raw[spaces..].trim_end() };
+        let (bytes, mut spaces) = (raw.as_bytes(), 0);
+        while bytes.get(spaces) == Some(&b' ') {
+            spaces += 1;
+        }
+        let mut line = Self { indent: spaces, text: &raw[spaces..] };
+        if bytes.get(spaces).is_none_or(u8::is_ascii) && bytes.last().is_some_and(u8::is_ascii_graphic) {
+            return line;
+        }
+        line.text = line.text.trim_end();
         while let Some(c) = line.text.chars().next().filter(|&c| c == ' ' || is_odd_space(c) || is_invisible(c)) {
             line = Self { indent: line.indent + usize::from(!is_invisible(c)), text: &line.text[c.len_utf8()..] };
         }
@@ -67,11 +74,11 @@ impl<'a> Line<'a> {
 
     /// Neither blank nor a comment.
     pub fn is_content(self) -> bool {
-        !self.is_blank() && !self.text.starts_with('#')
+        !matches!(self.text.as_bytes(), [] | [b'#', ..])
     }
 
     pub fn is_item(self) -> bool {
-        self.text == "-" || self.text.starts_with("- ")
+        matches!(self.text.as_bytes(), [b'-'] | [b'-', b' ', ..])
     }
 
     /// The line with its list dashes counted as indentation.
@@ -85,15 +92,28 @@ impl<'a> Line<'a> {
 
     /// The key and the value, if the line begins with a one-word key.
     pub fn entry(self) -> Option<(&'a str, &'a str)> {
-        let (key, value) = self.text.split_once(':')?;
-        let key = key.trim_end().trim_matches(['"', '\'', '*']);
-        let is_word =
-            !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._/-<".contains(&byte));
-        (is_word && (value.is_empty() || value.starts_with(char::is_whitespace))).then(|| (key, value.trim()))
+        let (key, value) = self.key_and_rest()?;
+        Some((key, value.trim()))
     }
 
     pub fn key(self) -> Option<&'a str> {
-        self.entry().map(|(key, _)| key)
+        Some(self.key_and_rest()?.0)
+    }
+
+    fn key_and_rest(self) -> Option<(&'a str, &'a str)> {
+        let word_length = |text: &str| {
+            let is_other =
+                |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'.' | b'_' | b'/' | b'-' | b'<');
+            text.as_bytes().iter().position(is_other).unwrap_or(text.len())
+        };
+        let (mut key, mut rest) = self.text.split_at(word_length(self.text));
+        // Only a key in quotes or in bold, or with a space before its colon, needs a second look.
+        if rest.as_bytes().first() != Some(&b':') {
+            (key, rest) = self.text.split_at(self.text.find(':')?);
+            key = Some(key.trim_end().trim_matches(['"', '\'', '*'])).filter(|key| word_length(key) == key.len())?;
+        }
+        let value = &rest[1..];
+        (!key.is_empty() && value.chars().next().is_none_or(char::is_whitespace)).then_some((key, value))
     }
 
     /// An unindented key as manifests spell them: from here on, indented lines belong to YAML.
@@ -115,9 +135,25 @@ pub fn line_ends(text: &str) -> impl Iterator<Item = usize> {
     memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
 }
 
-pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let mut start = 0;
-    line_ends(text).chain([text.len()]).map(move |end| Line::new(&text[std::mem::replace(&mut start, end + 1)..end]))
+/// `starts` are those of every line but the first. The `spec` of a custom resource's definition is
+/// left out: it is most of many a bundle, and is never read.
+pub fn lines<'a>(text: &'a str, starts: &[u32]) -> Vec<Line<'a>> {
+    let (mut lines, mut start, mut is_definition, mut in_schema) = (Vec::new(), 0, false, false);
+    for index in 0..=starts.len() {
+        let end = starts.get(index).map_or(text.len(), |&next| next as usize - 1);
+        let place = std::mem::replace(&mut start, end + 1)..end;
+        if in_schema && matches!(text.as_bytes()[place.clone()], [b' ', b' ', ..]) {
+            continue;
+        }
+        let line = Line::new(&text[place]);
+        if line.indent == 0 && line.is_content() {
+            in_schema = is_definition && line.text == "spec:";
+            is_definition =
+                line.text == "kind: CustomResourceDefinition" || (is_definition && line.text == "metadata:");
+        }
+        lines.push(line);
+    }
+    lines
 }
 
 /// A selection that starts at `apiVersion` leaves that line's indentation behind.

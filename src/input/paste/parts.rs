@@ -27,7 +27,8 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
     for (index, &line) in block.lines.iter().enumerate() {
         // Dots stand for lines left out, unless a new document follows them.
         let next = || block.lines[index + 1..].iter().take(20).find(|next| next.is_content());
-        if matches!(line.text, "..." | "[...]" | "(...)" | "…" | "- ...")
+        if line.text.len() <= 5
+            && matches!(line.text, "..." | "[...]" | "(...)" | "…" | "- ...")
             && !next().is_some_and(|&next| line.indent == 0 && starts_object(next))
         {
             continue;

@@ -5,15 +5,17 @@ use crate::model::{Field, ProbeKind};
 
 /// A line that YAML has no use for. Beside the YAML, that is enough to take it for a remark.
 fn is_foreign(line: Line<'_>) -> bool {
+    line.indent == 0 && line.is_content() && reads_as_words(line)
+}
+
+fn reads_as_words(line: Line<'_>) -> bool {
     let first_word = line.text.split([' ', ':']).next().unwrap_or_default();
     let is_heading =
         line.text.starts_with(char::is_uppercase) && line.text.ends_with(':') && !line.text.contains("Probe:");
     let is_timestamp = line.text.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let is_syntax =
         line.text.starts_with(['{', '}', '[', ']', '"', '\'', '-', '&', '!', '?', '*', '\t']) && !is_timestamp;
-    line.indent == 0
-        && line.is_content()
-        && (line.key().is_none() || is_heading)
+    (line.key().is_none() || is_heading)
         && !is_syntax
         && !line.text.contains(['{', '\u{200b}'])
         && !Field::ALL.iter().any(|field| first_word.starts_with(field.key()))

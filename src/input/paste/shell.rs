@@ -20,7 +20,9 @@ fn is_command(text: &str) -> bool {
             || word.ends_with('$')
             || (word.contains(":\\") && word.contains('>'))
     };
-    !text.starts_with(['#', '{', '"', '-', '+'])
+    // The lines that every manifest has are known at a glance.
+    !matches!(Line::new(text).key(), Some("apiVersion" | "kind" | "metadata" | "spec"))
+        && !text.starts_with(['#', '{', '"', '-', '+'])
         && (PROMPTS.iter().chain(&PROGRAMS).any(|start| text.starts_with(start)) || has_long_prompt())
 }
 
@@ -44,9 +46,8 @@ pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
         } else if may_be_shell && (is_command(line.text) || (line.indent == 0 && line.text == "EOF")) {
             cuts.push(index);
             awaited = terminator(line.text);
-        } else {
-            in_manifest |= line.indent == 0 && (line.opens_manifest() || line.text.starts_with(['-', '{', '[']));
-            in_manifest |= line.key().is_some();
+        } else if !in_manifest {
+            in_manifest = line.key().is_some() || (line.indent == 0 && line.text.starts_with(['-', '{', '[']));
         }
     }
     let starts = std::iter::once(0).chain(cuts.iter().map(|cut| cut + 1));

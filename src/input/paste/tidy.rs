@@ -16,6 +16,7 @@ pub struct Tidy {
 /// A line that is no slice of `source` was added by a repair.
 pub fn tidy<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> Tidy {
     let mut writer = Writer { source, tidy: Tidy::default(), tidying, last_end: 0, parents: Vec::new(), awaited: None };
+    writer.tidy.tidied.reserve(lines.iter().map(|line| line.indent + line.text.len() + 1).sum(), lines.len());
     writer.last_end = lines.iter().find_map(|line| source.offset(line.text)).unwrap_or(0);
     let mut indented =
         lines.iter().filter(|line| line.is_content() && (line.indent > 0 || line.text.starts_with('\t'))).peekable();
@@ -27,6 +28,10 @@ pub fn tidy<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> 
         if only_tabs && line.text.starts_with('\t') {
             line = line.untabbed();
             writer.tidying.note("tabs");
+        }
+        if is_plain(line) && string_under.is_none() && writer.awaited.is_none() {
+            writer.plain_line(line);
+            continue;
         }
         // Some charts take a probe as a string, and put its lines into the manifest.
         if !is_whole_object
@@ -51,6 +56,12 @@ pub fn tidy<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> 
         writer.tidy.tidied.text.push('\n');
     }
     writer.tidy
+}
+
+/// Nearly every line: content with nothing to mend or mask, which opens no string.
+fn is_plain(line: Line<'_>) -> bool {
+    let is_special = |byte: &u8| matches!(byte, 0x80..|b'#'| b'{' | b'$' | b'<' | b'>' | b'|' | b'*' | b'\\');
+    !line.is_blank() && !line.text.as_bytes().iter().any(is_special)
 }
 
 struct Writer<'a, 'b> {
@@ -85,6 +96,23 @@ impl<'a> Writer<'a, '_> {
         self.write(rest, rest);
     }
 
+    /// Indents for the line, and returns it without its list dashes.
+    fn begin(&mut self, line: Line<'a>) -> Line<'a> {
+        let inner = line.inside_item();
+        while self.parents.last().is_some_and(|parent| parent.indent >= inner.indent) {
+            self.parents.pop();
+        }
+        self.parents.push(inner);
+        self.tidy.tidied.indent(line.indent);
+        inner
+    }
+
+    fn plain_line(&mut self, line: Line<'a>) {
+        self.begin(line);
+        self.write(line.text, line.text);
+        self.tidy.tidied.text.push('\n');
+    }
+
     fn yaml_line(&mut self, mut line: Line<'a>, following: &[Line<'_>]) {
         if let Some(close) = self.awaited {
             let Some(at) = line.text.find(close) else { return };
@@ -117,12 +145,7 @@ impl<'a> Writer<'a, '_> {
             self.tidy.is_template = true;
             return writing.into_iter().for_each(|expression| self.unseen_lines(line, expression));
         }
-        let inner = line.inside_item();
-        while self.parents.last().is_some_and(|parent| parent.indent >= inner.indent) {
-            self.parents.pop();
-        }
-        self.parents.push(inner);
-        self.tidy.tidied.indent(line.indent);
+        let inner = self.begin(line);
         // An expression that stands for a whole block: a probe, or a value with more lines under it.
         let is_whole_value = ends_line && pieces.first().is_some_and(|(before, _)| before.trim_end().ends_with(':'));
         let has_children = || {

@@ -104,8 +104,9 @@ unsafe fn convert(raw: &unsafe_libyaml::yaml_event_t) -> Marked {
                     Some(tag) => [":int", ":float", ":bool", ":null"].iter().any(|typed| tag.ends_with(typed)),
                     None => scalar.style == unsafe_libyaml::YAML_PLAIN_SCALAR_STYLE,
                 };
-                let text = String::from_utf8_lossy(std::slice::from_raw_parts(scalar.value, scalar.length as usize));
-                (Event::Scalar { text: text.into(), plain }, string(scalar.anchor))
+                // libyaml checks its input and its escapes, so this is always UTF-8.
+                let text = str::from_utf8(std::slice::from_raw_parts(scalar.value, scalar.length as usize));
+                (Event::Scalar { text: text.unwrap_or_default().into(), plain }, string(scalar.anchor))
             }
             unsafe_libyaml::YAML_ALIAS_EVENT => (Event::Alias(string(raw.data.alias.anchor).unwrap_or_default()), None),
             unsafe_libyaml::YAML_SEQUENCE_START_EVENT => (Event::ListStart, string(raw.data.sequence_start.anchor)),

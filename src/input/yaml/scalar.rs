@@ -19,9 +19,14 @@ impl<'a> Scalar<'a> {
         }
     }
 
+    /// Quicker than working out its type.
+    pub fn is_null(node: &Node) -> bool {
+        matches!(&node.resolved().value, Value::Scalar { text, plain: true } if spells_null(text))
+    }
+
     pub fn of_plain(text: &'a str) -> Self {
         match text {
-            "" | "~" | "null" | "Null" | "NULL" => Self::Null,
+            _ if spells_null(text) => Self::Null,
             "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Self::Bool(true),
             "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Self::Bool(false),
             _ if text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
@@ -39,6 +44,10 @@ impl<'a> Scalar<'a> {
             _ => None,
         }
     }
+}
+
+fn spells_null(text: &str) -> bool {
+    text.len() <= 4 && matches!(text, "" | "~" | "null" | "Null" | "NULL")
 }
 
 fn number(text: &str) -> Option<Scalar<'static>> {

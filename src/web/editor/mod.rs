@@ -7,6 +7,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
+use super::browser;
 use super::dom::{Element, el, listen};
 use super::parts::{card_head, link};
 use super::state::{LONG_TEXT, Page, Pointed, textarea, utf16_length};
@@ -48,7 +49,7 @@ fn text_area(page: Page, scroll: RwSignal<(i32, i32)>) -> Element {
     let typed = move |event: ev::Event| {
         let kind = event.dyn_ref::<web_sys::InputEvent>().map(web_sys::InputEvent::input_type).unwrap_or_default();
         let source = if kind == "insertText" || kind.starts_with("deleteContent") { "keys" } else { "" };
-        page.typed(textarea().value(), source);
+        page.typed(browser::text_of(&textarea()), source);
     };
     el("textarea#source[wrap=off][spellcheck=false][autocomplete=off][autocapitalize=off][aria-describedby=read-as]")
         .attr("placeholder", "Paste here, drop files, or switch on a probe in the form.")
@@ -62,7 +63,7 @@ fn text_area(page: Page, scroll: RwSignal<(i32, i32)>) -> Element {
 
 /// Takes a long paste past the textarea, which would lay it out before we could answer.
 fn paste_long_text(page: Page, event: &ev::ClipboardEvent) -> Option<()> {
-    let pasted = event.clipboard_data()?.get_data("text/plain").ok().filter(|pasted| pasted.len() > LONG_TEXT)?;
+    let pasted = browser::pasted_text(event).filter(|pasted| pasted.len() > LONG_TEXT)?;
     let (textarea, text) = (textarea(), page.text.get_untracked());
     let (start, end) =
         (byte_offset(&text, textarea.selection_start().ok()??), byte_offset(&text, textarea.selection_end().ok()??));
