@@ -5,7 +5,6 @@ cd "$(dirname "$0")/.."
 . scripts/tools.sh
 
 need_page_tools
-cargo fetch --locked
 trunk build --release --offline --locked
 need_node
 node scripts/single-file.js dist

@@ -5,6 +5,5 @@ cd "$(dirname "$0")/.."
 . scripts/tools.sh
 
 need_page_tools
-cargo fetch --locked
 say "building the page; it will be at http://127.0.0.1:$1/"
 exec trunk serve --release --offline --locked --no-autoreload --public-url / --dist target/serve --port "$1"

@@ -72,11 +72,37 @@ need_wasm_bindgen() {
   hash -r
 }
 
+has_rust_source() { [ -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ]; }
+
+want_rust_source() {
+  has_rust_source && return
+  if [ "$(command -v rustc)" = "$TOOLS/conda/bin/rustc" ]; then
+    conda_install "rust-src=$CONDA_RUST" || true
+  elif have rustup; then
+    limited 300 rustup component add rust-src || true
+  fi
+  has_rust_source
+}
+
+# Has cargo build the standard library into the page for size, and without panic messages. The flags
+# are not stable, so a compiler that refuses them builds the same page, only larger.
+prefer_small_page() {
+  local flags=(-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Cllvm-args=-max-store-memcpy=1)
+  if want_rust_source && RUSTC_BOOTSTRAP=1 rustc "${flags[@]}" --target $WASM --print cfg >/dev/null 2>&1; then
+    export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_abort CARGO_UNSTABLE_BUILD_STD_FEATURES=optimize_for_size
+    export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="${flags[*]}"
+  else
+    say "this Rust cannot rebuild its standard library, so the page will be larger than 400 KB"
+  fi
+}
+
 need_page_tools() {
   need_rust
   need_trunk
   need_wasm_opt
   need_wasm_bindgen
+  prefer_small_page
+  cargo fetch --locked
 }
 
 # Arguments: a program and its package. Fails where there is neither it nor micromamba.

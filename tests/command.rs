@@ -47,7 +47,7 @@ fn never_may_never_and_unknown_are_told_apart() {
 #[test]
 fn a_table_says_why_a_pod_may_never_leave_the_endpoints() {
     for format in ["text", "markdown"] {
-        let says_why = |text| run(&["--format", format], text).stdout.contains("may never leave the endpoints");
+        let says_why = |text| run(&["--format", format], text).out.contains("may never leave the endpoints");
         assert!(says_why("livenessProbe: {}") && !says_why("livenessProbe: {}\nreadinessProbe: {}"), "{format}");
     }
 }

@@ -12,6 +12,8 @@ use crate::input::{Reader, Reading};
 use crate::report::stories::{Play, Story};
 
 const SLICE_MILLIS: f64 = 30.0;
+/// A progress bar for less than this would only flicker.
+const MOMENT_MILLIS: f64 = 150.0;
 
 pub fn read(page: Page) {
     // A reading that is under way sees the new text, and starts again.
@@ -23,13 +25,16 @@ pub fn read(page: Page) {
 }
 
 async fn read_latest(page: Page, mut reader: Reader) {
+    let began = js_sys::Date::now();
     loop {
         let text = page.text.get_untracked();
         let is_latest = || Arc::ptr_eq(&text, &page.text.read_untracked());
         let mut slice_began = js_sys::Date::now();
         let go_on = async |done| {
             if js_sys::Date::now() - slice_began > SLICE_MILLIS {
-                page.progress.set(Some(done));
+                if js_sys::Date::now() - began > MOMENT_MILLIS {
+                    page.progress.set(Some(done));
+                }
                 browser::next_task().await;
                 slice_began = js_sys::Date::now();
             }

@@ -30,32 +30,6 @@ pub fn report_traps() {
     listen(&window(), ev::unhandledrejection, move |event| report(field(&event, "reason")));
 }
 
-#[wasm_bindgen]
-extern "C" {
-    type TextEncoder;
-    #[wasm_bindgen(constructor)]
-    fn new() -> TextEncoder;
-    #[wasm_bindgen(method)]
-    fn encode(this: &TextEncoder, text: &JsValue) -> Vec<u8>;
-
-    type Transfer;
-    #[wasm_bindgen(method, js_name = getData)]
-    fn get_data(this: &Transfer, format: &str) -> JsValue;
-}
-
-/// wasm-bindgen copies a string character by character, which for a long one takes longer than reading it.
-fn long_string(text: &JsValue) -> String {
-    String::from_utf8(TextEncoder::new().encode(text)).unwrap_or_default()
-}
-
-pub fn text_of(textarea: &web_sys::HtmlTextAreaElement) -> String {
-    long_string(&js_sys::Reflect::get(textarea, &"value".into()).unwrap_or_default())
-}
-
-pub fn pasted_text(event: &ev::ClipboardEvent) -> Option<String> {
-    Some(long_string(&event.clipboard_data()?.unchecked_ref::<Transfer>().get_data("text/plain")))
-}
-
 fn callback(run: Box<dyn Fn()>) -> js_sys::Function {
     Closure::wrap(run).into_js_value().unchecked_into()
 }

@@ -13,6 +13,7 @@ mod findings;
 mod form;
 mod header;
 mod incident;
+mod long_text;
 mod overview;
 mod parts;
 mod sharing;

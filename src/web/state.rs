@@ -138,26 +138,23 @@ impl Page {
     /// Puts a text into the editor, touching only what differs so that the scroll position stays.
     fn write(self, text: &str) {
         let (textarea, before) = (textarea(), self.text.get_untracked());
-        let Difference { range, text: new } = Difference::between(&before, text);
+        let (range, new) = Difference::find(&before, text);
         // A browser takes far longer to lay out a long text than we take to read it, so the answer goes first.
         if new.len() > LONG_TEXT || textarea.read_only() {
             textarea.set_read_only(true);
-            return textarea.set_value(
-                &text.split_inclusive('\n').take(100).flat_map(str::chars).take(10_000).collect::<String>(),
-            );
+            let head = text.char_indices().nth(3000).map_or(text, |(end, _)| &text[..end]);
+            return textarea.set_value(head);
         }
         let start = utf16_length(&before[..range.start]);
-        _ = textarea.set_range_text_with_start_and_end(&new, start, start + utf16_length(&before[range]));
-        _ = textarea.set_selection_range(start + utf16_length(&new), start + utf16_length(&new));
+        _ = textarea.set_range_text_with_start_and_end(new, start, start + utf16_length(&before[range]));
+        _ = textarea.set_selection_range(start + utf16_length(new), start + utf16_length(new));
     }
 
-    pub fn replace(self, text: &str, source: &str) {
+    pub fn replace(self, mut text: String, source: &str) {
         // A textarea keeps only LF.
-        let text = if memchr::memchr(b'\r', text.as_bytes()).is_some() {
-            text.replace("\r\n", "\n").replace('\r', "\n")
-        } else {
-            text.to_owned()
-        };
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
         if *text != **self.text.read_untracked() {
             self.write(&text);
             self.typed(text, source);
@@ -171,7 +168,7 @@ impl Page {
 
     pub fn open_at(self, text: &str, pick: Option<Pick>) {
         self.next_pick.set_value(Some(pick));
-        self.replace(text, "");
+        self.replace(text.to_owned(), "");
         // The text may be the very same, and then nothing has read it.
         if self.next_pick.read_value().is_some() {
             super::background::read(self);
@@ -211,7 +208,7 @@ impl Page {
             Some(reader) => analysis::apply(&text, reader, pick, changes),
         };
         match edited {
-            Ok(text) => self.replace(&text, source),
+            Ok(text) => self.replace(text, source),
             Err(reason) => self.refusal.set(Some(reason.to_owned())),
         }
     }

@@ -9,12 +9,18 @@ const PAUSE_MILLIS: f64 = 1000.0;
 /// What turns one text into another.
 #[derive(Debug, PartialEq)]
 pub struct Difference {
-    pub range: Range<usize>,
-    pub text: String,
+    range: Range<usize>,
+    text: String,
 }
 
 impl Difference {
-    pub fn between(from: &str, to: &str) -> Self {
+    fn between(from: &str, to: &str) -> Self {
+        let (range, text) = Self::find(from, to);
+        Self { range, text: text.to_owned() }
+    }
+
+    /// The part of `from` that differs, and what stands in its place in `to`.
+    pub fn find<'a>(from: &str, to: &'a str) -> (Range<usize>, &'a str) {
         // Blocks are compared far faster than bytes, and a long text changes in one place.
         const BLOCK: usize = 1024;
         let (old, new) = (from.as_bytes(), to.as_bytes());
@@ -35,7 +41,7 @@ impl Difference {
         while !from.is_char_boundary(from.len() - tail) {
             tail -= 1;
         }
-        Self { range: same..from.len() - tail, text: to[same..to.len() - tail].to_owned() }
+        (same..from.len() - tail, &to[same..to.len() - tail])
     }
 
     fn apply(&self, text: &str) -> String {

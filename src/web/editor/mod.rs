@@ -7,8 +7,8 @@ use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::browser;
 use super::dom::{Element, el, listen};
+use super::long_text;
 use super::parts::{card_head, link};
 use super::state::{LONG_TEXT, Page, Pointed, textarea, utf16_length};
 use crate::input::MAX_BYTES;
@@ -49,7 +49,7 @@ fn text_area(page: Page, scroll: RwSignal<(i32, i32)>) -> Element {
     let typed = move |event: ev::Event| {
         let kind = event.dyn_ref::<web_sys::InputEvent>().map(web_sys::InputEvent::input_type).unwrap_or_default();
         let source = if kind == "insertText" || kind.starts_with("deleteContent") { "keys" } else { "" };
-        page.typed(browser::text_of(&textarea()), source);
+        page.typed(long_text::typed(&textarea()), source);
     };
     el("textarea#source[wrap=off][spellcheck=false][autocomplete=off][autocapitalize=off][aria-describedby=read-as]")
         .attr("placeholder", "Paste here, drop files, or switch on a probe in the form.")
@@ -63,7 +63,7 @@ fn text_area(page: Page, scroll: RwSignal<(i32, i32)>) -> Element {
 
 /// Takes a long paste past the textarea, which would lay it out before we could answer.
 fn paste_long_text(page: Page, event: &ev::ClipboardEvent) -> Option<()> {
-    let pasted = browser::pasted_text(event).filter(|pasted| pasted.len() > LONG_TEXT)?;
+    let mut pasted = long_text::pasted(event).filter(|pasted| pasted.len() > LONG_TEXT)?;
     let (textarea, text) = (textarea(), page.text.get_untracked());
     let (start, end) =
         (byte_offset(&text, textarea.selection_start().ok()??), byte_offset(&text, textarea.selection_end().ok()??));
@@ -72,15 +72,16 @@ fn paste_long_text(page: Page, event: &ev::ClipboardEvent) -> Option<()> {
         page.notice
             .set(Some(format!("That is more than {} MiB, which is the limit. Nothing was pasted.", MAX_BYTES >> 20)));
     } else if !textarea.read_only() {
-        page.replace(&[&text[..start], &pasted, &text[end..]].concat(), "");
+        pasted.insert_str(0, &text[..start]);
+        page.replace(pasted + &text[end..], "");
     }
     Some(())
 }
 
 /// A textarea counts in UTF-16.
 fn byte_offset(text: &str, position: u32) -> usize {
-    if text.is_ascii() {
-        return text.len().min(position as usize);
+    if let Some(before) = text.get(..position as usize).filter(|before| before.is_ascii()) {
+        return before.len();
     }
     let mut units = 0;
     let reaches = |&(_, c): &(usize, char)| {
