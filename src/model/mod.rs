@@ -7,6 +7,7 @@ mod finding;
 mod probe;
 mod range;
 mod scheduling;
+mod stamp;
 mod status;
 mod time;
 mod workload;
@@ -21,6 +22,7 @@ pub use scheduling::{
     Labels, MOST_RESOURCES, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration,
     quantity,
 };
-pub use status::{Condition, Event, Listed, Observed, Phase, Stamp, State, Status};
+pub use stamp::Stamp;
+pub use status::{Condition, Event, Listed, Observed, Phase, State, Status};
 pub use time::Time;
 pub use workload::{Ignore, Origin, RestartPolicy, Service, Site, Step, Workload};

@@ -1,58 +1,6 @@
 //! What kubectl reported of a pod.
 
-use std::fmt;
-
-use chrono::{DateTime, FixedOffset, Timelike};
-
-use super::{Range, Span, Time};
-
-/// A moment in the time zone that the paste gave it in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stamp(DateTime<FixedOffset>);
-
-impl Stamp {
-    /// As in YAML, or as `describe` prints it. A process that never ran has 1970 for its start.
-    pub fn parse(text: &str) -> Option<Self> {
-        let without_weekday = text.split_once(", ").map_or(text, |(_, rest)| rest);
-        DateTime::parse_from_rfc3339(text)
-            .or_else(|_| DateTime::parse_from_rfc2822(without_weekday))
-            .ok()
-            .filter(|time| time.timestamp() > 86_400)
-            .map(Self)
-    }
-
-    pub fn since(self, earlier: Self) -> Time {
-        Time::secs(self.0.timestamp() - earlier.0.timestamp())
-    }
-
-    pub fn rfc3339(self) -> String {
-        self.0.to_rfc3339()
-    }
-
-    fn clock(self, later: Time) -> String {
-        let seconds =
-            (i64::from(self.0.num_seconds_from_midnight()) + later.count(Time::secs(1)) % 86_400).rem_euclid(86_400);
-        format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
-    }
-
-    fn zone(self) -> String {
-        if self.0.offset().local_minus_utc() == 0 { "UTC".to_owned() } else { self.0.offset().to_string() }
-    }
-
-    /// The clock times of a range that is counted from this moment.
-    pub fn plus(self, range: Range) -> String {
-        match range.max < Time::secs(86_400) {
-            true => format!("{}–{} {}", self.clock(range.min), self.clock(range.max), self.zone()),
-            false => format!("{} {} or later", self.clock(range.min), self.zone()),
-        }
-    }
-}
-
-impl fmt::Display for Stamp {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.clock(Time::ZERO), self.zone())
-    }
-}
+use super::{Span, Stamp, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Phase {

@@ -16,6 +16,7 @@ mod incident;
 mod long_text;
 mod overview;
 mod parts;
+mod rehearsal;
 mod sharing;
 mod shown;
 mod solver;
@@ -39,6 +40,7 @@ pub fn mount() {
             start::reopen(page);
         });
         browser::finish_loading();
+        browser::after_paint(rehearsal::rehearse);
     });
 }
 
