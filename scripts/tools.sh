@@ -88,8 +88,8 @@ want_rust_source() {
 # are not stable, so a compiler that refuses them builds the same page, only larger.
 prefer_small_page() {
   local flags=(-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none)
-  # One instruction for each copy, and a stack that leaves the data's addresses three bytes long.
-  flags+=(-Cllvm-args=-max-store-memcpy=1 -Clink-arg=-zstack-size=851968)
+  # Long texts are scanned with SIMD. A copy is one instruction, and the data's addresses are three bytes long.
+  flags+=(-Ctarget-feature=+simd128 -Cllvm-args=-max-store-memcpy=1 -Clink-arg=-zstack-size=851968)
   if want_rust_source && RUSTC_BOOTSTRAP=1 rustc "${flags[@]}" --target $WASM --print cfg >/dev/null 2>&1; then
     export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_abort CARGO_UNSTABLE_BUILD_STD_FEATURES=optimize_for_size
     export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="${flags[*]}"

@@ -38,7 +38,7 @@ fn example_menu(page: Page) -> Element {
     }
     // It names the example for as long as the text is that example, but never the one it opens on.
     let current = move || {
-        let open = examples::all().skip(1).find(|example| example.text == &**page.text.read());
+        let open = examples::all().skip(1).find(|example| example.text == **page.text.read());
         open.map_or("", |example| example.name).to_owned()
     };
     let open = move |name: &str| {

@@ -28,7 +28,7 @@ fn encoded(text: &JsString) -> String {
     // A UTF-16 unit takes up to three bytes, but nearly all of a manifest takes one.
     let (units, mut bytes) = (text.length() as usize, Vec::new());
     for room in [units + units / 16, 3 * units] {
-        bytes.resize(room, 0);
+        bytes = vec![0; room];
         let outcome = TextEncoder::new().encode_into(text, &mut bytes);
         if outcome.read() == text.length() {
             bytes.truncate(outcome.written());

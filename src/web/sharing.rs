@@ -53,7 +53,7 @@ pub fn restore(page: Page, view: View) {
     page.assume(|given| *given = view.given);
     page.choose_platform(&view.platform.unwrap_or_default());
     page.open_at(&view.text, view.pick);
-    page.pinned.set(view.before.map(|text| (text.as_str().into(), Arc::new(Reader::default().read(&[&text])))));
+    page.pinned.set(view.before.map(|text| (text.clone().into(), Arc::new(Reader::default().read(&[&text])))));
     page.fault.set(view.fault);
     page.play.set(view.play);
 }

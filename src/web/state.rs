@@ -27,7 +27,7 @@ pub enum Pointed {
 
 #[derive(Clone, Copy)]
 pub struct Page {
-    pub text: RwSignal<Arc<str>>,
+    pub text: RwSignal<Arc<String>>,
     /// Of the present text, readable or not.
     pub reading: RwSignal<Arc<Reading>>,
     pub shown: RwSignal<Shown>,
@@ -41,7 +41,7 @@ pub struct Page {
     pub history: RwSignal<History>,
     pub team: RwSignal<Team>,
     /// The earlier text that the user pinned for comparison.
-    pub pinned: RwSignal<Option<(Arc<str>, Arc<Reading>)>>,
+    pub pinned: RwSignal<Option<(Arc<String>, Arc<Reading>)>>,
     /// How much of a long text has been read, while that lasts.
     pub progress: RwSignal<Option<f64>>,
     /// Away while a reading is under way.
@@ -55,7 +55,7 @@ impl Page {
         let mut reader = Reader::default();
         let reading = Arc::new(reader.read(&[examples::WORKED.text]));
         Self {
-            text: RwSignal::new(examples::WORKED.text.into()),
+            text: RwSignal::new(examples::WORKED.text.to_owned().into()),
             shown: RwSignal::new(Shown::new(reading.clone(), Assumptions::default(), Standards::default())),
             reading: RwSignal::new(reading),
             fault: RwSignal::default(),
@@ -122,14 +122,14 @@ impl Page {
     /// Takes what the editor now holds. Quick edits from one `source` are undone together.
     pub fn typed(self, text: String, source: &str) {
         let before = self.text.get_untracked();
-        if *before != *text {
+        if *before != text {
             self.history.update(|history| history.record(&before, &text, source, js_sys::Date::now()));
-            self.read(text.into());
+            self.read(text);
         }
     }
 
-    fn read(self, text: Arc<str>) {
-        self.text.set(text);
+    fn read(self, text: String) {
+        self.text.set(text.into());
         self.refusal.set(None);
         self.forget_run();
         super::background::read(self);
@@ -142,7 +142,7 @@ impl Page {
         // A browser takes far longer to lay out a long text than we take to read it, so the answer goes first.
         if new.len() > LONG_TEXT || textarea.read_only() {
             textarea.set_read_only(true);
-            let head = text.char_indices().nth(3000).map_or(text, |(end, _)| &text[..end]);
+            let head = text.char_indices().nth(2000).map_or(text, |(end, _)| &text[..end]);
             return textarea.set_value(head);
         }
         let start = utf16_length(&before[..range.start]);
@@ -155,7 +155,7 @@ impl Page {
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        if *text != **self.text.read_untracked() {
+        if text != **self.text.read_untracked() {
             self.write(&text);
             self.typed(text, source);
         }
@@ -188,7 +188,7 @@ impl Page {
         let stepped = self.history.write().step(&text, forward);
         if let Some(text) = stepped {
             self.write(&text);
-            self.read(text.into());
+            self.read(text);
         }
     }
 
