@@ -60,8 +60,16 @@ const pasteToAnswer = (text) => median(5, () => inNewTab(site.url, (page) => pas
 
 async function against(what, text, limit) {
   // Taking turns gives both the same share of whatever else the machine is doing.
-  const rounds = await repeat(9, async () => [await inNewTab(site.url, (page) => paste(page, text)), await peerParses(text)]);
-  const [ours, peer] = [0, 1].map((side) => percentile(rounds.map((round) => round[side]), 0.5));
+  const rounds = await repeat(9, async () => [
+    await inNewTab(site.url, (page) => paste(page, text)),
+    await peerParses(text),
+  ]);
+  const [ours, peer] = [0, 1].map((side) =>
+    percentile(
+      rounds.map((round) => round[side]),
+      0.5,
+    ),
+  );
   report(
     what,
     `${ours.toFixed(0)} ms, ${(ours / peer).toFixed(2)} × js-yaml's ${peer.toFixed(0)} ms`,

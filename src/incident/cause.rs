@@ -99,6 +99,11 @@ impl Diagnosis {
     }
 }
 
+/// The start of a sentence. A bare name, such as `search` or `liveness`, would read as a word of it.
+pub(super) fn container_called(name: Option<&str>) -> String {
+    name.map_or("The container".to_owned(), |name| format!("Container {}", quoted(name)))
+}
+
 /// A message as code. Of a long one, the start says what failed and the end says why.
 fn excerpt(message: &str) -> String {
     const START: usize = 40;

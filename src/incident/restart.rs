@@ -1,5 +1,6 @@
 //! Why a container's last run ended: its length, exit code, reason and events, weighed together.
 
+use super::cause::container_called;
 use super::{Cause, Diagnosis, events};
 use crate::model::{Event, Probe, ProbeKind, Range, Role, State, Status, Time, quoted};
 use crate::timing::{Fault, SLACK, Subject, starting, stopping};
@@ -34,7 +35,7 @@ struct Run<'a> {
 }
 
 pub fn explain(subject: Subject<'_>, status: &Status, state: &State) -> Diagnosis {
-    let name = subject.container().name.as_deref().map_or("The container".to_owned(), quoted);
+    let name = container_called(subject.container().name.as_deref());
     let run = Run { subject, status, state, name };
     let mut diagnosis = run.verdict().of(subject.index);
     let lasted = state.length().map_or("ended".to_owned(), |length| format!("lasted **{length}** and ended"));
@@ -77,7 +78,10 @@ impl Run<'_> {
             _ if self.subject.role() == Role::Init => {
                 return self.with_message(Diagnosis::new(
                     Cause::InitFailure,
-                    format!("Init container {name} **fails**, so the app never starts."),
+                    format!(
+                        "Init container {} **fails**, so the app never starts.",
+                        quoted(self.container_name().unwrap_or_default())
+                    ),
                 ));
             }
             "StartError" | "ContainerCannotRun" => {

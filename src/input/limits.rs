@@ -10,7 +10,7 @@ pub const MAX_NODES: usize = 5_000_000;
 pub const MAX_DEPTH: usize = 128;
 /// What the aliases of one document may add, in keys and values.
 pub const MAX_ALIAS_EXPANSION: usize = 500_000;
-/// Past this many, further problems are counted and not listed.
+/// About the text itself. One with more is refused.
 pub const MAX_FINDINGS: usize = 20_000;
 
 /// Judges by punctuation, since parsing `MAX_NODES` only to refuse them takes seconds.

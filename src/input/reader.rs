@@ -1,6 +1,7 @@
 //! Reads whole texts: every part in turn, each by the reader for its form.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::task::{Context, Poll, Waker};
 
 use super::document::Document;
@@ -195,15 +196,12 @@ impl Reader {
     }
 
     fn parse(&mut self, text: &str, reading: &mut Reading) -> Result<Parsed, SyntaxError> {
-        let (key, parsed) = match self.previous.remove_entry(text) {
-            Some(entry) => entry,
-            None if self.known.contains_key(text) => return Ok(self.known[text].clone()),
-            None => {
-                reading.parsed += 1;
-                (text.to_owned(), yaml::parse(text)?)
-            }
+        let entry = match self.known.entry(text.to_owned()) {
+            Entry::Occupied(known) => return Ok(known.get().clone()),
+            Entry::Vacant(entry) => entry,
         };
-        self.known.insert(key, parsed.clone());
-        Ok(parsed)
+        let remembered = self.previous.get(text).cloned();
+        reading.parsed += usize::from(remembered.is_none());
+        Ok(entry.insert(remembered.map_or_else(|| yaml::parse(text), Ok)?).clone())
     }
 }

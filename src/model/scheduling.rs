@@ -13,13 +13,12 @@ pub const MOST_RESOURCES: usize = 1000;
 
 /// `500m`, `1.5Gi`, `2e3`, in thousandths.
 pub fn quantity(text: &str) -> Option<i128> {
-    const DECIMAL: [(&str, i32); 9] =
-        [("n", -3), ("u", -2), ("m", -1), ("k", 1), ("M", 2), ("G", 3), ("T", 4), ("P", 5), ("E", 6)];
-    let binary =
-        ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].into_iter().zip(1..).map(|(unit, power)| (unit, 1024_f64.powi(power)));
-    let mut units = binary.chain(DECIMAL.map(|(unit, power)| (unit, 1000_f64.powi(power))));
-    let (number, factor) =
-        units.find_map(|(unit, factor)| Some((text.strip_suffix(unit)?, factor))).unwrap_or((text, 1.0));
+    let (number, unit) = text.split_at(text.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len());
+    let power = |units: &[&str]| units.iter().position(|&known| known == unit).map(|power| power as i32);
+    let factor = match power(&["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]) {
+        Some(power) => 1024_f64.powi(power),
+        None => 1000_f64.powi(power(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"])? - 3),
+    };
     Some(number.parse::<f64>().ok()? * factor * 1000.0)
         .filter(|amount| (0.0..1e25).contains(amount))
         .map(|amount| amount.round() as i128)
@@ -154,5 +153,20 @@ impl Node {
 
     pub fn label(&self, key: &str) -> Option<&String> {
         if key == Self::NAME_FIELD { Some(&self.name) } else { self.labels.as_ref()?.get(key) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantities_take_every_kind_of_unit() {
+        let amounts =
+            [("2", 2000), ("500m", 500), ("2500000n", 3), ("2e3", 2_000_000), ("3k", 3_000_000), ("1.5Ki", 1_536_000)];
+        for (text, thousandths) in amounts {
+            assert_eq!(quantity(text), Some(thousandths), "{text}");
+        }
+        assert_eq!(["", "m", "1K", "1mi", "-1", "inf"].map(quantity), [None; 6]);
     }
 }

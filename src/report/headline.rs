@@ -18,6 +18,8 @@ pub const TABLE: [Figure; 7] = [
     Figure::FirstReady,
 ];
 
+pub const WITHOUT_SPEC: &str = "Paste its description or its manifest too, for the figures.";
+
 pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
     match figure {
         Figure::Kill if !subject.restarts() => "Killed",
@@ -29,7 +31,7 @@ pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
 pub fn sentence(subject: Subject<'_>, fault: Fault, figures: &Figures) -> String {
     let (failing, kill) = (words::failing(subject, fault), figures[Figure::Kill]);
     if subject.pod.origin == Origin::Listing {
-        return "Paste its description or its manifest too, for the figures.".to_owned();
+        return WITHOUT_SPEC.to_owned();
     }
     if subject.role() == Role::Init {
         return "This init container runs once, before the app. Nothing probes it: if it hangs, the pod waits **for ever**.".to_owned();

@@ -27,6 +27,14 @@ fn labels(telling: &Telling, lane: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_long_grace_period_does_not_squeeze_the_shutdown_into_a_corner() {
+    let analysis = analyse("terminationGracePeriodSeconds: 600\nreadinessProbe: {}");
+    let length =
+        |lean| tell(subject(&analysis), Fault::Hang, &Play { lean, ..Play::of(Story::Shutdown) }).scene.unwrap().to;
+    assert!(length(Lean::Typical) < Time::secs(90) && length(Lean::Latest) > Time::secs(600));
+}
+
+#[test]
 fn no_example_has_an_error() {
     for example in examples::all() {
         assert!(

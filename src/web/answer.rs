@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::dom::{Element, el};
 use super::parts::{choice, notes, option, select};
-use super::{Page, figures, incident};
+use super::{Page, figures, findings, incident};
 use crate::analysis::Pick;
 use crate::model::{Origin, Role};
 use crate::report::{headline, words};
@@ -42,8 +42,28 @@ pub fn answer(page: Page) -> Element {
         .child(sentence)
         .slot(move || incident::details(page))
         .slot(move || titles.with(|titles: &Vec<String>| container_picker(page, titles)))
-        .slot(move || notes(&page.with_subject(headline::caveats).unwrap_or_default()))
+        .slot(move || caveats(page))
         .children([ways, cards, derivations].map(|part| part.hidden_if(has_no_figures)))
+}
+
+/// What to know before trusting the figures.
+fn caveats(page: Page) -> Vec<Element> {
+    let shown = page.shown.read();
+    let Some(subject) = shown.subject() else { return Vec::new() };
+    let mut caveats = headline::caveats(subject);
+    if subject.pod.origin == Origin::Listing {
+        caveats.push(headline::WITHOUT_SPEC.to_owned());
+    }
+    let mut caveats = notes(&caveats);
+    let errors = findings::error_count(&shown);
+    if errors > 0 {
+        let refusal = format!(
+            "Kubernetes would refuse this as it stands: see the {} below.",
+            words::count(errors as i64, "error")
+        );
+        caveats.insert(0, el("p#refused.refusal").text(&refusal));
+    }
+    caveats
 }
 
 fn container_picker(page: Page, titles: &[String]) -> Option<Element> {

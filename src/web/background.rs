@@ -28,6 +28,7 @@ async fn read_latest(page: Page, mut reader: Reader) {
     let began = js_sys::Date::now();
     loop {
         let text = page.text.get_untracked();
+        make_room(text.len());
         let is_latest = || Arc::ptr_eq(&text, &page.text.read_untracked());
         let mut slice_began = js_sys::Date::now();
         let go_on = async |done| {
@@ -45,6 +46,12 @@ async fn read_latest(page: Page, mut reader: Reader) {
             return show(page, Arc::new(reading));
         }
     }
+}
+
+/// The wasm's memory grows in small, slow steps, unless it is asked for much at once.
+fn make_room(text_length: usize) {
+    const MOST: usize = 32 << 20;
+    std::hint::black_box(Vec::<u8>::with_capacity((text_length * 8).min(MOST)));
 }
 
 fn show(page: Page, reading: Arc<Reading>) {
@@ -79,7 +86,6 @@ fn fill_editor(page: Page) {
         textarea.set_value(&page.text.read_untracked());
         textarea.set_read_only(false);
         _ = textarea.set_selection_range(0, 0);
-        let span = page.shown.read_untracked().subject().map(|subject| subject.container().span);
-        span.inspect(|&span| super::editor::reveal(page, span));
+        super::editor::reveal_chosen(page);
     }
 }

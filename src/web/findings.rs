@@ -58,6 +58,10 @@ fn relevant(shown: &Shown, are_notes: bool) -> Vec<&Finding> {
     shown.analysis.findings.iter().filter(is_relevant).take(MOST_LISTED + 1).collect()
 }
 
+pub fn error_count(shown: &Shown) -> usize {
+    relevant(shown, false).iter().filter(|finding| finding.severity == Severity::Error).count()
+}
+
 fn ignored(shown: &Shown) -> Vec<String> {
     let own =
         shown.analysis.ignored.iter().filter(|(finding, _)| finding.workload == shown.pick.map(|pick| pick.workload));

@@ -44,6 +44,7 @@ pub fn form(page: Page) -> Element {
         .live(move |fields| fields.set("disabled", page.shown.read().is_stale.then_some("")))
         .child(el("table.form").child(el("thead").child(head)).child(body));
     el("section#probes.card[aria-label=Probes]")
+        .hidden_if(move || page.shown.read().pick.is_some() && !page.has_spec())
         .child(fields)
         .child(el("p.refusal[role=alert]").live_text(move || page.refusal.get().unwrap_or_default()))
         .child(el("p.hint").child(el("i").text("Grey")).text(" is a Kubernetes default. An edit here edits the text."))

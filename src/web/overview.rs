@@ -100,10 +100,7 @@ fn row(page: Page, place: usize, row: &Row) -> Element {
     let pick = row.pick;
     let open = move |_| {
         page.choose(pick);
-        let container = page.shown.read_untracked().subject().map(|subject| {
-            subject.container().all_probes().map(|probe| probe.span).min().unwrap_or(subject.container().span)
-        });
-        container.inspect(|&span| editor::reveal(page, span));
+        editor::reveal_chosen(page);
     };
     let name = el("button[type=button]")
         .children(row.cause.map(|cause| el("b").text(cause).text(" ")))

@@ -16,6 +16,9 @@ impl Element {
             let text = words::printable(text);
             match style {
                 Style::Plain => parent.text(&text),
+                Style::Strong if text.contains(|c: char| c.is_ascii_digit()) => {
+                    parent.child(el("strong.time").text(&text))
+                }
                 Style::Strong => parent.child(el("strong").text(&text)),
                 Style::Code => parent.child(el("code").text(&text)),
             }

@@ -27,6 +27,22 @@ test("a pasted bundle is answered, container by container", async ({ app, page }
   await expect(app.figure("recovery")).toHaveText("0–7 s");
 });
 
+test("a paste over everything scrolls to its probes, and a long one keeps every character", async ({ app, page }) => {
+  const scrolledLines = () => app.source.evaluate((box) => Math.round(box.scrollTop / 19));
+  for (const comment of ["# a", `# ${"設定".repeat(400)}`]) {
+    const comments = `${comment}\n`.repeat(100);
+    const text = `${comments}livenessProbe: {periodSeconds: 5}\n${comments}`;
+    await app.paste(text);
+    await expect(app.figure("kill")).toHaveText("11–16 s");
+    await expect(app.source).toHaveValue(text);
+    await expect.poll(scrolledLines).toBe(97);
+    await app.press("Clear");
+  }
+  await app.paste("NAME   READY   STATUS   RESTARTS   AGE\nweb-1   0/1   OOMKilled   3   5m");
+  await expect(page.locator(".answer")).toContainText("Paste its description or its manifest too");
+  await expect(page.locator("#probes")).toBeHidden();
+});
+
 test("broken YAML keeps the text and the last answer, and names its line", async ({ app, page }) => {
   const broken = "livenessProbe:\n  periodSeconds: 5\n    timeoutSeconds: 30\n";
   await app.paste(broken);
@@ -45,6 +61,7 @@ test("a refused value gives the figures and the error", async ({ app, page }) =>
   );
   await expect(app.figure("kill")).toHaveText("35–45 s");
   await expect(page.locator("#findings .error")).toContainText("must be 1");
+  await expect(page.locator("#refused")).toContainText("1 error");
   await app.press("line 9");
   expect(await app.source.evaluate((box) => box.value.slice(box.selectionStart, box.selectionEnd))).toBe("6");
 });

@@ -58,7 +58,7 @@ impl Pod<'_> {
             events::container(event),
         );
         let (who, verb) = (
-            named.map_or("A container".to_owned(), quoted),
+            named.map_or("A container".to_owned(), |name| format!("Container {}", quoted(name))),
             if event.reason == "Killing" { "is" } else { "is most likely" },
         );
         let mut diagnosis = self

@@ -1,8 +1,9 @@
 //! A pod that runs and has not restarted: Ready, or why not.
 
 use super::Pod;
+use crate::incident::cause::container_called;
 use crate::incident::{Cause, Diagnosis, events};
-use crate::model::{Phase, ProbeKind, Role, Time, quoted};
+use crate::model::{Phase, ProbeKind, Role, Time};
 
 /// An older failure says nothing about the present.
 const RECENT: Time = Time::secs(330);
@@ -30,7 +31,7 @@ impl Pod<'_> {
         if let Some(&(subject, seen)) = self.observed.iter().find(|(subject, seen)| {
             subject.role() != Role::Init && seen.state.phase == Phase::Running && !seen.is_ready
         }) {
-            let name = subject.container().name.as_deref().map_or("The container".to_owned(), quoted);
+            let name = container_called(subject.container().name.as_deref());
             let diagnosis = Diagnosis::new(
                 Cause::NotReady,
                 format!("{name} runs but is **not Ready**, so the pod gets no traffic. Readiness never restarts it."),

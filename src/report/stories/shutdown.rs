@@ -51,7 +51,9 @@ fn notes(subject: Subject<'_>, stop: Stop) -> Vec<String> {
 
 fn scene(subject: Subject<'_>, ends: &[Option<End>], stop: Stop, gone: Range) -> Option<Scene> {
     let (lag, own) = (subject.given.lag.unwrap_or_default(), ends[subject.index]?);
-    let to = last_of([gone]).max(lag).max(Time::secs(10)).scaled(1.15);
+    // The race is over in seconds, and a grace period of minutes would squeeze it into a corner.
+    let last_exit = ends.iter().flatten().map(|end| end.exit).fold(lag, Time::max);
+    let to = last_of([gone]).min((last_exit * 3).max(Time::secs(60))).max(lag).max(Time::secs(10)).scaled(1.15);
     let from = -to.scaled(0.1);
     let mut scene = Scene { from, to, ..Scene::default() };
     for (mate, end) in subject.pod_mates().zip(ends).filter_map(|(mate, end)| Some((mate, (*end)?))) {

@@ -7,6 +7,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
+use super::browser;
 use super::dom::{Element, el, listen};
 use super::long_text;
 use super::parts::{card_head, link};
@@ -14,6 +15,7 @@ use super::state::{LONG_TEXT, Page, Pointed, textarea, utf16_length};
 use crate::input::MAX_BYTES;
 use crate::model::Span;
 use crate::report::words;
+use crate::timing::Subject;
 
 /// As in the style sheet.
 const LINE_HEIGHT: i32 = 19;
@@ -46,15 +48,28 @@ pub fn editor(page: Page) -> Element {
 }
 
 fn text_area(page: Page, scroll: RwSignal<(i32, i32)>) -> Element {
+    let replaces_all = RwSignal::new(false);
+    let pasted = move |event: ev::ClipboardEvent| {
+        let textarea = textarea();
+        replaces_all.set(
+            (textarea.selection_start(), textarea.selection_end()) == (Ok(Some(0)), Ok(Some(textarea.text_length()))),
+        );
+        paste_long_text(page, &event);
+    };
     let typed = move |event: ev::Event| {
         let kind = event.dyn_ref::<web_sys::InputEvent>().map(web_sys::InputEvent::input_type).unwrap_or_default();
         let source = if kind == "insertText" || kind.starts_with("deleteContent") { "keys" } else { "" };
+        let is_all_new = kind == "insertFromPaste" && replaces_all.get_untracked();
         page.typed(long_text::typed(&textarea()), source);
+        // The browser scrolls to the end of a paste, which is seldom where its probes are.
+        if is_all_new {
+            browser::after_paint(move || reveal_chosen(page));
+        }
     };
     el("textarea#source[wrap=off][spellcheck=false][autocomplete=off][autocapitalize=off][aria-describedby=read-as]")
         .attr("placeholder", "Paste here, drop files, or switch on a probe in the form.")
         .on(ev::input, typed)
-        .on(ev::paste, move |event| _ = paste_long_text(page, &event))
+        .on(ev::paste, pasted)
         .on(ev::scroll, move |_| scroll.set((textarea().scroll_left(), textarea().scroll_top())))
         .on(ev::keyup, move |_| follow_caret(page))
         .on(ev::click, move |_| follow_caret(page))
@@ -132,8 +147,16 @@ fn follow_caret(page: Page) {
     page.point(probe.flatten().map(Pointed::Probe));
 }
 
+/// Scrolls the editor to the chosen container's first probe.
+pub fn reveal_chosen(page: Page) {
+    let shown = page.shown.read_untracked();
+    if let Some(container) = shown.subject().filter(|_| !shown.is_stale).map(Subject::container) {
+        reveal(page, container.all_probes().map(|probe| probe.span).min().unwrap_or(container.span));
+    }
+}
+
 /// Scrolls the editor so that the span is near its top.
-pub fn reveal(page: Page, span: Span) {
+fn reveal(page: Page, span: Span) {
     let line = page.reading.read_untracked().line(span) as f64;
     textarea().scroll_to_with_x_and_y(0.0, f64::from(LINE_HEIGHT) * (line - 4.0));
 }
