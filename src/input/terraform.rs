@@ -6,8 +6,8 @@ use super::Reading;
 use super::objects::command_length;
 use super::paste::{Line, Text};
 use crate::model::{
-    Container, Field, Handler, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Range, Role, Setting, Severity,
-    Source, Workload,
+    Container, Field, Handler, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Range, RestartPolicy, Role, Setting,
+    Severity, Source, Span, Workload,
 };
 
 /// `periodSeconds` matches `period_seconds`.
@@ -19,11 +19,8 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     let fresh = |code: &str| Workload::new(Origin::Foreign, source.span(code));
     let (mut workload, mut findings_before) = (fresh(lines[0].text), reading.findings.len());
     let mut blocks: Vec<&str> = Vec::new();
-    for code in lines
-        .iter()
-        .filter(|line| line.is_content() && !line.text.starts_with("//"))
-        .flat_map(|line| statements(line.text))
-    {
+    let mut rest = statements(lines).into_iter();
+    while let Some(code) = rest.next() {
         let name = code.trim_start_matches("dynamic \"").split([' ', '=', '"', '{']).next().unwrap_or_default();
         if name == "resource" {
             finish(std::mem::replace(&mut workload, fresh(code)), findings_before, reading);
@@ -32,35 +29,53 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
         }
         if code.ends_with('{') {
             blocks.push(name);
-            open_block(source, name, &mut workload);
+            open_block(source, name, &blocks, &mut workload);
         } else if code.starts_with('}') {
             blocks.pop();
         } else if let Some((_, value)) = code.split_once('=') {
-            assign(source, &blocks, name, value.trim(), &mut workload, reading);
+            let mut whole = value.trim().to_owned();
+            // A list of strings can go on over several lines.
+            while whole.starts_with('[')
+                && !whole.ends_with(']')
+                && rest.as_slice().first().is_some_and(|next| next.starts_with(['"', ']']))
+            {
+                whole += rest.next().unwrap_or_default();
+            }
+            let assignment = Assignment { name, value: &whole.replace(",]", "]"), span: source.span(value.trim()) };
+            assign(&assignment, &blocks, &mut workload, reading);
         }
     }
     finish(workload, findings_before, reading);
 }
 
-/// A line's block openings, assignments and closings, without its comment.
-fn statements(line: &str) -> Vec<&str> {
-    let (mut statements, mut start, mut in_string) = (Vec::new(), 0, false);
-    let mut end = line.len();
-    for (at, c) in line.char_indices() {
-        match c {
-            '"' => in_string = !in_string,
-            _ if in_string => {}
-            '{' => statements.push(&line[std::mem::replace(&mut start, at + 1)..=at]),
-            '}' => statements.extend([&line[std::mem::replace(&mut start, at + 1)..at], "}"]),
-            _ if c == '#' || line[at..].starts_with("//") => {
-                end = at;
-                break;
+/// The block openings, assignments and closings, without the comments.
+fn statements<'a>(lines: &[Line<'a>]) -> Vec<&'a str> {
+    let (mut statements, mut in_comment) = (Vec::new(), false);
+    for line in lines.iter().map(|line| line.text) {
+        let (mut start, mut end, mut in_string, mut is_escaped) = (0, line.len(), false, false);
+        for (at, c) in line.char_indices() {
+            match c {
+                '/' if in_comment && line[..at].ends_with('*') => (in_comment, start) = (false, at + 1),
+                _ if in_comment => {}
+                '"' if !is_escaped => in_string = !in_string,
+                _ if in_string => {}
+                '{' => statements.push(&line[std::mem::replace(&mut start, at + 1)..=at]),
+                '}' => statements.extend([&line[std::mem::replace(&mut start, at + 1)..at], "}"]),
+                _ if line[at..].starts_with("/*") => {
+                    statements.push(&line[start..at]);
+                    in_comment = true;
+                }
+                _ if c == '#' || line[at..].starts_with("//") => {
+                    end = at;
+                    break;
+                }
+                _ => {}
             }
-            _ => {}
+            is_escaped = c == '\\' && !is_escaped;
         }
+        statements.extend((!in_comment).then(|| &line[start..end]));
     }
-    statements.push(&line[start..end]);
-    statements.into_iter().map(str::trim).collect()
+    statements.into_iter().map(str::trim).filter(|code| !code.is_empty()).collect()
 }
 
 fn finish(mut workload: Workload, findings_before: usize, reading: &mut Reading) {
@@ -75,7 +90,12 @@ fn probe_kind(block: &str) -> Option<ProbeKind> {
     ProbeKind::ALL.into_iter().find(|kind| spells(block, kind.key()))
 }
 
-fn open_block(source: Text<'_>, name: &str, workload: &mut Workload) {
+/// The probe that the innermost block belongs to.
+fn enclosing_probe(blocks: &[&str]) -> Option<ProbeKind> {
+    blocks.iter().rev().take(4).find_map(|block| probe_kind(block))
+}
+
+fn open_block(source: Text<'_>, name: &str, blocks: &[&str], workload: &mut Workload) {
     let kind = probe_kind(name);
     let is_taken = |kind| workload.containers.last().is_none_or(|last| last.probe(kind).is_some());
     if matches!(name, "container" | "containers" | "init_container") || kind.is_some_and(is_taken) {
@@ -89,12 +109,42 @@ fn open_block(source: Text<'_>, name: &str, workload: &mut Workload) {
     if let Some((kind, container)) = kind.zip(workload.containers.last_mut()) {
         container.probes[kind as usize] = Some(Probe::with_defaults(kind, source.span(name)));
     }
+    let probe = enclosing_probe(blocks).and_then(|kind| workload.containers.last_mut()?.probes[kind as usize].as_mut());
+    if let Some((probe, kind)) = probe.zip(HandlerKind::ALL.into_iter().find(|kind| spells(name, kind.key()))) {
+        probe.handler.get_or_insert(Handler {
+            kind,
+            port: Port::Unknown,
+            target: String::new(),
+            span: source.span(name),
+        });
+    }
 }
 
-fn assign(source: Text<'_>, blocks: &[&str], name: &str, value: &str, workload: &mut Workload, reading: &mut Reading) {
-    let (text, span) = (value.trim_matches('"'), source.span(value));
-    let number = text.parse::<u32>().ok().map(i64::from);
-    let kind = blocks.iter().rev().take(4).find_map(|block| probe_kind(block));
+struct Assignment<'a> {
+    name: &'a str,
+    value: &'a str,
+    span: Span,
+}
+
+fn assign(
+    &Assignment { name, value, span }: &Assignment<'_>,
+    blocks: &[&str],
+    workload: &mut Workload,
+    reading: &mut Reading,
+) {
+    let text = value.trim_matches('"');
+    let (number, kind) = (text.parse::<u32>().ok().map(i64::from), enclosing_probe(blocks));
+    if let Some(policy) =
+        RestartPolicy::ALL.into_iter().find(|policy| name == "restart_policy" && policy.name() == text)
+    {
+        match workload.containers.last_mut().filter(|_| blocks.last() == Some(&"init_container")) {
+            Some(sidecar) if policy == RestartPolicy::Always => {
+                (sidecar.role, sidecar.restart_policy) = (Role::Sidecar, Some(policy))
+            }
+            Some(_) => {}
+            None => workload.restart_policy = policy,
+        }
+    }
     if kind.is_none() && spells(name, "terminationGracePeriodSeconds") {
         let source = if number.is_some() { Source::Written } else { Source::Unknown };
         workload.grace = Setting { value: number.unwrap_or(Workload::DEFAULT_GRACE), source, span: Some(span) };
@@ -128,8 +178,7 @@ fn assign(source: Text<'_>, blocks: &[&str], name: &str, value: &str, workload: 
                 );
             }
         }
-    } else if let Some(kind) = HandlerKind::ALL.into_iter().find(|kind| spells(block, kind.key())) {
-        let handler = probe.handler.get_or_insert(Handler { kind, port: Port::Unknown, target: String::new(), span });
+    } else if let Some(handler) = probe.handler.as_mut().filter(|handler| spells(block, handler.kind.key())) {
         match name {
             "port" => handler.port = Port::parse(text),
             "path" | "command" | "service" => text.clone_into(&mut handler.target),

@@ -1,7 +1,8 @@
 //! The right reading of each kind of text that people paste.
 
-use super::{APP, CONTAINERS, analyse, check, outline, pod, problems};
+use super::{APP, CONTAINERS, analyse, check, outline, pod, problems, subject};
 use crate::input::{Reader, decode, join_files};
+use crate::timing::{Fault, Figure, Figures};
 
 #[test]
 fn every_built_in_kind() {
@@ -252,6 +253,20 @@ fn the_probe_lines_of_kubectl_describe() {
 fn terraform() {
     let text = "container {\n  name = \"app\"\n  liveness_probe {\n    http_get {\n      port = 80\n    }\n    period_seconds  = 7 # seconds\n    timeout_seconds = var.timeout\n  }\n}";
     check(text, &["app l=0/7/?/3/1"], &["8:unknown-value"]);
+}
+
+#[test]
+fn terraform_comments_empty_blocks_policies_and_long_lists() {
+    let figure = |inside: &str, outside: &str, figure| {
+        let text = format!("spec {{\n  {outside}\n  container {{\n    liveness_probe {{\n{inside}\n    }}\n  }}\n}}");
+        Figures::of(subject(&analyse(&text)), Fault::Hang)[figure].to_string()
+    };
+    let commented = "      /* was:\n      period_seconds = 99 }\n      */ timeout_seconds = 2 /* s */\n      exec { command = [\"/*\\\"\"] }\n      failure_threshold = 2";
+    assert_eq!(figure(commented, "", Figure::Kill), "12–22 s");
+    assert_eq!(figure("      tcp_socket {}", "", Figure::Kill), "21 s or more");
+    assert_eq!(figure("", "restart_policy = \"Never\"", Figure::Restart), "never");
+    let hook = "    }\n    lifecycle {\n pre_stop {\n exec {\n command = [\n \"sleep\",\n \"7\",\n ]\n }\n }";
+    assert_eq!(figure(hook, "", Figure::Stop), "7–30 s");
 }
 
 #[test]
