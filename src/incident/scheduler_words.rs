@@ -3,8 +3,10 @@
 use super::events;
 use crate::model::{Span, Status, quoted};
 
+const FAR_FROM_VOLUME: &str = "not where the pod's volume is, which is usually another zone";
+
 /// By a phrase of the old or the new wording.
-const MEANINGS: [(&str, &str); 19] = [
+const MEANINGS: [(&str, &str); 20] = [
     (
         "Insufficient",
         "too little unrequested RESOURCE. Requests count, not use; in a scale-up or a release this may pass",
@@ -13,7 +15,8 @@ const MEANINGS: [(&str, &str); 19] = [
     ("were unschedulable", "cordoned"),
     ("not ready", "not ready"),
     ("taint", "a taint that the pod does not tolerate"),
-    ("volume node affinity", "not where the pod's volume is, which is usually another zone"),
+    ("volume node affinity", FAR_FROM_VOLUME),
+    ("PersistentVolume's node affinity", FAR_FROM_VOLUME),
     ("node affinity", "labels that do not match the pod's nodeSelector or required node affinity"),
     ("node selector", "labels that do not match the pod's nodeSelector"),
     ("missing required label", "without the label that the pod's topology spread goes by"),
@@ -67,6 +70,11 @@ pub fn explain(message: &str) -> Vec<String> {
             .map(|(_, meaning)| meaning.replace("RESOURCE", &quoted(rest.rsplit(' ').next().unwrap_or_default())));
         format!("{who}: {}{taint}.", meaning.unwrap_or_else(|| quoted(rest)))
     };
-    let no_victims = (!preemption.is_empty()).then(|| "Evicting less important pods would not make room.".to_owned());
-    reasons.iter().take(20).map(in_words).chain(no_victims).collect()
+    let eviction = match preemption {
+        "" => None,
+        _ if preemption.contains("terminating pod") => Some("A less important pod is being evicted to make room."),
+        _ if preemption.contains("not eligible") => Some("This pod may not evict others to make room."),
+        _ => Some("Evicting less important pods would not make room."),
+    };
+    reasons.iter().take(20).map(in_words).chain(eviction.map(str::to_owned)).collect()
 }

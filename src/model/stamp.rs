@@ -42,7 +42,7 @@ impl Stamp {
     pub fn parse(text: &str) -> Option<Self> {
         let words: Vec<_> = text.split_whitespace().collect();
         let (year, month, day, time, zone) = match words[..] {
-            [_, day, month, year, time, zone] | [day, month, year, time, zone] => {
+            [.., day, month, year, time, zone] => {
                 (year, MONTHS.iter().position(|name| name.eq_ignore_ascii_case(month))? as u32 + 1, day, time, zone)
             }
             _ => {

@@ -169,13 +169,18 @@ impl Derivation {
     fn never_boots(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, range: Range) {
         let attempt = attempts::failing(subject, probe, fault);
         let plain = Range::up_to(probe.period()) + attempts::to_last_failure(probe, attempt) + attempt + probe.delay();
-        self.failures(subject, probe, fault, "D + ", plain);
+        let is_handed_over = !attempt.is_bounded() && range.is_bounded();
+        if is_handed_over {
+            self.say(format!("A TCP startup probe may time out, or pass a hanging app and leave it to liveness. Either way the kill comes at {range}."));
+        } else {
+            self.failures(subject, probe, fault, "D + ", plain);
+        }
         self.ours.push(working("Boot budget", "D + (F−1)·P", probe, starting::boot_budget(probe)));
         let soonest = probe.delay() + probe.period() * (probe.failures() - 1) + probe.timeout();
         self.textbook("Soonest", "D + (F−1)·P + T", probe, soonest);
         self.textbook("Latest", "D + F·P + T", probe, soonest + probe.period());
         self.say(format!("The {} probe decides. Its delay only skips ticks, so the first attempt falls anywhere in the period after it.", probe.kind.name()));
-        if range != plain {
+        if range != plain && !is_handed_over {
             self.say(format!("A postStart hook or a later container's start hides this one from its probes for longer than the delay, which makes it {range}."));
         }
         self.say("Only the boot budget is safe. The usual D + F·P is one period too generous: a boot between the two survives by luck.");

@@ -300,6 +300,13 @@ fn an_old_kill_is_not_blamed_for_the_last_run() {
 }
 
 #[test]
+fn a_volume_in_another_zone_and_a_preemption_under_way() {
+    let message = "0/2 nodes are available: 2 node(s) didn't match PersistentVolume's node affinity. preemption: not eligible due to a terminating pod on the nominated node.";
+    assert_eq!(cause(&format!("1m  Warning  FailedScheduling  pod/a  {message}")), "volume");
+    assert!(explain(message)[0].contains("another zone") && explain(message)[1].contains("is being evicted"));
+}
+
+#[test]
 fn a_long_event_keeps_what_failed_and_why() {
     let address = "registry.example.com/team/app".repeat(8);
     let event = format!("1m  Warning  Failed  pod/a  Failed to pull image {address}: 401 Unauthorized");

@@ -8,10 +8,11 @@ use crate::analysis::Analysis;
 use crate::examples;
 use crate::model::{Severity, Time};
 use crate::report::chart::{Theme, View, draw};
+use crate::report::formulas::derivation;
 use crate::report::stories::{Play, Story, Telling, tell};
 use crate::timing::back_off::Ending;
 use crate::timing::sim::Lean;
-use crate::timing::{Assumptions, Fact, Fault};
+use crate::timing::{Assumptions, Fact, Fault, Figure, Figures};
 
 fn example(name: &str, change: impl FnOnce(&mut Assumptions), play: Option<Play>) -> Telling {
     let example = examples::all().find(|example| example.name == name).unwrap();
@@ -24,6 +25,37 @@ fn example(name: &str, change: impl FnOnce(&mut Assumptions), play: Option<Play>
 fn labels(telling: &Telling, lane: &str) -> Vec<String> {
     let lane = telling.scene.as_ref().unwrap().lanes.iter().find(|each| each.label == lane).unwrap();
     lane.bars.iter().map(|bar| bar.label.clone()).collect()
+}
+
+fn sentence(text: &str, story: Story) -> String {
+    tell(subject(&analyse(text)), Fault::Hang, &Play::of(story)).sentence
+}
+
+#[test]
+fn the_first_toleration_that_matches_decides_the_eviction() {
+    let (any, short) =
+        ("{operator: Exists}", "{key: node.kubernetes.io/unreachable, operator: Exists, tolerationSeconds: 60}");
+    let with = |first, second| {
+        sentence(&format!("tolerations: [{first}, {second}]\ncontainers: [{{name: a}}]"), Story::NodeDies)
+    };
+    assert!(with(any, short).contains("never evicted"));
+    assert!(with(short, any).contains("Ready after **100–121 s**"), "{}", with(short, any));
+}
+
+#[test]
+fn what_may_happen_is_not_told_as_certain() {
+    let static_pod = "kind: Pod\nmetadata: {ownerReferences: [{kind: Node}]}\nspec: {containers: [{name: a}]}";
+    assert!(sentence(static_pod, Story::NodeDies).contains("**nothing replaces** a static pod"));
+    assert!(
+        sentence("name: a\nlifecycle: {preStop: {exec: {command: [drain]}}}", Story::Shutdown).contains("can come")
+    );
+    let analysis = analyse("startupProbe: {tcpSocket: {port: 1}}\nlivenessProbe: {httpGet: {port: 1}}");
+    let figures = Figures::of(subject(&analysis), Fault::Hang);
+    let remarks = derivation(subject(&analysis), Fault::Hang, &figures, Figure::KillFromStart).remarks.join(" ");
+    assert!(
+        remarks.contains("21–62 s") && !remarks.contains("postStart") && !remarks.contains("no latest"),
+        "{remarks}"
+    );
 }
 
 #[test]

@@ -66,7 +66,7 @@ pub struct CrashLoop {
 type State = (Option<Time>, Range);
 
 impl CrashLoop {
-    /// None when nothing would restart, or no probe would kill.
+    /// None when nothing would restart, no probe would kill, or the length of a run is unknown.
     pub fn of(subject: Subject<'_>, ending: Ending, fault: Fault) -> Option<Self> {
         let life = match ending {
             Ending::Exit => Range::exactly(subject.assumed(Fact::CrashAfter)),

@@ -29,10 +29,9 @@ pub fn node_loss(pod: &Workload, given: &Assumptions) -> NodeLoss {
         value: String::new(),
         effect: "NoExecute".to_owned(),
     };
-    let tolerations = pod.scheduling.tolerations.iter().filter(|toleration| toleration.tolerates(&unreachable));
-    let own = tolerations
-        .map(|toleration| toleration.seconds.map_or(Time::FOREVER, |seconds| Time::secs(seconds.max(0))))
-        .min();
+    // The first that matches counts, however short a later one is.
+    let first = pod.scheduling.tolerations.iter().find(|toleration| toleration.tolerates(&unreachable));
+    let own = first.map(|toleration| toleration.seconds.map_or(Time::FOREVER, |seconds| Time::secs(seconds.max(0))));
     let toleration =
         if pod.controller_kind() == Some("DaemonSet") { Time::FOREVER } else { own.unwrap_or(DEFAULT_TOLERATION) };
     let eviction = removal + if has(Behaviour::NodeTaintedAtOnce) { Time::ZERO } else { PASS } + toleration;

@@ -43,10 +43,9 @@ impl Pod<'_> {
                 ),
             });
         };
-        let is_volume =
-            ["PersistentVolumeClaim", "persistentvolumeclaim", "volume node affinity", "persistent volumes"]
-                .iter()
-                .any(|words| message.split(" preemption:").next().is_some_and(|own| own.contains(words)));
+        let is_volume = ["PersistentVolume", "persistentvolumeclaim", "volume node affinity", "persistent volumes"]
+            .iter()
+            .any(|words| message.split(" preemption:").next().is_some_and(|own| own.contains(words)));
         let (cause, sentence) = if is_volume {
             (Cause::Volume, "The pod is **waiting for a volume**, and has no node until then.")
         } else {

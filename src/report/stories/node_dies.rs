@@ -17,6 +17,8 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
             "a StatefulSet makes **no replacement** until the node returns or is deleted".to_owned()
         }
         (None, Range::NEVER) => "**nothing replaces** a bare pod".to_owned(),
+        (Some("Node"), _) => "**nothing replaces** a static pod".to_owned(),
+        (_, Range::NEVER) => "its replacement is **never Ready**".to_owned(),
         (_, ready) => format!("a replacement is Ready after **{ready}**"),
     };
     telling.sentence = format!("If its node dies, it leaves the endpoints after **{}**, and {fate}.", loss.removal);

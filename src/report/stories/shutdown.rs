@@ -13,10 +13,10 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
     let Some(stop) = shutdown.stops[subject.index] else { return };
     let (refused, closes) = (stopping::refused_for(subject, stop), stopping::closes(subject, stop));
     telling.sentence = match subject.given.lag {
-        None if closes.min == Time::ZERO => {
-            "SIGTERM comes **at once**, so requests can hit a closed process for as long as your load balancer lags."
-                .to_owned()
-        }
+        None if closes.min == Time::ZERO => format!(
+            "SIGTERM {} **at once**, so requests can hit a closed process for as long as your load balancer lags.",
+            if stop.sigterm == Range::ZERO { "comes" } else { "can come" }
+        ),
         None => format!(
             "It keeps serving for **{}** after the deletion. Any load balancer lag beyond that hits a closed process.",
             closes.min
@@ -41,7 +41,10 @@ fn notes(subject: Subject<'_>, stop: Stop) -> Vec<String> {
     let has_sidecars = subject.pod_mates().any(|mate| mate.role() == Role::Sidecar);
     let doubles = subject.has(Behaviour::HookNotDeductedOnDeletion) && stop.sigterm != Range::ZERO;
     let notes = [
-        (cut > Time::ZERO).then(|| format!("SIGKILL cuts its {drain} of draining short by {cut}.")),
+        (cut > Time::ZERO).then(|| match stop.sigterm.min == stop.sigterm.max {
+            true => format!("SIGKILL cuts its {drain} of draining short by {cut}."),
+            false => format!("SIGKILL can cut its {drain} of draining short, by up to {cut}."),
+        }),
         has_sidecars.then(|| "Sidecars get SIGTERM last, in reverse order, within the same grace period.".to_owned()),
         doubles
             .then(|| format!("In Kubernetes {} the grace period starts again after preStop.", subject.given.version)),
