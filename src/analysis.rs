@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::advice::{self, Standards, compare};
+use crate::advice::{self, Standards, pairing};
 use crate::incident::placement::Cluster;
 use crate::incident::{self, Diagnosis};
 use crate::input::{self, Reader, Reading};
@@ -84,8 +84,8 @@ impl Analysis {
 
     /// Each container of either text, with its counterpart in the other.
     pub fn paired_with(&self, before: &Self) -> Vec<(Option<Pick>, Option<Pick>)> {
-        let pick = |place: Option<compare::Place>| place.map(|(workload, container)| Pick { workload, container });
-        compare::pair(before.workloads(), self.workloads())
+        let pick = |place: Option<pairing::Place>| place.map(|(workload, container)| Pick { workload, container });
+        pairing::pair(before.workloads(), self.workloads())
             .into_iter()
             .map(|(old, new)| (pick(old), pick(new)))
             .collect()

@@ -53,6 +53,20 @@ fn a_table_says_why_a_pod_may_never_leave_the_endpoints() {
 }
 
 #[test]
+fn advice_agrees_with_the_figures_of_its_version_and_platform() {
+    let draining = |version, probe| {
+        let text = format!("name: a\nlifecycle: {{preStop: {{exec: {{command: [sleep, '15']}}}}}}\n{probe}");
+        run(&["--stop", "20", "--kubernetes", version], &text).out
+    };
+    assert!(draining("1.34", "").contains("short by 5 s. "));
+    assert!(!draining("1.25", "").contains("drain-exceeds-grace"));
+    assert!(draining("1.25", "livenessProbe: {}").contains("short by 5 s after a probe's kill"));
+    let once = "restartPolicy: Never\ncontainers: [{name: a, livenessProbe: {httpGet: {port: 1}}}, {name: b}]";
+    assert!(run(&["--platform", "serverless"], once).out.contains("running again never → 21–61 s"));
+    assert!(run(&["--boot", "0.5"], "livenessProbe: {failureThreshold: 1}").out.contains("allows 5 s"));
+}
+
+#[test]
 fn assumptions_go_to_their_containers() {
     let report = json(&["--stop", "5", "--stop", "metrics=never", "--boot", "12", "--boot", "migrate=6", BUNDLE], "");
     let shop = &report["workloads"][0];

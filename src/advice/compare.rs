@@ -1,8 +1,6 @@
 //! A change as a change in seconds.
 
-use std::collections::HashMap;
-
-use crate::model::{Change, Range, Workload};
+use crate::model::{Change, Range};
 use crate::timing::{Fault, Figure, Figures, Subject, rollout, stall, starting, stopping};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +23,10 @@ const FIGURES: [Figure; 7] = [
 
 fn measures(subject: Subject<'_>, fault: Fault, with_pod: bool) -> Vec<(&'static str, &'static str, Range)> {
     let figures = Figures::of(subject, fault);
-    let longest_unnoticed = stall::noticed(subject, fault);
     let mut measures: Vec<_> =
         FIGURES.into_iter().map(|figure| (figure.name(), figure.title(), figures[figure])).collect();
     measures.push(("bootBudget", "Boot budget", subject.boot_guard().map_or(Range::NEVER, starting::boot_budget)));
-    measures.push(("stall", "Stall that gets noticed", longest_unnoticed));
+    measures.push(("stall", "Stall that gets noticed", stall::noticed(subject, fault)));
     if with_pod {
         let stop = stopping::shutdown(subject.pod, subject.given).stops[subject.index];
         measures.push(("sigterm", "SIGTERM on deletion", stop.map_or(Range::NEVER, |stop| stop.sigterm)));
@@ -56,10 +53,12 @@ pub fn rows(before: Subject<'_>, after: Subject<'_>, fault: Fault) -> Vec<Row> {
 
 /// The first few figures that differ, for an app that hangs.
 pub fn effects(before: Subject<'_>, after: Subject<'_>) -> Option<String> {
-    // These only follow from others.
-    let changed = rows(before, after, Fault::Hang)
-        .into_iter()
-        .filter(|row| row.before != row.after && !matches!(row.name, "restart" | "outage" | "stall"));
+    let only_follows = |row: &Row| match row.name {
+        "restart" => row.before.is_never() == row.after.is_never(),
+        name => matches!(name, "outage" | "stall"),
+    };
+    let changed =
+        rows(before, after, Fault::Hang).into_iter().filter(|row| row.before != row.after && !only_follows(row));
     let told: Vec<_> = changed
         .take(3)
         .map(|row| {
@@ -75,47 +74,4 @@ pub fn with_changes<T>(subject: Subject<'_>, changes: &[Change], read: impl FnOn
     let mut pod = subject.pod.clone();
     changes.iter().for_each(|change| change.preview(&mut pod, subject.index));
     Subject::all(&pod, subject.given).nth(subject.index).map(read)
-}
-
-/// A container, by the position of its workload and its own.
-pub type Place = (usize, usize);
-
-/// Pairs the containers of two texts by their names. If exactly one is left on each side, or each
-/// has one with probes, they are taken for the same.
-pub fn pair(before: &[Workload], after: &[Workload]) -> Vec<(Option<Place>, Option<Place>)> {
-    fn each(pods: &[Workload]) -> impl Iterator<Item = (Place, [&Option<String>; 4])> {
-        let of_pod =
-            |(index, pod): (usize, &'_ Workload)| (0..pod.containers.len()).map(move |container| (index, container));
-        pods.iter().enumerate().flat_map(of_pod).map(|(index, container)| {
-            (
-                (index, container),
-                [&pods[index].kind, &pods[index].namespace, &pods[index].name, &pods[index].containers[container].name],
-            )
-        })
-    }
-    let mut unpaired = HashMap::<_, Vec<Place>>::new();
-    each(before)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .rev()
-        .for_each(|(place, names)| unpaired.entry(names).or_default().push(place));
-    let mut pairs: Vec<_> =
-        each(after).map(|(place, names)| (unpaired.get_mut(&names).and_then(Vec::pop), Some(place))).collect();
-    let mut gone: Vec<_> = unpaired.into_values().flatten().collect();
-    gone.sort();
-    for needs_probes in [false, true] {
-        let counts =
-            |pods: &[Workload], (pod, container): Place| !needs_probes || pods[pod].containers[container].has_probes();
-        let old: Vec<_> = gone.iter().copied().filter(|&place| counts(before, place)).collect();
-        let mut new: Vec<_> = pairs
-            .iter_mut()
-            .filter(|(old, new)| old.is_none() && new.is_some_and(|place| counts(after, place)))
-            .collect();
-        if let (&[old], [new]) = (&old[..], &mut new[..]) {
-            new.0 = Some(old);
-            gone.retain(|&place| place != old);
-        }
-    }
-    pairs.extend(gone.into_iter().map(|place| (Some(place), None)));
-    pairs
 }

@@ -1,6 +1,7 @@
 //! Judgement: rules, a team's standards, settings from targets, and before against after.
 
 pub mod compare;
+pub mod pairing;
 mod platform;
 mod review;
 pub mod rules;

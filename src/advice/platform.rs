@@ -108,7 +108,7 @@ impl Profile {
             quoted(field.path.split_once("ontainers.").map_or(&field.path, |(_, rest)| rest))
         });
         let warning = |field: &Unsupported| {
-            let effect = effects[field.container.unwrap_or(effects.len() - 1)].as_ref();
+            let effect = field.container.map_or(effects.iter().flatten().next(), |index| effects[index].as_ref());
             let without = effect.map_or("The figures stay the same.".to_owned(), |effect| {
                 format!("Without the unsupported fields: {effect}.")
             });

@@ -1,5 +1,6 @@
 use super::{Advice, Case, Rule};
 use crate::model::{Role, Time};
+use crate::timing::Behaviour;
 use crate::timing::stopping::FLOOR;
 
 pub const RULE: Rule = Rule {
@@ -31,10 +32,17 @@ spec:
 fn check(case: &Case<'_>) -> Option<Advice> {
     let (drain, hook) = (case.drain().filter(|_| case.subject.role() != Role::Init)?, case.subject.pre_stop().min);
     let grace = case.subject.pod.grace;
-    let left = Time::secs(grace.known()?) - hook;
+    // In some versions the hook takes from the grace period only when a probe kills.
+    let spares_deletions = case.subject.has(Behaviour::HookNotDeductedOnDeletion) && hook > Time::ZERO;
+    let (deducted, when) = match case.subject.boot_guard() {
+        Some(_) if spares_deletions => (hook, " after a probe's kill"),
+        None if spares_deletions => (Time::ZERO, ""),
+        _ => (hook, ""),
+    };
+    let left = Time::secs(grace.known()?) - deducted;
     (left > Time::ZERO && drain > left.max(FLOOR)).then(|| {
         let message = format!(
-            "SIGKILL cuts the drain short by {}. It needs {drain}, and has {left} of the grace period.",
+            "SIGKILL cuts the drain short by {}{when}. It needs {drain}, and has {left} of the grace period.",
             drain - left.max(FLOOR)
         );
         let span = grace.span.or(case.subject.container().pre_stop.map(|hook| hook.span));

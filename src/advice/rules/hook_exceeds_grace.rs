@@ -1,5 +1,6 @@
 use super::{Advice, Case, Rule};
 use crate::model::{Source, Time};
+use crate::timing::Behaviour;
 use crate::timing::stopping::FLOOR;
 
 pub const RULE: Rule = Rule {
@@ -34,7 +35,8 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let limit = Time::secs(grace.known()?);
     (length > Time::ZERO && length >= limit).then(|| {
         let assumed = if grace.source == Source::Default { "default " } else { "" };
-        let message = format!("A preStop of {length} uses up the {assumed}grace period of {limit}. The hook is stopped then, and SIGKILL follows {FLOOR} later.");
+        let on_deletion = if case.subject.has(Behaviour::HookNotDeductedOnDeletion) { " or, on a deletion, after another grace period" } else { "" };
+        let message = format!("A preStop of {length} uses up the {assumed}grace period of {limit}. The hook is stopped then, and SIGKILL follows {FLOOR} later{on_deletion}.");
         Advice::warning(hook.span, message).grace(length + case.drain().unwrap_or(Time::secs(25)) + Time::secs(5))
     })
 }

@@ -1,4 +1,5 @@
 use super::{Advice, Case, Rule};
+use crate::model::Time;
 use crate::timing::starting::{self, Survival};
 use crate::timing::{Fact, Fault, Figure};
 
@@ -35,5 +36,5 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         case.error[Figure::KillFromStart],
         starting::boot_budget(guard)
     );
-    Some(Advice::warning(guard.span, message).fix(case.startup_probe(boot.scaled(1.5).whole_secs())))
+    Some(Advice::warning(guard.span, message).fix(case.startup_probe(boot.scaled(1.5).whole_secs().max(Time::secs(5)))))
 }
