@@ -1,11 +1,12 @@
 //! The solver's answer, in words and as YAML.
 
 use crate::advice::solver::{self, Conflict, Probes};
-use crate::analysis::{self, Analysis};
-use crate::input::Reader;
+use crate::analysis::{self, Analysis, Pick};
+use crate::input::{Reader, Reading, render, written_handler};
 use crate::model::{Change, HandlerKind, ProbeKind};
 use crate::timing::{Assumptions, Fault, Figure, Figures, Subject, starting};
 
+#[derive(Clone, PartialEq)]
 pub struct Proposal {
     pub yaml: String,
     pub sentence: String,
@@ -13,19 +14,8 @@ pub struct Proposal {
 
 /// The probes as a fragment, with the handlers of `like`. The sentence is the calculator's own
 /// reading of that fragment.
-pub fn of(probes: &Probes, like: Option<Subject<'_>>) -> Proposal {
-    let mut changes = solver::changes(probes, None);
-    for kind in ProbeKind::ALL.into_iter().filter(|&kind| probes[kind as usize].is_some()) {
-        let model = like.and_then(|subject| {
-            subject.probe(kind).or(subject.probe(ProbeKind::Liveness).filter(|_| kind == ProbeKind::Startup))
-        });
-        if let Some(handler) = model.and_then(|probe| probe.handler.as_ref()) {
-            changes.push(Change::Handler(kind, handler.kind));
-            changes.extend((handler.kind != HandlerKind::Exec).then(|| Change::Port(kind, handler.port.to_string())));
-            changes.extend((!handler.target.is_empty()).then(|| Change::Target(kind, handler.target.clone())));
-        }
-    }
-    let yaml = analysis::apply("", &mut Reader::default(), None, &changes).unwrap_or_default();
+pub fn of(probes: &Probes, like: Option<(Subject<'_>, &Reading)>) -> Proposal {
+    let yaml = yaml(probes, like);
     let read = Analysis::of(&[&yaml], Assumptions::default());
     let sentence = read.first_pick().and_then(|pick| read.subject(pick)).map(|subject| {
         let [hang, error] = [Fault::Hang, Fault::Error].map(|fault| Figures::of(subject, fault));
@@ -43,6 +33,23 @@ pub fn of(probes: &Probes, like: Option<Subject<'_>>) -> Proposal {
         format!("Out after **{removal}**, restarted after **{kill}**, back in **{recovery}**{budget}.{blind}")
     });
     Proposal { yaml, sentence: sentence.unwrap_or_default() }
+}
+
+fn yaml(probes: &Probes, like: Option<(Subject<'_>, &Reading)>) -> String {
+    let (mut copied, mut changes) = (String::new(), solver::changes(probes, None));
+    for kind in ProbeKind::ALL.into_iter().filter(|&kind| probes[kind as usize].is_some()) {
+        let Some((subject, reading)) = like else { break };
+        let model = subject.probe(kind).or(subject.probe(ProbeKind::Liveness).filter(|_| kind == ProbeKind::Startup));
+        if let Some(handler) = model.and_then(|probe| written_handler(reading, subject.container(), probe)) {
+            copied += &render::document(render::field(kind.key(), handler));
+        } else if let Some(handler) = model.and_then(|probe| probe.handler.as_ref()) {
+            changes.push(Change::Handler(kind, handler.kind));
+            changes.extend((handler.kind != HandlerKind::Exec).then(|| Change::Port(kind, handler.port.to_string())));
+            changes.extend((!handler.target.is_empty()).then(|| Change::Target(kind, handler.target.clone())));
+        }
+    }
+    let pick = (!copied.is_empty()).then(Pick::default);
+    analysis::apply(&copied, &mut Reader::default(), pick, &changes).unwrap_or_default()
 }
 
 pub fn conflict(conflict: &Conflict) -> String {

@@ -72,3 +72,19 @@ fn loose_targets_give_the_usual_advice() {
         (None, [0, 10, 5, 4, 1], [0, 10, 5, 3, 1])
     );
 }
+
+#[test]
+fn the_proposal_keeps_each_handler_as_it_is_written() {
+    let analysis = super::analyse(
+        "livenessProbe: {httpGet: {port: 1, scheme: HTTPS, httpHeaders: [{name: A, value: b}]}, initialDelaySeconds: 77}\nreadinessProbe: {exec: {command: [sh, -ec, a b]}}",
+    );
+    let mut targets = Targets::default();
+    targets.times[Target::Boot as usize] = Some(Time::secs(90));
+    let yaml = proposal::of(&targets.solve().ok().unwrap(), Some((super::subject(&analysis), &analysis.reading))).yaml;
+    let probes: serde_json::Value = serde_yaml::from_str(&yaml).unwrap();
+    let request = serde_json::json!({"port": 1, "scheme": "HTTPS", "httpHeaders": [{"name": "A", "value": "b"}]});
+    assert_eq!((&probes["livenessProbe"]["httpGet"], &probes["startupProbe"]["httpGet"]), (&request, &request));
+    assert_eq!(probes["readinessProbe"]["exec"]["command"][2], "a b");
+    assert!(!yaml.contains("77"), "{yaml}");
+    assert_meets(&targets, &yaml);
+}

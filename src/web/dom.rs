@@ -46,6 +46,7 @@ pub fn watch(update: impl FnMut() + 'static) {
     start(Box::new(update));
 }
 
+/// A handler that holds its own element, or an ancestor, keeps both alive for good.
 pub fn listen<E: EventDescriptor>(target: &EventTarget, event: E, mut handle: impl FnMut(E::EventType) + 'static)
 where
     E::EventType: JsCast,

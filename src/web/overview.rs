@@ -33,7 +33,7 @@ fn table(page: Page) -> Element {
     let rows = Memo::new(move |_| overview::rows(&analysis.read(), page.fault.get()));
     let (filter, order) = (RwSignal::new(String::new()), RwSignal::new(None::<(Column, bool)>));
     let arranged = Memo::new(move |_| overview::arrange(&rows.read(), &filter.read(), order.get()));
-    let (scroller, scrolled) = (el("div.scroller"), RwSignal::new(0));
+    let (scroller, scrolled) = (el("div#workload-rows.scroller"), RwSignal::new(0));
     let first = Memo::new(move |_| {
         (scrolled.get() / ROW_HEIGHT).saturating_sub(3).min(arranged.read().len().saturating_sub(ROWS_DRAWN))
     });
@@ -57,7 +57,7 @@ fn table(page: Page) -> Element {
             view.set_scroll_top(view.scroll_top().min(top).max(top + 2 * ROW_HEIGHT as i32 - view.client_height()));
         }
     });
-    let headings = COLUMNS.iter().map(|&(column, title)| heading(column, title, order, scroller.clone()));
+    let headings = COLUMNS.iter().map(|&(column, title)| heading(column, title, order));
     let summary = move || {
         let (shown, all) = (arranged.read().len(), count(rows.read().len() as i64, "container"));
         if filter.read().is_empty() { all } else { format!("{shown} of {all}") }
@@ -84,14 +84,14 @@ fn spacer(rows: impl Fn() -> usize + 'static) -> Element {
     el("tr[aria-hidden=true]").live(move |spacer| spacer.set_pixels("height", (rows() * ROW_HEIGHT) as i32))
 }
 
-fn heading(column: Column, title: &str, order: RwSignal<Option<(Column, bool)>>, scroller: Element) -> Element {
+fn heading(column: Column, title: &str, order: RwSignal<Option<(Column, bool)>>) -> Element {
     let direction = move || {
         let (_, reversed) = order.get().filter(|&(sorted, _)| sorted == column)?;
         Some(if reversed == (column == Column::Name) { "descending" } else { "ascending" })
     };
     let sort = move || {
         order.set(Some((column, order.get_untracked() == Some((column, false)))));
-        scroller.set_scroll_top(0);
+        document().get_element_by_id("workload-rows").inspect(|scroller| scroller.set_scroll_top(0));
     };
     el("th[scope=col]").live(move |heading| heading.set("aria-sort", direction())).child(button(title, sort))
 }

@@ -8,15 +8,20 @@ use super::text_box::{Content, text_box};
 use super::{Page, browser};
 use crate::advice::solver::{self, Conflict, Probes, Target, Targets};
 use crate::model::Time;
-use crate::report::proposal;
+use crate::report::proposal::{self, Proposal};
 use crate::timing::Subject;
 
 pub fn solver(page: Page) -> Element {
     let targets = RwSignal::new(Targets::default());
     let outcome =
         Memo::new(move |_| targets.with(|targets| targets.times.iter().any(Option::is_some).then(|| targets.solve())));
+    // What is drawn is read out, so an edit that changes no word of it must not draw it again.
+    let proposal = Memo::new(move |_| {
+        let (probes, shown) = (*outcome.read().as_ref()?.as_ref().ok()?, page.shown.read());
+        Some(proposal::of(&probes, shown.subject().zip(Some(&*shown.analysis.reading))))
+    });
     let result = move || match &*outcome.read() {
-        Some(Ok(probes)) => proposed(page, *probes),
+        Some(Ok(probes)) => proposal.get().map(|proposal| proposed(page, *probes, proposal)).unwrap_or_default(),
         Some(Err(conflicts)) => conflicts.iter().flat_map(|each| conflict(targets, each)).collect(),
         None => vec![el("p.hint").text("Give one or more, for the probes nearest to the usual advice that meet them.")],
     };
@@ -57,8 +62,7 @@ fn row(targets: RwSignal<Targets>, target: Target) -> Element {
     ))
 }
 
-fn proposed(page: Page, probes: Probes) -> Vec<Element> {
-    let proposal = proposal::of(&probes, page.shown.read().subject());
+fn proposed(page: Page, probes: Probes, proposal: Proposal) -> Vec<Element> {
     let (sentence, yaml) = (el("p").prose(&proposal.sentence), el("pre").text(&proposal.yaml));
     let apply = move || {
         let shown = page.shown.get_untracked();

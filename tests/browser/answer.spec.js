@@ -43,6 +43,18 @@ test("a paste over everything scrolls to its probes, and a long one keeps every 
   await expect(page.locator("#probes")).toBeHidden();
 });
 
+test("the deepest nesting that is allowed fits the page's stack", async ({ app, page }) => {
+  for (const [open, close, depth] of [
+    ["{a: ", "}", 125],
+    ["{apiVersion: a/v1, kind: A, spec: {a: ", "}}", 62],
+  ]) {
+    await app.paste(`${open.repeat(depth)}{livenessProbe: {periodSeconds: 5}}${close.repeat(depth)}`);
+    await expect(app.figure("kill")).toHaveText("11–16 s");
+    await page.getByLabel("Liveness failures").fill("4");
+    await expect(app.figure("kill")).toHaveText("16–21 s");
+  }
+});
+
 test("broken YAML keeps the text and the last answer, and names its line", async ({ app, page }) => {
   const broken = "livenessProbe:\n  periodSeconds: 5\n    timeoutSeconds: 30\n";
   await app.paste(broken);

@@ -7,7 +7,8 @@ mod splice;
 use serde_json::Value;
 
 use super::Reading;
-use super::render::{self, field};
+use super::document::HOLE;
+use super::render::{self, Fields, field};
 use crate::model::{Change, Container, HandlerKind, Port, Probe, ProbeKind, Site, Span, Step, Workload};
 pub use history::{Difference, History};
 use splice::Splicer;
@@ -62,6 +63,14 @@ pub fn edit(
         }
     }
     Ok(splicer.finish())
+}
+
+/// A probe's handler as the text has it, with what the model leaves out, such as its scheme and headers.
+pub fn written_handler(reading: &Reading, container: &Container, probe: &Probe) -> Option<Fields> {
+    let (site, key) = (container.site.as_ref()?, probe.handler.as_ref()?.kind.key());
+    let handler = reading.documents[site.document].at(&[&site.path[..], &probe.path].concat())?.get(key)?;
+    let value = render::value_of(handler.node);
+    (!render::flow(&value, true).contains(HOLE)).then(|| field(key, value))
 }
 
 fn edit_probe(
