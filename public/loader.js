@@ -8,8 +8,8 @@ globalThis.probetimeTeamFile = fetch("probetime.yaml", { cache: "no-cache", sign
   .catch(() => null);
 
 async function keepForOffline() {
-  const linked = [...document.querySelectorAll("link[href]")].map((link) => link.href);
-  const files = ["./", location.pathname, import.meta.url, "probetime.yaml", wasm, ...linked];
+  const linked = [...document.querySelectorAll("link[href], script[src]")].map((tag) => tag.href ?? tag.src);
+  const files = ["./", location.pathname, "probetime.yaml", wasm, ...linked];
   await navigator.serviceWorker.register("offline.js");
   const { active } = await navigator.serviceWorker.ready;
   active.postMessage(files.map((file) => new URL(file, location).href));

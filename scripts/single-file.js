@@ -10,13 +10,15 @@ const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base
 
 let html = read("index.html").toString();
 const [loader, glue, wasm] = html.match(/<script[^>]*data-glue="([^"]+)" data-wasm="([^"]+)"><\/script>/);
+const [trapsTag, traps] = html.match(/<script[^>]*src="([^"]*traps-[^"]+)"[^>]*><\/script>/);
 const links = (rel) => [...html.matchAll(new RegExp(`<link rel="${rel}"[^>]*href="([^"]+)"[^>]*>`, "g"))];
 
 const style = links("stylesheet")
   .map(([, name]) => read(name))
   .join("\n");
 const icon = read(links("icon")[0][1]).toString("base64");
-const script = `${read(glue)}
+const script = `${read(traps)}
+${read(glue)}
 globalThis.probetimeTeamFile = Promise.resolve(document.getElementById("team-file").textContent);
 try {
   const packed = Uint8Array.from(atob("${gzipSync(read(wasm)).toString("base64")}"), (byte) => byte.charCodeAt(0));
@@ -28,6 +30,7 @@ try {
 const policy = `default-src 'none'; script-src ${hash(script)} 'wasm-unsafe-eval'; style-src ${hash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
 
 for (const [tag] of links("(?:stylesheet|icon|modulepreload)")) html = html.replace(tag, "");
+html = html.replace(trapsTag, "");
 html = html.replace(/default-src 'none'[^"]*/, policy).replace(
   loader,
   () => `<script type="application/yaml" id="team-file">\n${read("probetime.yaml")}</script>

@@ -84,18 +84,20 @@ want_rust_source() {
   has_rust_source
 }
 
-# Has cargo build the standard library into the page for size, and without panic messages. The flags
-# are not stable, so a compiler that refuses them builds the same page, only larger.
-prefer_small_page() {
-  local flags=(-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none)
-  # Long texts are scanned with SIMD. A copy is one instruction, and the data's addresses are three bytes long.
-  flags+=(-Ctarget-feature=+simd128 -Cllvm-args=-max-store-memcpy=1 -Clink-arg=-zstack-size=851968)
-  if want_rust_source && RUSTC_BOOTSTRAP=1 rustc "${flags[@]}" --target $WASM --print cfg >/dev/null 2>&1; then
+# The page's compiler flags. Those that make it small are not stable, so a compiler that refuses
+# them builds the same page, only larger.
+choose_page_flags() {
+  # Long texts are scanned with SIMD, and the deepest YAML allowed needs more than the usual 1 MB of stack.
+  local flags=(-Ctarget-feature=+simd128 -Clink-arg=-zstack-size=4194304)
+  # No panic messages, and one instruction for each copy.
+  local small=(-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Cllvm-args=-max-store-memcpy=1)
+  if want_rust_source && RUSTC_BOOTSTRAP=1 rustc "${small[@]}" --target $WASM --print cfg >/dev/null 2>&1; then
     export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_abort CARGO_UNSTABLE_BUILD_STD_FEATURES=optimize_for_size
-    export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="${flags[*]}"
+    flags+=("${small[@]}")
   else
     say "this Rust cannot rebuild its standard library, so the page will be larger than 400 KB"
   fi
+  export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="${flags[*]}"
 }
 
 need_page_tools() {
@@ -103,7 +105,7 @@ need_page_tools() {
   need_trunk
   need_wasm_opt
   need_wasm_bindgen
-  prefer_small_page
+  choose_page_flags
   cargo fetch --locked
 }
 

@@ -1,33 +1,14 @@
 //! The few things asked of the browser outside a component.
 
-use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
-use super::dom::listen;
 use crate::report::chart::Theme;
 
 pub fn finish_loading() {
     if let Some(notice) = document().get_element_by_id("notice") {
         _ = notice.set_attribute("hidden", "");
     }
-}
-
-/// A panic ends the wasm with a trap, but the editor and its text are still there.
-pub fn report_traps() {
-    let report = |error: JsValue| {
-        let notice = document().get_element_by_id("notice");
-        if let Some((notice, trap)) = notice.zip(error.dyn_ref::<js_sys::WebAssembly::RuntimeError>()) {
-            notice.set_text_content(Some(&format!(
-                "probetime has hit a bug, and the figures are no longer updated. Copy your text, then reload. ({})",
-                String::from(trap.message())
-            )));
-            _ = notice.remove_attribute("hidden");
-        }
-    };
-    let field = |event: &JsValue, name: &str| js_sys::Reflect::get(event, &name.into()).unwrap_or_default();
-    listen(&window(), ev::error, move |event| report(field(&event, "error")));
-    listen(&window(), ev::unhandledrejection, move |event| report(field(&event, "reason")));
 }
 
 fn callback(run: Box<dyn Fn()>) -> js_sys::Function {

@@ -31,7 +31,6 @@ use dom::el;
 use state::Page;
 
 pub fn mount() {
-    browser::report_traps();
     browser::when_settled(start::team_file(), |team_file| {
         leptos::mount::mount_to_body(move || {
             let page = Page::new();

@@ -46,7 +46,7 @@ test("a paste over everything scrolls to its probes, and a long one keeps every 
 test("the deepest nesting that is allowed fits the page's stack", async ({ app, page }) => {
   for (const [open, close, depth] of [
     ["{a: ", "}", 125],
-    ["{apiVersion: a/v1, kind: A, spec: {a: ", "}}", 62],
+    ["{apiVersion: a/v1, kind: A, spec: ", "}", 125],
   ]) {
     await app.paste(`${open.repeat(depth)}{livenessProbe: {periodSeconds: 5}}${close.repeat(depth)}`);
     await expect(app.figure("kill")).toHaveText("11–16 s");
