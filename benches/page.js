@@ -79,27 +79,33 @@ async function against(what, text, limit) {
   return ours;
 }
 
-/** Times each event of a type: our handlers and the updates they queue, and with `layOut` the layout too. */
-async function watch(page, type, layOut) {
+/** Times each event of a type: our handlers and the updates they queue, `until` "script", "layout" or "paint" is done. */
+async function watch(page, type, until) {
   await page.evaluate(
-    ([type, layOut]) => {
+    ([type, until]) => {
       let start;
       globalThis.times = [];
       addEventListener(type, () => (start = performance.now()), true);
       addEventListener(type, async () => {
         for (let turn = 0; turn < 200; turn++) await null;
-        if (layOut) document.body.getBoundingClientRect();
-        globalThis.times.push(performance.now() - start);
+        if (until === "layout") document.body.getBoundingClientRect();
+        const handled = performance.now() - start;
+        if (until !== "paint") return globalThis.times.push(handled);
+        await new Promise(requestAnimationFrame);
+        // The first task after a frame's callbacks runs once that frame is painted.
+        const frameBegan = performance.now();
+        await globalThis.scheduler.postTask(() => {}, { priority: "user-blocking" });
+        globalThis.times.push(handled + performance.now() - frameBegan);
       });
     },
-    [type, layOut],
+    [type, until],
   );
   return () => page.evaluate(() => globalThis.times);
 }
 
 /** Types over a probe's period again and again, so that every key changes the figures. */
-async function type(page, rounds, layOut) {
-  const times = await watch(page, "input", layOut);
+async function type(page, rounds, until) {
+  const times = await watch(page, "input", until);
   await repeat(rounds, async (round) => {
     await page.evaluate(() => {
       const source = document.querySelector("#source");
@@ -108,6 +114,8 @@ async function type(page, rounds, layOut) {
       source.setSelectionRange(at, at + 1);
     });
     await page.keyboard.type(String(2 + (round % 7)));
+    // Lets the frame finish before the benchmark's own calls compete with it.
+    await page.waitForTimeout(50);
     await page.waitForSelector(".results:not(.stale)");
   });
   return times();
@@ -117,7 +125,7 @@ async function drag(page) {
   const { x, y } = await page.getByRole("slider").boundingBox();
   await page.mouse.move(x + 10, y + 10);
   await page.mouse.down();
-  const times = await watch(page, "pointermove", true);
+  const times = await watch(page, "pointermove", "paint");
   await repeat(100, (round) => page.mouse.move(x + 14 + 3 * round, y + 10));
   return times();
 }
@@ -142,17 +150,17 @@ if (bundle) await against("Paste to answer, the bundle", bundle, 0.5);
 const many = await against("Paste to answer, 2,000 Deployments", deployments(2000), 2.5);
 const growth = many / (await pasteToAnswer(deployments(200)));
 report("Ten times the input", `${growth.toFixed(1)} × the time`, "at most 12 ×", growth <= 12);
-withinFrame("A keystroke", await inNewTab(site.url, (page) => type(page, 100, true)));
+withinFrame("A keystroke", await inNewTab(site.url, (page) => type(page, 100, "paint")));
 withinFrame("A drag step", await inNewTab(site.url, drag));
 if (bundle) {
   const longest = Math.max(
-    ...(await inNewTab(site.url, (page) => pasted(page, bundle).then(() => type(page, 15, false)))),
+    ...(await inNewTab(site.url, (page) => pasted(page, bundle).then(() => type(page, 15, "script")))),
   );
   report("Typing inside the bundle", `${longest.toFixed(0)} ms for our longest task`, "50 ms", longest <= 50);
 }
 const sorting = await inNewTab(site.url, async (page) => {
   await pasted(page, deployments(5000));
-  const times = await watch(page, "click", true);
+  const times = await watch(page, "click", "layout");
   await repeat(20, (round) =>
     page
       .locator("#workloads thead button")

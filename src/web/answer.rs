@@ -58,7 +58,7 @@ fn caveats(page: Page) -> Vec<Element> {
     let errors = findings::error_count(&shown);
     if errors > 0 {
         let refusal = format!(
-            "Kubernetes would refuse this as it stands: see the {} below.",
+            "Kubernetes would refuse this as it stands: {}, listed below.",
             words::count(errors as i64, "error")
         );
         caveats.insert(0, el("p#refused.refusal").text(&refusal));
