@@ -50,8 +50,8 @@ async fn read_latest(page: Page, mut reader: Reader) {
 
 /// The wasm's memory grows in small, slow steps, unless it is asked for much at once.
 fn make_room(text_length: usize) {
-    const MOST: usize = 32 << 20;
-    std::hint::black_box(Vec::<u8>::with_capacity((text_length * 8).min(MOST)));
+    const MOST: usize = 64 << 20;
+    std::hint::black_box(Vec::<u8>::with_capacity((text_length * 16).min(MOST)));
 }
 
 fn show(page: Page, reading: Arc<Reading>) {

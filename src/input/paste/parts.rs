@@ -44,12 +44,14 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
             .or(line.text.strip_prefix("..."))
             .or(line.text.strip_prefix("--"))
             .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']));
-        let starts_yaml = starts_object(line) || is_probe_key(line);
         let is_next_json = line.text.starts_with('{')
             && !line.text.starts_with("{{")
             && last_content
                 .is_some_and(|last| last.indent == 0 && last.text.ends_with('}') && !last.text.starts_with("{{"));
-        let switches = if is_describe { starts_yaml } else { describe::begins_at(line) };
+        let switches = match is_describe {
+            true => starts_object(line) || is_probe_key(line),
+            false => !line.opens_manifest() && describe::begins_at(line),
+        };
         if after_marker.is_some() || switches || is_next_json {
             let is_same_describe =
                 switches && !is_describe && (describe::is_output(&current) || describe::is_resources(&current));

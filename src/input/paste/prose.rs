@@ -5,7 +5,7 @@ use crate::model::{Field, ProbeKind};
 
 /// A line that YAML has no use for. Beside the YAML, that is enough to take it for a remark.
 fn is_foreign(line: Line<'_>) -> bool {
-    line.indent == 0 && line.is_content() && reads_as_words(line)
+    line.indent == 0 && line.is_content() && !line.opens_manifest() && reads_as_words(line)
 }
 
 fn reads_as_words(line: Line<'_>) -> bool {

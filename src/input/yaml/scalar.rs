@@ -29,8 +29,9 @@ impl<'a> Scalar<'a> {
             _ if spells_null(text) => Self::Null,
             "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Self::Bool(true),
             "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Self::Bool(false),
-            _ if text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
-                number(&text.replace('_', "")).unwrap_or(Self::Text(text))
+            _ if matches!(text.as_bytes(), [b'0'..=b'9' | b'+' | b'-' | b'.', ..]) => {
+                let grouped = text.as_bytes().contains(&b'_').then(|| text.replace('_', ""));
+                number(grouped.as_deref().unwrap_or(text)).unwrap_or(Self::Text(text))
             }
             _ => Self::Text(text),
         }
