@@ -8,6 +8,7 @@ use super::shown::Shown;
 use super::state::{Page, Pointed};
 use super::{browser, editor};
 use crate::analysis::Pick;
+use crate::input::Reading;
 use crate::model::{Finding, Fix, Severity, quoted};
 use crate::report::words;
 
@@ -15,6 +16,10 @@ const MOST_LISTED: usize = 50;
 
 fn is_unreadable(finding: &Finding) -> bool {
     matches!(finding.rule, "unreadable" | "too-large")
+}
+
+fn first_unreadable(reading: &Reading) -> Vec<&Finding> {
+    reading.findings.iter().filter(|finding| is_unreadable(finding)).take(3).collect()
 }
 
 pub fn notice(page: Page) -> Element {
@@ -31,8 +36,8 @@ pub fn unreadable(page: Page) -> Element {
     // An alert is read out whenever it is drawn, so that is only when its words or its line change.
     let wording = Memo::new(move |_| {
         let reading = page.reading.read();
-        let first = reading.findings.iter().filter(|finding| is_unreadable(finding)).take(3);
-        first
+        first_unreadable(&reading)
+            .iter()
             .map(|finding| format!("{} {} {}", finding.message, finding.span.start, reading.line(finding.span)))
             .collect::<String>()
     });
@@ -43,7 +48,7 @@ pub fn unreadable(page: Page) -> Element {
     };
     let card = move || {
         let reading = page.reading.get_untracked();
-        let first: Vec<_> = reading.findings.iter().filter(|finding| is_unreadable(finding)).take(3).collect();
+        let first = first_unreadable(&reading);
         (!wording.read().is_empty())
             .then(|| el("div.card.broken").child(list(page, &first)).child(el("p.hint").live_text(consequence)))
     };
@@ -71,7 +76,7 @@ fn ignored(shown: &Shown) -> Vec<String> {
 }
 
 pub fn findings(page: Page) -> Element {
-    let note_count = move || page.shown.with(|shown| relevant(shown, true).len() + ignored(shown).len());
+    let note_count = Memo::new(move |_| page.shown.with(|shown| relevant(shown, true).len() + ignored(shown).len()));
     let is_unfolded = RwSignal::new(false);
     let folded = move || {
         let shown = page.shown.read();
@@ -82,11 +87,11 @@ pub fn findings(page: Page) -> Element {
         }
         parts
     };
-    let notes = details(el("summary").live_text(move || words::count(note_count() as i64, "note")), is_unfolded)
-        .hidden_if(move || note_count() == 0)
+    let notes = details(el("summary").live_text(move || words::count(note_count.get() as i64, "note")), is_unfolded)
+        .hidden_if(move || note_count.get() == 0)
         .slot(folded);
     el("section#findings.card[aria-label=Findings]")
-        .hidden_if(move || note_count() == 0 && relevant(&page.shown.read(), false).is_empty())
+        .hidden_if(move || note_count.get() == 0 && relevant(&page.shown.read(), false).is_empty())
         .slot(move || Some(list(page, &relevant(&page.shown.read(), false))))
         .child(notes)
 }

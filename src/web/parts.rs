@@ -29,11 +29,8 @@ impl Element {
     pub fn pointing(self, page: Page, target: impl Fn() -> Option<Pointed> + Copy + 'static) -> Self {
         self.on(ev::pointerenter, move |_| page.point(target()))
             .on(ev::focusin, move |_| page.point(target()))
-            .leaving(page)
-    }
-
-    fn leaving(self, page: Page) -> Self {
-        self.on(ev::pointerleave, move |_| page.point(None)).on(ev::focusout, move |_| page.point(None))
+            .on(ev::pointerleave, move |_| page.point(None))
+            .on(ev::focusout, move |_| page.point(None))
     }
 }
 
