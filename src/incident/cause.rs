@@ -1,4 +1,4 @@
-use crate::model::{Event, Span, quoted};
+use crate::model::{Event, Span, as_code, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -108,10 +108,10 @@ pub(super) fn container_called(name: Option<&str>) -> String {
 fn excerpt(message: &str) -> String {
     const START: usize = 40;
     const END: usize = 90;
-    let letters: Vec<char> = message.chars().map(|c| if c == '`' { '\'' } else { c }).collect();
+    let letters: Vec<char> = message.chars().collect();
     let text = |letters: &[char]| letters.iter().collect::<String>();
     match letters.len() > START + END + 10 {
-        true => format!("`{}…{}`", text(&letters[..START]), text(&letters[letters.len() - END..])),
-        false => format!("`{}`", text(&letters)),
+        true => as_code(&format!("{}…{}", text(&letters[..START]), text(&letters[letters.len() - END..]))),
+        false => as_code(message),
     }
 }

@@ -76,7 +76,7 @@ pub fn survivors<'a>(cluster: &Cluster<'a>, pod: &'a Workload, domain: Domain) -
     };
     let is_replica = |other: &Workload| {
         shared().next().is_some()
-            && other.namespace.as_deref().unwrap_or("default") == pod.namespace.as_deref().unwrap_or("default")
+            && other.namespace_or_default() == pod.namespace_or_default()
             && shared().all(|(key, value)| other.labels.get(key) == Some(value))
     };
     let homes: Vec<_> = cluster

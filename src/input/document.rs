@@ -164,6 +164,11 @@ impl<'a> Item<'a> {
         self.get(key)?.text()
     }
 
+    /// Empty where there is none.
+    pub fn string_at(self, key: &str) -> String {
+        self.text_at(key).unwrap_or_default().to_owned()
+    }
+
     /// A name fit to show: what a template would fill in appears as an ellipsis.
     pub fn name_at(self, key: &str) -> Option<String> {
         self.text_at(key).filter(|name| !name.is_empty()).map(|name| name.replace(HOLE, CUT_KEY))

@@ -48,8 +48,13 @@ impl Finding {
     }
 }
 
+/// A backtick in the text would end the span.
+pub fn as_code(text: &str) -> String {
+    format!("`{}`", text.replace('`', "'"))
+}
+
 /// The user's words as code in a message, short whatever was pasted.
 pub fn quoted(text: &str) -> String {
-    let shown: String = text.chars().take(60).map(|c| if c == '`' { '\'' } else { c }).collect();
-    format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
+    let shown: String = text.chars().take(60).collect();
+    as_code(&format!("{shown}{}", if shown.len() < text.len() { "…" } else { "" }))
 }

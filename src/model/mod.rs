@@ -15,7 +15,7 @@ mod workload;
 pub use change::{Change, Fix};
 pub use container::{Container, Hook, Role};
 pub use controller::{Amount, Controller, Strategy};
-pub use finding::{Finding, Severity, Span, quoted};
+pub use finding::{Finding, Severity, Span, as_code, quoted};
 pub use probe::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, Setting, Source};
 pub use range::Range;
 pub use scheduling::{

@@ -60,6 +60,11 @@ pub struct Taint {
     pub effect: String,
 }
 
+impl Taint {
+    /// The key of the taint that a silent node gets.
+    pub const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Toleration {
     /// An empty key or effect matches any.
@@ -116,6 +121,10 @@ pub struct Scheduling {
 }
 
 impl Scheduling {
+    /// The keys of an affinity's two kinds of term.
+    pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+    pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
     /// As Kubernetes counts: the larger of all that runs together, and each init container with the
     /// sidecars before it. `true` marks a container that keeps running.
     pub fn total_requests(containers: impl Iterator<Item = (bool, Resources)>) -> Resources {

@@ -62,6 +62,12 @@ pub struct Event {
     pub span: Span,
 }
 
+impl Event {
+    pub fn is_timeout(&self) -> bool {
+        ["deadline exceeded", "imeout", "timed out"].iter().any(|words| self.message.contains(words))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Condition {
     pub kind: String,

@@ -100,6 +100,10 @@ impl Workload {
         self.kind.as_deref().filter(|&kind| kind != "Pod").or(self.owner.as_deref())
     }
 
+    pub fn namespace_or_default(&self) -> &str {
+        self.namespace.as_deref().unwrap_or("default")
+    }
+
     pub fn is_on_a_node(&self) -> bool {
         self.kind.as_deref() == Some("Pod") && self.scheduling.node_name.is_some()
     }

@@ -6,7 +6,7 @@ use super::on_call;
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
 use crate::incident::Diagnosis;
-use crate::model::{Finding, Severity};
+use crate::model::{Finding, Severity, as_code};
 use crate::timing::{Fault, Figures, Subject, starting};
 
 pub struct Markdown<'a> {
@@ -18,7 +18,7 @@ pub struct Markdown<'a> {
 
 /// The user's words stand in code spans, where nothing is markup, a link or a mention.
 fn code(text: &str) -> String {
-    format!("`{}`", printable(text).replace('`', "'"))
+    as_code(&printable(text))
 }
 
 fn prose(sentence: &str) -> String {

@@ -48,10 +48,13 @@ fn clock_times(subject: Subject<'_>, cause: Cause) -> Option<String> {
 
 /// Where a probe is at fault: what to change in the manifest.
 fn fix(subject: Subject<'_>, diagnosis: &Diagnosis) -> Option<String> {
-    let timed_out = subject.pod.status.as_ref()?.events.iter().any(|event| {
-        !event.message.contains("Readiness")
-            && ["deadline exceeded", "imeout", "timed out"].iter().any(|words| event.message.contains(words))
-    });
+    let timed_out = subject
+        .pod
+        .status
+        .as_ref()?
+        .events
+        .iter()
+        .any(|event| !event.message.contains("Readiness") && event.is_timeout());
     let guard = subject.boot_guard().filter(|guard| guard.knows(&Field::ALL));
     match diagnosis.cause {
         _ if diagnosis.never_booted => {

@@ -5,8 +5,7 @@ use serde_json::Value;
 use crate::input::render::{Fields, field, list};
 use crate::model::{Event, Labels, Node, PodTerm, Resources, Role, Scheduling, Selector, State, Taint, Time, Workload};
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+use crate::report::words::container_name;
 
 fn state(state: &State) -> Fields {
     let back_off = state.message.strip_prefix("back-off ").and_then(|rest| rest.split(' ').next());
@@ -23,7 +22,7 @@ pub fn status(pod: &Workload) -> Option<Fields> {
     let (mut inits, mut apps) = (Vec::new(), Vec::new());
     for container in &pod.containers {
         let Some(seen) = &container.observed else { continue };
-        let observed = field("name", container.name.as_deref().unwrap_or("app"))
+        let observed = field("name", container_name(container))
             .with("state", state(&seen.state))
             .with("lastState", seen.last.as_ref().map(state))
             .with("ready", seen.is_ready)
@@ -57,11 +56,7 @@ fn gist(event: &Event) -> String {
         "Back-off pulling",
         "Back-off restarting",
     ];
-    let timeout = if ["deadline exceeded", "imeout", "timed out"].iter().any(|words| event.message.contains(words)) {
-        ": timeout"
-    } else {
-        ""
-    };
+    let timeout = if event.is_timeout() { ": timeout" } else { "" };
     match PHRASES.into_iter().find(|phrase| event.message.contains(phrase)) {
         Some(phrase) => format!("{phrase}{timeout}"),
         None if event.reason == "FailedScheduling" || event.message.ends_with("probe, will be restarted") => {
@@ -126,7 +121,7 @@ fn taint(taint: &Taint) -> Fields {
 pub fn with_scheduling(spec: Fields, wants: &Scheduling, has_nodes: bool) -> Fields {
     let mut tolerations = Vec::new();
     for each in &wants.tolerations {
-        if has_nodes || ["", "node.kubernetes.io/unreachable"].contains(&each.taint.key.as_str()) {
+        if has_nodes || ["", Taint::UNREACHABLE].contains(&each.taint.key.as_str()) {
             let toleration = taint(&each.taint).with("operator", each.any_value.then_some("Exists"));
             tolerations.push(toleration.with("tolerationSeconds", each.seconds));
         }
@@ -153,8 +148,8 @@ pub fn with_scheduling(spec: Fields, wants: &Scheduling, has_nodes: bool) -> Fie
 fn node_affinity(wants: &Scheduling) -> Fields {
     let matches_nothing = [Selector::new()];
     let required = wants.required_nodes.as_deref().map(|terms| if terms.is_empty() { &matches_nothing } else { terms });
-    field(REQUIRED, field("nodeSelectorTerms", required.map(|terms| list(terms, selector))))
-        .with(PREFERRED, list(&wants.preferred_nodes, |term| field("preference", selector(term))))
+    field(Scheduling::REQUIRED, field("nodeSelectorTerms", required.map(|terms| list(terms, selector))))
+        .with(Scheduling::PREFERRED, list(&wants.preferred_nodes, |term| field("preference", selector(term))))
 }
 
 fn pod_affinity(terms: &[PodTerm], is_anti: bool) -> Fields {
@@ -166,7 +161,7 @@ fn pod_affinity(terms: &[PodTerm], is_anti: bool) -> Fields {
             .with("namespaceSelector", term.namespaces.is_none().then_some("any"));
         if term.is_required { required.push(fields) } else { preferred.push(field("podAffinityTerm", fields)) }
     }
-    field(REQUIRED, required).with(PREFERRED, preferred)
+    field(Scheduling::REQUIRED, required).with(Scheduling::PREFERRED, preferred)
 }
 
 fn spread(wants: &Scheduling) -> Value {

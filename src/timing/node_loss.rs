@@ -24,11 +24,8 @@ pub fn node_loss(pod: &Workload, given: &Assumptions) -> NodeLoss {
     let grace = Time::secs(if has(Behaviour::LongerNodeGrace) { 50 } else { 40 });
     // The last heartbeat can be a period old; one pass notices it, and another its absence.
     let removal = Range::new(grace - HEARTBEAT, grace + PASS * 2);
-    let unreachable = Taint {
-        key: "node.kubernetes.io/unreachable".to_owned(),
-        value: String::new(),
-        effect: "NoExecute".to_owned(),
-    };
+    let unreachable =
+        Taint { key: Taint::UNREACHABLE.to_owned(), value: String::new(), effect: "NoExecute".to_owned() };
     // The first that matches counts, however short a later one is.
     let first = pod.scheduling.tolerations.iter().find(|toleration| toleration.tolerates(&unreachable));
     let own = first.map(|toleration| toleration.seconds.map_or(Time::FOREVER, |seconds| Time::secs(seconds.max(0))));

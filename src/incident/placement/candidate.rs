@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Cluster;
-use super::matching::{concerns, label_mismatch, namespace, selects, untolerated};
+use super::matching::{concerns, label_mismatch, selects, untolerated};
 use crate::model::{Node, PodTerm, Spread, Workload};
 
 /// What does not depend on the node being judged, worked out once for a pod.
@@ -32,7 +32,10 @@ impl<'a> Cluster<'a> {
             for (node, pods) in self.nodes.iter().zip(&self.residents).filter(|(node, _)| is_eligible(node)) {
                 let matching = pods
                     .iter()
-                    .filter(|other| namespace(other) == namespace(pod) && selects(spread.selector.as_ref(), other))
+                    .filter(|other| {
+                        other.namespace_or_default() == pod.namespace_or_default()
+                            && selects(spread.selector.as_ref(), other)
+                    })
                     .count();
                 *counts.entry(node.label(&spread.topology_key).map_or("", String::as_str)).or_default() +=
                     matching as i64;

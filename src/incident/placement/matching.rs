@@ -16,17 +16,13 @@ pub fn selects(selector: Option<&Selector>, pod: &Workload) -> bool {
     })
 }
 
-pub fn namespace(pod: &Workload) -> &str {
-    pod.namespace.as_deref().unwrap_or("default")
-}
-
 /// Whether `owner`'s term speaks of `other`.
 pub fn concerns(term: &PodTerm, owner: &Workload, other: &Workload) -> bool {
     let is_in_reach = term.namespaces.as_ref().is_none_or(|names| {
         if names.is_empty() {
-            namespace(owner) == namespace(other)
+            owner.namespace_or_default() == other.namespace_or_default()
         } else {
-            names.iter().any(|name| name == namespace(other))
+            names.iter().any(|name| name == other.namespace_or_default())
         }
     });
     is_in_reach && selects(term.selector.as_ref(), other)

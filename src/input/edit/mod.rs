@@ -7,8 +7,8 @@ mod splice;
 use serde_json::Value;
 
 use super::Reading;
-use super::document::HOLE;
-use super::render::{self, Fields, field};
+use super::document::{Document, HOLE};
+use super::render::{self, field};
 use crate::model::{Change, Container, HandlerKind, Port, Probe, ProbeKind, Site, Span, Step, Workload};
 pub use history::{Difference, History};
 use splice::Splicer;
@@ -66,11 +66,17 @@ pub fn edit(
 }
 
 /// A probe's handler as the text has it, with what the model leaves out, such as its scheme and headers.
-pub fn written_handler(reading: &Reading, container: &Container, probe: &Probe) -> Option<Fields> {
-    let (site, key) = (container.site.as_ref()?, probe.handler.as_ref()?.kind.key());
-    let handler = reading.documents[site.document].at(&[&site.path[..], &probe.path].concat())?.get(key)?;
-    let value = render::value_of(handler.node);
-    (!render::flow(&value, true).contains(HOLE)).then(|| field(key, value))
+/// None where a template fills in any of it.
+pub fn written_handler(reading: &Reading, container: &Container, probe: &Probe) -> Option<Value> {
+    let site = container.site.as_ref()?;
+    handler_in(&reading.documents[site.document], site, probe)
+        .filter(|handler| !render::flow(handler, true).contains(HOLE))
+}
+
+fn handler_in(document: &Document, site: &Site, probe: &Probe) -> Option<Value> {
+    let key = probe.handler.as_ref()?.kind.key();
+    let handler = document.at(&[&site.path[..], &probe.path].concat())?.get(key)?;
+    Some(field(key, render::value_of(handler.node)).into())
 }
 
 fn edit_probe(
@@ -81,10 +87,7 @@ fn edit_probe(
     change: &Change,
 ) -> splice::Outcome {
     let model = if let Change::SwitchOnLike(_, like) = *change { container.probe(like) } else { None };
-    let copied = model.and_then(|model| {
-        let key = model.handler.as_ref()?.kind.key();
-        Some(field(key, splicer.value_at(&[site.path.clone(), model.path.clone(), vec![key.into()]].concat())?).into())
-    });
+    let copied = model.and_then(|model| handler_in(splicer.document, site, model));
     let mut set = |path: &[Step], value| splicer.set(&[&site.path, path].concat(), value);
     let unnamed = container.all_probes().find(|probe| probe.path.is_empty());
     let probe = container.probe(kind);

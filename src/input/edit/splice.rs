@@ -58,10 +58,6 @@ impl<'a> Splicer<'a> {
         result + &self.text[done..]
     }
 
-    pub fn value_at(&self, path: &[Step]) -> Option<Value> {
-        self.document.at(path).map(|item| value_of(item.node))
-    }
-
     pub fn set(&mut self, path: &[Step], new: Option<Value>) -> Outcome {
         self.descend(&self.document.root, path, new, None)
     }

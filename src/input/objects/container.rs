@@ -70,7 +70,7 @@ impl Finder<'_> {
         }
         if role == Role::Init {
             for entry in item.entries().filter(|entry| {
-                !entry.is_null() && (entry.key() == "lifecycle" || keys::probe_kind(entry.key()).is_some())
+                !entry.is_null() && (entry.key() == "lifecycle" || ProbeKind::of_key(entry.key()).is_some())
             }) {
                 let message = format!(
                     "An init container can have `{}` only with `restartPolicy: Always`, as a sidecar. Kubernetes refuses this.",

@@ -68,13 +68,9 @@ impl Level {
     }
 }
 
-pub fn probe_kind(key: &str) -> Option<ProbeKind> {
-    ProbeKind::ALL.into_iter().find(|kind| kind.key() == key)
-}
-
 pub fn is_misspelt_probe(key: &str) -> bool {
     const PROBES: Level = Level { name: "", keys: "livenessProbe readinessProbe startupProbe" };
-    (10..18).contains(&key.len()) && probe_kind(key).is_none() && PROBES.nearest(key).is_some()
+    (10..18).contains(&key.len()) && ProbeKind::of_key(key).is_none() && PROBES.nearest(key).is_some()
 }
 
 impl Finder<'_> {
@@ -90,7 +86,7 @@ impl Finder<'_> {
                 (None, None) => String::new(),
             };
             let is_near_timing = match home {
-                Some(home) => (home == PROBE && level != CONTAINER) || probe_kind(key).is_some(),
+                Some(home) => (home == PROBE && level != CONTAINER) || ProbeKind::of_key(key).is_some(),
                 None => is_misspelt_probe(key) || (level == PROBE && level.nearest(key).is_some()),
             };
             // A fragment's outer keys may belong to a chart, or to parents that were cut off.
@@ -136,7 +132,7 @@ impl Finder<'_> {
                 continue;
             }
             let span = entry.key_span();
-            let shapes_timing = PROBE.has(key) || probe_kind(key).is_some() || key == "containers";
+            let shapes_timing = PROBE.has(key) || ProbeKind::of_key(key).is_some() || key == "containers";
             if !is_new {
                 if !item.document.is_template {
                     self.warn(

@@ -14,7 +14,7 @@ mod values;
 use super::Reading;
 use super::document::{Document, Item};
 use super::paste::Line;
-use crate::model::{Field, Ignore, Origin, Port, Service, Severity, Site, Span, Step, Workload};
+use crate::model::{Field, Ignore, Origin, Port, ProbeKind, Service, Severity, Site, Span, Step, Workload};
 
 pub use hook::command_length;
 
@@ -45,7 +45,7 @@ const NEVER_WORKLOADS: [&str; 7] = [
 pub fn is_manifest_line(line: Line<'_>) -> bool {
     let word = line.inside_item().text.trim_start_matches(['"', '{']).split([':', '"', ' ']).next().unwrap_or_default();
     matches!(word, "apiVersion" | "containers" | "lifecycle")
-        || keys::probe_kind(word).is_some()
+        || ProbeKind::of_key(word).is_some()
         || Field::ALL.iter().any(|field| field.key() == word)
 }
 

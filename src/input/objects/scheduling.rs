@@ -6,13 +6,6 @@ use crate::model::{
     quantity,
 };
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
-
-fn text(item: Item<'_>, key: &str) -> String {
-    item.text_at(key).unwrap_or_default().to_owned()
-}
-
 fn texts(item: Item<'_>, key: &str) -> Vec<String> {
     item.list(key).filter_map(Item::text).map(str::to_owned).collect()
 }
@@ -23,8 +16,8 @@ fn equalities(labels: &Labels) -> Selector {
 
 fn selector(item: Item<'_>) -> Selector {
     let requirement = |each: Item<'_>| Requirement {
-        key: text(each, "key"),
-        operator: text(each, "operator"),
+        key: each.string_at("key"),
+        operator: each.string_at("operator"),
         values: texts(each, "values"),
     };
     equalities(&item.strings("matchLabels"))
@@ -58,7 +51,7 @@ fn overridden(mut amounts: Resources, owner: Item<'_>) -> Resources {
 }
 
 fn taint(item: Item<'_>) -> Taint {
-    Taint { key: text(item, "key"), value: text(item, "value"), effect: text(item, "effect") }
+    Taint { key: item.string_at("key"), value: item.string_at("value"), effect: item.string_at("effect") }
 }
 
 pub fn of_pod(spec: Item<'_>, own: &Labels) -> Scheduling {
@@ -67,7 +60,7 @@ pub fn of_pod(spec: Item<'_>, own: &Labels) -> Scheduling {
         is_anti,
         is_required,
         selector: pod_selector(term, own),
-        topology_key: text(term, "topologyKey"),
+        topology_key: term.string_at("topologyKey"),
         namespaces: (!term.has("namespaceSelector")).then(|| texts(term, "namespaces")),
     };
     let pod_terms = [("podAffinity", false), ("podAntiAffinity", true)]
@@ -75,16 +68,16 @@ pub fn of_pod(spec: Item<'_>, own: &Labels) -> Scheduling {
         .filter_map(|(kind, is_anti)| Some((affinity(kind)?, is_anti)))
         .flat_map(|(rules, is_anti)| {
             let preferred = rules
-                .list(PREFERRED)
+                .list(Scheduling::PREFERRED)
                 .filter_map(|each| each.get("podAffinityTerm"))
                 .map(move |term| pod_term(term, is_anti, false));
-            rules.list(REQUIRED).map(move |term| pod_term(term, is_anti, true)).chain(preferred)
+            rules.list(Scheduling::REQUIRED).map(move |term| pod_term(term, is_anti, true)).chain(preferred)
         });
     let number = |item: Item<'_>, key| item.get(key).and_then(Item::integer);
     let spread = |each: Item<'_>| Spread {
         is_required: each.text_at("whenUnsatisfiable") != Some("ScheduleAnyway"),
         selector: pod_selector(each, own),
-        topology_key: text(each, "topologyKey"),
+        topology_key: each.string_at("topologyKey"),
         max_skew: number(each, "maxSkew").unwrap_or(1),
         min_domains: number(each, "minDomains").unwrap_or(1),
         honours_affinity: each.text_at("nodeAffinityPolicy") != Some("Ignore"),
@@ -104,11 +97,11 @@ pub fn of_pod(spec: Item<'_>, own: &Labels) -> Scheduling {
         node_name: spec.name_at("nodeName"),
         node_selector: equalities(&spec.strings("nodeSelector")),
         required_nodes: affinity("nodeAffinity")
-            .and_then(|rules| rules.get(REQUIRED))
+            .and_then(|rules| rules.get(Scheduling::REQUIRED))
             .map(|required| required.list("nodeSelectorTerms").map(selector).collect()),
         preferred_nodes: affinity("nodeAffinity")
             .into_iter()
-            .flat_map(|rules| rules.list(PREFERRED))
+            .flat_map(|rules| rules.list(Scheduling::PREFERRED))
             .filter_map(|each| each.get("preference"))
             .map(selector)
             .collect(),
@@ -137,7 +130,7 @@ pub fn node(item: Item<'_>) -> Node {
     let (metadata, spec) = (item.get("metadata").unwrap_or(item), item.get("spec"));
     let amounts = |key| item.at(&["status", key]).map(|amounts| resources(Some(amounts)));
     Node {
-        name: text(metadata, "name"),
+        name: metadata.string_at("name"),
         labels: metadata.has("labels").then(|| metadata.strings("labels")),
         taints: spec.map(|spec| spec.list("taints").map(taint).collect()),
         allocatable: amounts("allocatable"),

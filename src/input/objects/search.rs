@@ -217,7 +217,7 @@ impl Finder<'_> {
     /// An operation of a JSON patch. Only one that sets a whole probe says enough for figures.
     fn json_patch(&mut self, operation: Item<'_>, context: Context<'_, '_>) {
         let Some(path) = operation.get("path") else { return };
-        let kind = path.text().and_then(|path| keys::probe_kind(path.rsplit('/').next()?));
+        let kind = path.text().and_then(|path| ProbeKind::of_key(path.rsplit('/').next()?));
         let Some((kind, value)) = kind.zip(operation.get("value")) else {
             return self.warn("partial-patch", path.span(), "This patch changes a setting whose pod is elsewhere, so the figures leave it out. Paste the output of `kustomize build`.");
         };

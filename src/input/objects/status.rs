@@ -5,17 +5,13 @@ use crate::input::document::Item;
 use crate::input::sightings::{Seen, Sighting};
 use crate::model::{Condition, Event, Observed, Phase, Stamp, State, Status, Workload};
 
-fn text(item: Item<'_>, key: &str) -> String {
-    item.text_at(key).unwrap_or_default().to_owned()
-}
-
 fn state(item: Item<'_>) -> Option<State> {
     let (phase, state) = Phase::ALL.into_iter().find_map(|phase| Some((phase, item.get(phase.key())?)))?;
     let stamp = |key| state.text_at(key).and_then(Stamp::parse);
     Some(State {
         phase,
-        reason: text(state, "reason"),
-        message: text(state, "message"),
+        reason: state.string_at("reason"),
+        message: state.string_at("message"),
         exit_code: state.get("exitCode").and_then(Item::integer),
         started: stamp("startedAt"),
         finished: stamp("finishedAt"),
@@ -45,14 +41,14 @@ pub fn read(pod: Item<'_>, workload: &mut Workload) {
         });
     }
     let condition = |item: Item<'_>| Condition {
-        kind: text(item, "type"),
+        kind: item.string_at("type"),
         holds: item.flag("status") == Some(true),
-        message: text(item, "message"),
+        message: item.string_at("message"),
         span: item.get("type").unwrap_or(item).span(),
     };
     workload.status = Some(Status {
-        phase: text(status, "phase"),
-        reason: text(status, "reason"),
+        phase: status.string_at("phase"),
+        reason: status.string_at("reason"),
         is_deleting: pod.at(&["metadata", "deletionTimestamp"]).is_some(),
         conditions: status.list("conditions").map(condition).collect(),
         span: status.get("phase").unwrap_or(status).span(),
@@ -70,7 +66,7 @@ impl Finder<'_> {
         let message = item.get("message").or(item.get("note")).unwrap_or(item);
         let event = Event {
             is_warning: item.text_at("type") == Some("Warning"),
-            reason: text(item, "reason"),
+            reason: item.string_at("reason"),
             message: message.text().unwrap_or_default().to_owned(),
             count: item.get("count").and_then(Item::integer).unwrap_or(1),
             age: None,

@@ -82,7 +82,7 @@ fn starts_object(line: Line<'_>) -> bool {
 }
 
 fn is_probe_key(line: Line<'_>) -> bool {
-    line.key().is_some_and(|key| ProbeKind::ALL.iter().any(|kind| kind.key() == key))
+    line.key().and_then(ProbeKind::of_key).is_some()
 }
 
 fn finish<'a>(mut lines: Vec<Line<'a>>, is_describe: bool, parts: &mut Vec<Part<'a>>) {

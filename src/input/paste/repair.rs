@@ -93,8 +93,7 @@ fn first_line_indent(first: Line<'_>, rest: &[Line<'_>]) -> usize {
 /// a mistake: a probe's field that steps out of its probe.
 fn parents<'a>(code: &[Line<'a>]) -> Option<Vec<Line<'a>>> {
     let steps = steps_out(code);
-    let starts_at_probe =
-        code.first()?.inside_item().key().is_some_and(|key| ProbeKind::ALL.iter().any(|kind| kind.key() == key));
+    let starts_at_probe = code.first()?.inside_item().key().and_then(ProbeKind::of_key).is_some();
     let is_probe_field =
         |line: &Line<'_>| line.key().is_some_and(|key| Field::ALL.iter().any(|field| field.key() == key));
     if starts_at_probe && code.iter().any(|line| line.indent <= code[0].inside_item().indent && is_probe_field(line)) {

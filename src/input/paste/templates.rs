@@ -60,5 +60,5 @@ pub fn column(line: Line<'_>) -> Option<usize> {
 
 /// The keys under which unseen lines would change a figure.
 pub fn shapes_timing(key: &str) -> bool {
-    ProbeKind::ALL.iter().any(|kind| kind.key() == key) || matches!(key, "lifecycle" | "strategy" | "updateStrategy")
+    ProbeKind::of_key(key).is_some() || matches!(key, "lifecycle" | "strategy" | "updateStrategy")
 }
