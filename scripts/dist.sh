@@ -4,7 +4,5 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/tools.sh
 
-need_page_tools
-trunk build --release --offline --locked
-need_node
-node scripts/single-file.js dist
+build_page dist
+scripts/single-file.sh dist

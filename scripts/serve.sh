@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/tools.sh
 
-need_page_tools
-say "building the page; it will be at http://127.0.0.1:$1/"
-exec trunk serve --release --offline --locked --no-autoreload --public-url / --dist target/serve --port "$1"
+# `trunk serve` outlives a failed build, and would serve nothing.
+build_page target/serve
+say "starting the server; the page will be at http://127.0.0.1:$1/"
+exec trunk serve --release --locked --dist target/serve --port "$1"

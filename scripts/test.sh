@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/tools.sh
 
+need_rust
 cargo test --locked
 need_node_modules
 need_chromium

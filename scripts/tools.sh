@@ -2,6 +2,7 @@
 # Sourced by the other scripts. Each `need_*` function makes one tool usable: it takes what is
 # on PATH, and otherwise installs into a per-user cache that every clone shares.
 
+set -o pipefail
 TOOLS="${PROBETIME_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/probetime}"
 WASM=wasm32-unknown-unknown
 CONDA_RUST=1.96.0
@@ -32,39 +33,25 @@ conda_install() {
 
 need_rust() {
   has_wasm_target && return
-  if have micromamba; then
-    conda_install "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST"
-  elif have rustup; then
+  if have rustup; then
     say "adding the $WASM target with rustup"
-    limited 300 rustup target add $WASM || true
+    limited 120 rustup target add $WASM && has_wasm_target && return
   fi
+  if have micromamba; then conda_install "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST"; fi
   has_wasm_target || fail "Rust with the $WASM target is missing. Install rustup (https://rustup.rs) or micromamba, then try again."
 }
 
 need_trunk() {
-  have trunk && return
-  if have micromamba; then
-    conda_install trunk
-  else
-    say "building trunk into $TOOLS (a few minutes, once)"
-    cargo install --locked --root "$TOOLS" trunk --version 0.21.14
-  fi
+  need_from_conda trunk trunk && return
+  say "building trunk into $TOOLS (a few minutes, once)"
+  cargo install --locked --root "$TOOLS" trunk --version 0.21.14
 }
 
-need_wasm_opt() {
-  have wasm-opt && return
-  if have micromamba; then
-    conda_install binaryen
-  else
-    need_node
-    say "installing binaryen into $TOOLS"
-    npm install --silent --global --prefix "$TOOLS" binaryen@123
-  fi
-}
-
-# The command and the crate must have exactly the same version.
-need_wasm_bindgen() {
+# For a machine on which trunk cannot download its two helpers.
+install_trunk_helpers() {
   local wanted
+  need_from_conda wasm-opt binaryen || fail "wasm-opt is missing. Install binaryen, then try again."
+  # The command and the crate must have exactly the same version.
   wanted=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $wanted" ] && return
   say "building wasm-bindgen $wanted into $TOOLS (a few minutes, once)"
@@ -72,41 +59,17 @@ need_wasm_bindgen() {
   hash -r
 }
 
-has_rust_source() { [ -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ]; }
-
-want_rust_source() {
-  has_rust_source && return
-  if [ "$(command -v rustc)" = "$TOOLS/conda/bin/rustc" ]; then
-    conda_install "rust-src=$CONDA_RUST" || true
-  elif have rustup; then
-    limited 300 rustup component add rust-src || true
-  fi
-  has_rust_source
-}
-
-# The page's compiler flags. Those that make it small are not stable, so a compiler that refuses
-# them builds the same page, only larger.
-choose_page_flags() {
-  # Long texts are scanned with SIMD, and the deepest YAML allowed needs more than the usual 1 MB of stack.
-  local flags=(-Ctarget-feature=+simd128 -Clink-arg=-zstack-size=4194304)
-  # No panic messages, and one instruction for each copy.
-  local small=(-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Cllvm-args=-max-store-memcpy=1)
-  if want_rust_source && RUSTC_BOOTSTRAP=1 rustc "${small[@]}" --target $WASM --print cfg >/dev/null 2>&1; then
-    export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_abort CARGO_UNSTABLE_BUILD_STD_FEATURES=optimize_for_size
-    flags+=("${small[@]}")
-  else
-    say "this Rust cannot rebuild its standard library, so the page will be larger than 400 KB"
-  fi
-  export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="${flags[*]}"
-}
-
-need_page_tools() {
+# build_page FOLDER
+build_page() {
+  local log=target/trunk.log build=(trunk build --release --locked --dist "$1")
   need_rust
   need_trunk
-  need_wasm_opt
-  need_wasm_bindgen
-  choose_page_flags
-  cargo fetch --locked
+  mkdir -p target
+  "${build[@]}" 2>&1 | tee $log && return
+  grep -q 'failed downloading release archive' $log || fail "the page did not build; the cause is above"
+  say "trunk cannot download its helpers here, so they are installed another way"
+  install_trunk_helpers
+  "${build[@]}" || fail "the page did not build; the cause is above"
 }
 
 # Arguments: a program and its package. Fails where there is neither it nor micromamba.

@@ -1,6 +1,6 @@
 //! What a team asks of its workloads.
 
-use litemap::LiteMap;
+use std::collections::BTreeMap;
 
 use super::Profile;
 use super::rules::Case;
@@ -14,7 +14,7 @@ pub struct Standards {
     /// The latest that each figure may be.
     pub budgets: Vec<(Figure, Time)>,
     /// Rules, each with its reason.
-    pub ignored: LiteMap<String, String>,
+    pub ignored: BTreeMap<String, String>,
     pub platform: Option<Profile>,
 }
 

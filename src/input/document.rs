@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use litemap::LiteMap;
+use std::collections::BTreeMap;
 
 use super::tree::Node;
 use super::yaml::Scalar;
@@ -186,7 +186,7 @@ impl<'a> Item<'a> {
     }
 
     /// The mapping under `key`, such as labels, as plain strings.
-    pub fn strings(self, key: &str) -> LiteMap<String, String> {
+    pub fn strings(self, key: &str) -> BTreeMap<String, String> {
         let pair = |entry: Self| Some((entry.key().to_owned(), entry.text()?.to_owned()));
         self.get(key).into_iter().flat_map(Self::entries).filter_map(pair).collect()
     }

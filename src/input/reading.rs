@@ -132,7 +132,7 @@ impl Reading {
         // By one label of their selector, or a large dump would pair every Service with every workload.
         let mut by_label = HashMap::<_, Vec<&Service>>::new();
         for service in &self.services {
-            if let Some(label) = service.selector.first() {
+            if let Some(label) = service.selector.first_key_value() {
                 by_label.entry(label).or_default().push(service);
             }
         }

@@ -1,12 +1,12 @@
 //! Nodes, and what a pod asks of them.
 
-use litemap::LiteMap;
+use std::collections::BTreeMap;
 
 use super::Span;
 
-pub type Labels = LiteMap<String, String>;
+pub type Labels = BTreeMap<String, String>;
 /// By resource name, in thousandths of its unit.
-pub type Resources = LiteMap<String, i128>;
+pub type Resources = BTreeMap<String, i128>;
 
 /// No node has this many kinds, so a pod that asks for more fits none whichever are counted.
 pub const MOST_RESOURCES: usize = 1000;

@@ -1,4 +1,4 @@
-use litemap::LiteMap;
+use std::collections::BTreeMap;
 
 use super::{Container, Controller, Port, Scheduling, Setting, Span, Status};
 
@@ -75,7 +75,7 @@ pub struct Workload {
     pub restart_policy: RestartPolicy,
     pub readiness_gates: Vec<String>,
     /// The labels of its pods.
-    pub labels: LiteMap<String, String>,
+    pub labels: BTreeMap<String, String>,
     pub controller: Option<Controller>,
     /// A Service in the same text that lists these pods even when they are not Ready.
     pub published_unready_by: Option<String>,
@@ -128,7 +128,7 @@ impl Workload {
             grace: Setting::default_of(Self::DEFAULT_GRACE),
             restart_policy: RestartPolicy::Always,
             readiness_gates: Vec::new(),
-            labels: LiteMap::new(),
+            labels: BTreeMap::new(),
             controller: None,
             published_unready_by: None,
             served_on: Vec::new(),
@@ -147,7 +147,7 @@ impl Workload {
 pub struct Service {
     pub name: String,
     pub namespace: Option<String>,
-    pub selector: LiteMap<String, String>,
+    pub selector: BTreeMap<String, String>,
     pub publishes_unready: bool,
     pub target_ports: Vec<Port>,
 }

@@ -1,4 +1,4 @@
-use litemap::LiteMap;
+use std::collections::BTreeMap;
 
 use super::Version;
 use crate::model::{Container, Role, Time};
@@ -77,7 +77,7 @@ pub struct Assumptions {
     /// How many nodes run a DaemonSet.
     pub nodes: Option<i64>,
     /// By container name. The empty name speaks for every container that is not named.
-    pub facts: LiteMap<String, Facts>,
+    pub facts: BTreeMap<String, Facts>,
 }
 
 impl Assumptions {
