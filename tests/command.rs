@@ -60,7 +60,7 @@ fn advice_agrees_with_the_figures_of_its_version_and_platform() {
     };
     assert!(draining("1.34", "").contains("short by 5 s. "));
     assert!(!draining("1.25", "").contains("drain-exceeds-grace"));
-    assert!(draining("1.25", "livenessProbe: {}").contains("short by 5 s after a probe's kill"));
+    assert!(draining("1.25", "livenessProbe: {}").contains("short by 5 s when a probe restarts it"));
     let once = "restartPolicy: Never\ncontainers: [{name: a, livenessProbe: {httpGet: {port: 1}}}, {name: b}]";
     assert!(run(&["--platform", "serverless"], once).out.contains("running again never → 21–61 s"));
     assert!(run(&["--boot", "0.5"], "livenessProbe: {failureThreshold: 1}").out.contains("allows 5 s"));

@@ -124,7 +124,7 @@ impl Profile {
                 Severity::Note,
                 first.span,
                 format!(
-                    "The {platform} platform does not support some fields that change no figure. They are {}.",
+                    "The {platform} platform does not support some fields, but they do not affect the timings. They are {}.",
                     names.join(", ")
                 ),
             )

@@ -88,7 +88,7 @@ fn faulty_ignores(pod: &Workload) -> impl Iterator<Item = Finding> {
             "faulty-ignore",
             Severity::Warning,
             ignore.span,
-            format!("This annotation ignores nothing: {fault}."),
+            format!("This annotation has no effect: {fault}."),
         ))
     })
 }

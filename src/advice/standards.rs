@@ -33,8 +33,8 @@ impl Standards {
             let outcome = match range {
                 _ if is_moot || range.max <= budget => return None,
                 _ if range.unknown => "is unknown".to_owned(),
-                _ if range.is_never() => "never comes".to_owned(),
-                _ if !range.is_bounded() => "may never come".to_owned(),
+                _ if range.is_never() => "never happens".to_owned(),
+                _ if !range.is_bounded() => "may never happen".to_owned(),
                 _ => format!("can take {}", range.max),
             };
             let span = subject.deciding_probe(figure).map_or(container.span, |probe| probe.span);

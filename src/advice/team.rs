@@ -45,7 +45,7 @@ impl Team {
             .iter()
             .rfind(|profile| profile.name == name)
             .cloned()
-            .ok_or_else(|| format!("no platform is named {}; there is {}", quoted(name), known()))
+            .ok_or_else(|| format!("no platform is named {}; choose from {}", quoted(name), known()))
     }
 
     fn adopt(&mut self, file: TeamFile, text: &str) {
@@ -53,7 +53,7 @@ impl Team {
         let mut report = |key: &str, mistake: String| {
             mistakes.push(format!("line {}: {}: {mistake}", team_file::line_of(text, key), quoted(key)))
         };
-        let seconds = |value: &str| Time::parse(value).ok_or("expected seconds".to_owned());
+        let seconds = |value: &str| Time::parse(value).ok_or("expected a number of seconds".to_owned());
         self.presets = file.presets.unwrap_or_default();
         self.profiles.extend(file.profiles.into_iter().flatten().map(|(name, fields)| Profile { name, fields }));
         self.given.version = file
@@ -71,10 +71,9 @@ impl Team {
         self.standards.platform =
             file.platform.and_then(|name| self.profile(&name).map_err(|mistake| report("platform", mistake)).ok());
         for (name, limit) in file.budgets.into_iter().flatten() {
-            let figure = Figure::ALL
-                .into_iter()
-                .find(|figure| figure.name() == name)
-                .ok_or_else(|| format!("a budget is for one of {}", Figure::ALL.map(Figure::name).join(", ")));
+            let figure = Figure::ALL.into_iter().find(|figure| figure.name() == name).ok_or_else(|| {
+                format!("no budget has this name; choose from {}", Figure::ALL.map(Figure::name).join(", "))
+            });
             match figure.and_then(|figure| Ok((figure, seconds(&limit)?))) {
                 Ok(budget) => self.standards.budgets.push(budget),
                 Err(mistake) => report(&name, mistake),

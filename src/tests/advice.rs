@@ -114,13 +114,13 @@ fn public_cases() {
     );
     assert!(
         message("--boot 53", "livenessProbe: {initialDelaySeconds: 30}", "slow-boot-killed")
-            .contains("sometimes killed. The liveness probe strikes at 50–60 s, so only 50 s is safe")
+            .contains("sometimes killed before it is up. The liveness probe would kill it after 50–60 s, so the longest safe boot is 50 s")
     );
     assert!(
         message("--boot 35", "livenessProbe: {}", "slow-boot-killed")
-            .contains("always killed. The liveness probe strikes at 20–30 s, so only 20 s is safe")
+            .contains("always killed before it is up. The liveness probe would kill it after 20–30 s, so the longest safe boot is 20 s")
     );
-    assert!(message("", "livenessProbe: {}", "short-boot-budget").contains("only 20 s"));
+    assert!(message("", "livenessProbe: {}", "short-boot-budget").contains("more than 20 s to boot"));
     assert!(
         message("--pre-stop 300", "lifecycle: {preStop: {exec: {command: [/stop.sh]}}}", "hook-exceeds-grace")
             .contains("300 s uses up the default grace period of 30 s")

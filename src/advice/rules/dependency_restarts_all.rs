@@ -3,9 +3,9 @@ use crate::model::{HandlerKind, ProbeKind, quoted};
 
 pub const RULE: Rule = Rule {
     name: "dependency-restarts-all",
-    why: "Liveness should check only the process itself. A readiness or aggregate health path usually checks \
-          dependencies too, so one outage of a database restarts every replica at once, which cures nothing. A \
-          warning with several replicas.",
+    why: "Liveness should check only the process itself. A readiness path or an overall health path usually checks \
+          dependencies too, so a database outage restarts every replica at once, which fixes nothing. This is a \
+          warning if there are several replicas.",
     bad: "\
 kind: Deployment
 spec:
@@ -41,9 +41,9 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         let replicas = case.subject.pod.controller.as_ref().map_or(Some(1), |controller| controller.replicas);
         let who = replicas.filter(|&count| count > 1).map_or("every replica".to_owned(), |count| format!("all {count} replicas"));
         let message = format!(
-            "Liveness asks {}, which usually checks dependencies. If it does, a {} outage of one restarts {who} at once.",
-            quoted(&handler.target),
-            case.trips(liveness).max
+            "If a dependency is down for {}, {who} can restart at once. The liveness probe calls {}, and a path like that usually checks dependencies too.",
+            case.trips(liveness).max,
+            quoted(&handler.target)
         );
         Advice::warning_if(replicas.is_none_or(|count| count > 1), handler.span, message)
     })

@@ -5,8 +5,8 @@ use crate::timing::stopping::FLOOR;
 
 pub const RULE: Rule = Rule {
     name: "drain-exceeds-grace",
-    why: "The time that you gave for stopping does not fit into what preStop leaves of the grace period, so \
-          SIGKILL ends requests that are still running.",
+    why: "The shutdown time that you gave is longer than what is left of the grace period after preStop, so SIGKILL \
+          ends requests that are still running.",
     bad: "\
 kind: Pod
 spec:
@@ -35,14 +35,14 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     // In some versions the hook takes from the grace period only when a probe kills.
     let spares_deletions = case.subject.has(Behaviour::HookNotDeductedOnDeletion) && hook > Time::ZERO;
     let (deducted, when) = match case.subject.boot_guard() {
-        Some(_) if spares_deletions => (hook, " after a probe's kill"),
+        Some(_) if spares_deletions => (hook, " when a probe restarts it"),
         None if spares_deletions => (Time::ZERO, ""),
         _ => (hook, ""),
     };
     let left = Time::secs(grace.known()?) - deducted;
     (left > Time::ZERO && drain > left.max(FLOOR)).then(|| {
         let message = format!(
-            "SIGKILL cuts the drain short by {}{when}. It needs {drain}, and has {left} of the grace period.",
+            "SIGKILL cuts the app's shutdown short by {}{when}. It needs {drain} to stop, but has only {left} of the grace period.",
             drain - left.max(FLOOR)
         );
         let span = grace.span.or(case.subject.container().pre_stop.map(|hook| hook.span));

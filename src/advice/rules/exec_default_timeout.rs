@@ -5,7 +5,8 @@ use crate::timing::Figure;
 pub const RULE: Rule = Rule {
     name: "exec-default-timeout",
     why: "An exec probe starts a process, which on a busy node can take longer than the default timeout of 1 s. \
-          Since Kubernetes 1.20 that counts as a failure. A warning if the command is more than a file check.",
+          Since Kubernetes 1.20 that counts as a failure. This is a warning if the command does more than check a \
+          file.",
     bad: "\
 livenessProbe:
   exec: {command: [python, check.py]}",
@@ -23,7 +24,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         .filter(|probe| probe.uses(HandlerKind::Exec) && probe.setting(Field::Timeout).source == Source::Default)?;
     let program = liveness.handler.as_ref()?.target.split(' ').next()?.rsplit('/').next()?;
     let message = format!(
-        "The liveness command has only the default 1 s. If a busy node makes it slower, a healthy container is restarted after {}.",
+        "A busy node can get a healthy container restarted after {}. That happens if the liveness command keeps taking longer than the default timeout of 1 s.",
         case.hang[Figure::Kill]
     );
     let is_harmful = case.subject.pod.origin != Origin::Foreign

@@ -3,8 +3,8 @@ use crate::model::{HandlerKind, Probe};
 
 pub const RULE: Rule = Rule {
     name: "exec-for-http",
-    why: "HTTP is the cheapest check that reaches the app's own code. Running curl or wget does the same with a \
-          process for each attempt, and breaks when the image loses the tool.",
+    why: "`httpGet` is the cheapest check that reaches the app's own code. Running curl or wget does the same, but \
+          starts a process for every check, and breaks if the tool is removed from the image.",
     bad: "\
 readinessProbe:
   exec: {command: [curl, -f, \"localhost:8080/readyz\"]}",
@@ -22,7 +22,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     };
     let probe = case.probes().find(fetches)?;
     let message = format!(
-        "The {} probe starts a process every {} to make an HTTP request. `httpGet` needs none.",
+        "The {} probe starts a process every {} just to make an HTTP request. `httpGet` makes the request without starting one.",
         probe.kind.name(),
         probe.period()
     );

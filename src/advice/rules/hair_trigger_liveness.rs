@@ -3,8 +3,9 @@ use crate::model::{Field, ProbeKind, Time};
 
 pub const RULE: Rule = Rule {
     name: "hair-trigger-liveness",
-    why: "A short period or a low threshold turns a busy moment into a restart. Under load the survivors then take \
-          more traffic and fail in turn. A warning if a stall of under 5 s can do it; a note under 10 s.",
+    why: "A short period or a low `failureThreshold` turns a busy moment into a restart. Under load, the other \
+          replicas then get more traffic and fail too. This is a warning if a stall of under 5 s can cause a \
+          restart, and a note if one of under 10 s can.",
     bad: "\
 livenessProbe:
   httpGet: {path: /healthz, port: 8080}
@@ -26,7 +27,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
             format!("A stall of just over {tolerated}")
         };
         let message = format!(
-            "{cause} can restart this container. Under load, the other replicas then take more and fail in turn."
+            "{cause} can restart this container. Under load, the other replicas then get its traffic and can fail too."
         );
         let failures = (Time::secs(20) - Time::INSTANT).count(liveness.period()) + 2;
         Advice::warning_if(tolerated < Time::secs(5), liveness.span_of(Field::Failures), message).setting(

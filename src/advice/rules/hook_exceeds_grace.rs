@@ -5,8 +5,8 @@ use crate::timing::stopping::FLOOR;
 
 pub const RULE: Rule = Rule {
     name: "hook-exceeds-grace",
-    why: "preStop spends the grace period. When that runs out the hook is cut short, and the app gets 2 s between \
-          SIGTERM and SIGKILL.",
+    why: "The time spent in preStop counts against the grace period. When that runs out, the hook is stopped, and \
+          the app gets only 2 s between SIGTERM and SIGKILL.",
     bad: "\
 kind: Pod
 spec:
@@ -35,8 +35,8 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let limit = Time::secs(grace.known()?);
     (length > Time::ZERO && length >= limit).then(|| {
         let assumed = if grace.source == Source::Default { "default " } else { "" };
-        let on_deletion = if case.subject.has(Behaviour::HookNotDeductedOnDeletion) { " or, on a deletion, after another grace period" } else { "" };
-        let message = format!("A preStop of {length} uses up the {assumed}grace period of {limit}. The hook is stopped then, and SIGKILL follows {FLOOR} later{on_deletion}.");
+        let on_deletion = if case.subject.has(Behaviour::HookNotDeductedOnDeletion) { ", or after another whole grace period if the pod is being deleted" } else { "" };
+        let message = format!("A preStop hook of {length} uses up the {assumed}grace period of {limit} before the app gets SIGTERM. The hook is stopped at that point, and SIGKILL follows {FLOOR} later{on_deletion}.");
         Advice::warning(hook.span, message).grace(length + case.drain().unwrap_or(Time::secs(25)) + Time::secs(5))
     })
 }

@@ -3,8 +3,8 @@ use crate::model::Time;
 
 pub const RULE: Rule = Rule {
     name: "hook-length-unknown",
-    why: "A script's length cannot be read from a manifest, and it is cut short when the grace period ends. Say \
-          how long it takes to have that checked.",
+    why: "A manifest does not show how long a preStop script takes, and the script is stopped when the grace period \
+          ends. Give its duration to check that it fits.",
     bad: "\
 kind: Pod
 spec:
@@ -31,7 +31,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let hook = case.subject.container().pre_stop.filter(|_| !case.subject.pre_stop().is_bounded())?;
     let grace = Time::secs(case.subject.pod.grace.known()?);
     let message = format!(
-        "This preStop hook is cut short after {grace}, the grace period. The text does not say how long it takes; give that to have it checked."
+        "This preStop hook is stopped if it runs longer than the grace period of {grace}. The text does not say how long it takes; enter its duration to check that it fits."
     );
     (hook.length.min < grace).then(|| Advice::note(hook.span, message))
 }

@@ -3,9 +3,9 @@ use crate::model::{Field, ProbeKind};
 
 pub const RULE: Rule = Rule {
     name: "liveness-before-readiness",
-    why: "A restart should be the last resort. If liveness trips first, the container is killed while it still \
-          gets traffic, and never gets the rest that might have cured it. A warning if liveness always comes \
-          first; a note if it only can.",
+    why: "A restart should be the last resort. If liveness reaches its threshold before readiness does, the \
+          container is killed while it still gets traffic, with no chance to recover without load. This is a warning \
+          if liveness always comes first, and a note if it only sometimes does.",
     bad: "\
 livenessProbe:
   httpGet: {path: /healthz, port: 8080}
@@ -30,8 +30,8 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     (kill.min < removal.max && !super::shared_endpoint::is_shared(liveness, readiness)).then(|| {
         let is_certain = kill.max <= removal.min;
         let message = format!(
-            "Liveness {} before readiness. An app that fails both is killed at {kill}, while readiness needs {removal} to stop its traffic.",
-            if is_certain { "trips" } else { "can trip" }
+            "An app that fails both probes {} killed while it still gets traffic. Liveness kills it after {kill}, but readiness needs {removal} to mark it NotReady.",
+            if is_certain { "is" } else { "can be" }
         );
         case.later_liveness(Advice::warning_if(is_certain, liveness.span_of(Field::Failures), message), liveness, readiness)
     })

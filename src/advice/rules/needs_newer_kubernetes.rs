@@ -4,8 +4,8 @@ use crate::timing::{Behaviour, Version};
 
 pub const RULE: Rule = Rule {
     name: "needs-newer-kubernetes",
-    why: "The chosen version does not know this field yet. An error where its API server would refuse the pod; a \
-          warning where it would drop the field.",
+    why: "The chosen Kubernetes version does not support this field yet. This is an error if its API server would \
+          refuse the pod, and a warning if it would drop the field.",
     bad: "\
 livenessProbe:
   grpc: {port: 9090}",
@@ -40,7 +40,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         (
             container.all_probes().find_map(|probe| probe.grace?.span),
             Behaviour::ProbeGrace,
-            "A probe's own grace period",
+            "`terminationGracePeriodSeconds` on a probe",
             false,
         ),
     ];
@@ -48,14 +48,14 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         Some((span.filter(|_| !subject.has(behaviour))?, behaviour, what, is_refused))
     })?;
     let (severity, fate) =
-        if is_refused { (Severity::Error, "refuses the pod") } else { (Severity::Warning, "drops the field") };
+        if is_refused { (Severity::Error, "refuses this pod") } else { (Severity::Warning, "drops this field") };
     Some(Advice::new(
         severity,
         span,
         format!(
-            "{what} needs Kubernetes {}. By default, {} {fate}.",
-            Version::first_with(behaviour),
-            subject.given.version
+            "By default, Kubernetes {} {fate}. {what} needs {} or later.",
+            subject.given.version,
+            Version::first_with(behaviour)
         ),
     ))
 }

@@ -4,9 +4,10 @@ use crate::timing::Figure;
 
 pub const RULE: Rule = Rule {
     name: "no-readiness",
-    why: "Without readiness, traffic arrives before the app is up and keeps arriving after it breaks. A warning if \
-          a Service in the same text sends it traffic and nothing in the pod has a readiness probe. Jobs, init \
-          containers and workers without ports are left alone, and so is a missing liveness probe.",
+    why: "Without a readiness probe, traffic arrives before the app is up and keeps arriving after it breaks. This \
+          is a warning if a Service in the same text sends it traffic and no container in the pod has a readiness \
+          probe. Jobs, init containers and workers without ports are not reported, and neither is a missing liveness \
+          probe.",
     bad: "\
 kind: Pod
 spec:
@@ -32,9 +33,9 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let is_whole = matches!(subject.pod.origin, Origin::Manifest | Origin::Describe);
     (is_whole && case.gets_traffic() && subject.probe(ProbeKind::Readiness).is_none()).then(|| {
         let from = if subject.probe(ProbeKind::Startup).is_some() {
-            "once it has started"
+            "as soon as its startup probe passes"
         } else {
-            "from its first second, before it is up"
+            "as soon as it starts, before the app is up"
         };
         let kept = match case.error[Figure::BrokenTraffic] {
             range if range.is_bounded() => format!("for {range}"),
@@ -45,7 +46,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         let is_harmful =
             case.is_served() && subject.pod.containers.iter().all(|mate| mate.probe(ProbeKind::Readiness).is_none());
         let like_liveness = Fix {
-            summary: "a readiness probe on the liveness check".to_owned(),
+            summary: "a readiness probe that runs the same check as liveness".to_owned(),
             changes: vec![Change::SwitchOnLike(ProbeKind::Readiness, ProbeKind::Liveness)],
         };
         Advice::warning_if(is_harmful, subject.container().span, message)

@@ -3,9 +3,9 @@ use crate::model::{HandlerKind, Probe, ProbeKind};
 
 pub const RULE: Rule = Rule {
     name: "shared-endpoint",
-    why: "One check can serve both probes if liveness waits clearly longer. Otherwise whatever takes the pod out \
-          of service also restarts it. A warning if liveness is the quicker of the two, or as quick where replicas \
-          share the load; nothing if it always comes after.",
+    why: "Both probes can run the same check if liveness waits clearly longer. Otherwise whatever marks the pod \
+          NotReady also restarts it. This is a warning if liveness is the quicker of the two, or just as quick when \
+          several replicas share the load. It is not reported if liveness always comes later.",
     bad: "\
 livenessProbe:
   httpGet: {path: /healthz, port: 8080}
@@ -27,7 +27,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let (kill, removal) = (case.trips(liveness), case.trips(readiness));
     (is_shared(liveness, readiness) && kill.min < removal.max).then(|| {
         let message = format!(
-            "Both probes make the same check, and liveness does not wait. An overload that takes the pod out of service at {removal} also restarts it, at {kill}."
+            "An overload that marks the pod NotReady can also restart it. Both probes run the same check: readiness acts after {removal}, and liveness already kills it after {kill}."
         );
         let shares_load = case.gets_traffic() && case.subject.pod.controller.as_ref().is_some_and(|controller| controller.replicas > Some(1));
         let is_harmful = !liveness.uses(HandlerKind::Tcp) && (kill.min < removal.min || (kill.min == removal.min && shares_load));

@@ -4,9 +4,9 @@ use crate::timing::{Fact, Figure, starting};
 
 pub const RULE: Rule = Rule {
     name: "short-boot-budget",
-    why: "With no startup probe and little delay, liveness leaves under 30 s to boot. That is fine for a quick \
-          app, and a restart loop on the day that it starts slowly. Giving a boot time replaces this note with a \
-          verdict.",
+    why: "With no startup probe and a short initial delay, liveness gives the app under 30 s to boot. That is fine \
+          for a quick app, but becomes a restart loop on the day it starts slowly. Give a boot time to have it \
+          checked instead.",
     bad: "\
 livenessProbe:
   httpGet: {path: /healthz, port: 8080}",
@@ -27,7 +27,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let budget = starting::boot_budget(liveness).min;
     (budget < Time::secs(30)).then(|| {
         let message = format!(
-            "It has only {budget} to boot. A slower start is killed at {}, again and again.",
+            "An app that needs more than {budget} to boot can end up in a restart loop. There is no startup probe, so the liveness probe would kill it after {}.",
             case.error[Figure::KillFromStart]
         );
         Advice::note(liveness.span, message).fix(case.startup_probe(Time::secs(60)))

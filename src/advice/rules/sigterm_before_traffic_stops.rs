@@ -4,9 +4,10 @@ use crate::timing::{Behaviour, Fact};
 
 pub const RULE: Rule = Rule {
     name: "sigterm-before-traffic-stops",
-    why: "On deletion, SIGTERM races the load balancer. An app that closes its port first refuses requests: the \
-          502s of every deploy. A warning if you gave a lag that preStop does not cover; a note if a Service sends \
-          it traffic and there is no preStop.",
+    why: "When a pod is deleted, it can get SIGTERM before the load balancer stops sending it traffic. If the app \
+          closes its port first, connections are refused: these are the 502s seen on every deploy. This is a warning \
+          if you gave a load balancer lag that preStop does not cover, and a note if a Service sends it traffic and \
+          there is no preStop.",
     bad: "\
 kind: Pod
 spec:
@@ -40,14 +41,14 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let (advice, wait) = match subject.given.lag {
         Some(lag) if lag > hook.min => {
             let message = format!(
-                "Requests hit a closed process for {} on every deletion. SIGTERM comes after {}, and the load balancer follows after {lag}.",
+                "Connections are refused for {} every time a pod is deleted. The app gets SIGTERM after {}, but the load balancer keeps sending traffic for {lag}.",
                 lag - hook.min,
                 hook.min
             );
             (Advice::warning(span, message), lag)
         }
         None if case.is_served() && container.pre_stop.is_none() => {
-            let message = "On deletion SIGTERM comes at 0 s, while requests still arrive. Unless the app keeps serving, they fail for as long as the load balancer lags.";
+            let message = "Requests can fail every time a pod is deleted. With no preStop hook, the app gets SIGTERM at 0 s. Unless it keeps serving, requests fail until the load balancer stops sending them.";
             (Advice::note(span, message.to_owned()), Time::secs(5))
         }
         _ => return None,

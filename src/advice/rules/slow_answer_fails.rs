@@ -4,7 +4,8 @@ use crate::timing::{Fact, Fault, attempts};
 
 pub const RULE: Rule = Rule {
     name: "slow-answer-fails",
-    why: "The response time that you gave reaches a probe's timeout, so an app that is only slow counts as dead.",
+    why: "The response time that you gave is at least a probe's timeout, so an app that is only slow fails every \
+          check.",
     bad: "\
 livenessProbe:
   httpGet: {path: /healthz, port: 8080}",
@@ -20,7 +21,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let response = case.subject.told(Fact::Response)?;
     let probe = case.probes().find(|probe| response >= probe.timeout() && !probe.uses(HandlerKind::Tcp))?;
     let message = format!(
-        "An answer of {response} fails the {} probe after {}. Its timeout is {}.",
+        "An app that takes {response} to answer fails the {} probe after {}. Each check times out after {}.",
         probe.kind.name(),
         attempts::detection(case.subject, probe, Fault::Slow),
         probe.timeout()

@@ -5,8 +5,8 @@ use crate::timing::{Fact, Fault, Figure};
 
 pub const RULE: Rule = Rule {
     name: "slow-boot-killed",
-    why: "The boot time that you gave is not safely inside the boot budget, D + (F−1)·P. The container is killed \
-          before it is up, and each restart begins the boot again.",
+    why: "The boot time that you gave is not safely within the longest safe boot: initial delay + (failure threshold \
+          − 1) × period. The container is killed before it is up, and every restart begins the boot again.",
     bad: "\
 livenessProbe:
   httpGet: {path: /healthz, port: 8080}
@@ -31,7 +31,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         Survival::Never => "always",
     };
     let message = format!(
-        "A boot of {boot} is {how_often} killed. The {} probe strikes at {}, so only {} is safe.",
+        "An app that needs {boot} to boot is {how_often} killed before it is up. The {} probe would kill it after {}, so the longest safe boot is {}.",
         guard.kind.name(),
         case.error[Figure::KillFromStart],
         starting::boot_budget(guard)

@@ -4,9 +4,9 @@ use crate::timing::Figure;
 
 pub const RULE: Rule = Rule {
     name: "slow-recovery",
-    why: "Each further success that readiness asks for keeps a healthy pod out for another period, after every \
-          stall and every start. More than one makes sense only with many flapping dependencies. A warning from a \
-          minute.",
+    why: "Each step of `successThreshold` above 1 keeps a healthy pod NotReady for one more period, after every \
+          stall and every start. More than 1 makes sense only with many flapping dependencies. This is a warning if \
+          being Ready again can take a minute or more.",
     bad: "\
 readinessProbe:
   httpGet: {path: /readyz, port: 8080}
@@ -22,7 +22,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let readiness = case.probe(ProbeKind::Readiness).filter(|probe| probe.successes() > 1)?;
     let recovery = case.error[Figure::Recovery];
     let message = format!(
-        "One stall of {} keeps this pod out of service for another {recovery}. It must then pass {} checks in a row.",
+        "After a stall of {}, this pod stays NotReady for another {recovery}. It must pass {} checks in a row to be Ready again.",
         case.trips(readiness).max,
         readiness.successes()
     );

@@ -4,8 +4,9 @@ use crate::timing::{Fact, Figure, starting};
 
 pub const RULE: Rule = Rule {
     name: "startup-beyond-deadline",
-    why: "A Deployment is reported as failed when no pod has become Ready for `progressDeadlineSeconds`. A start \
-          that the probes allow, or insist on, should fit inside that.",
+    why: "A Deployment's rollout is reported as failed when no pod has become Ready for `progressDeadlineSeconds`. \
+          The longest boot that the startup probe allows, and the time it takes to become Ready, should both be \
+          shorter than that.",
     bad: "\
 kind: Deployment
 spec:
@@ -38,13 +39,15 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     // Once the boot time is known, it counts rather than what the probe would allow.
     let startup = case.probe(ProbeKind::Startup).filter(|_| case.subject.told(Fact::Boot).is_none());
     let (what, needed, span) = match startup.map(|probe| (probe, starting::boot_budget(probe).min)) {
-        Some((probe, budget)) if budget > deadline => ("The startup probe allows", budget, probe.span),
+        Some((probe, budget)) if budget > deadline => ("The startup probe allows a boot of", budget, probe.span),
         _ if ready.is_bounded() && ready.max > deadline => {
             ("Becoming Ready takes up to", ready.max, case.subject.container().span)
         }
         _ => return None,
     };
-    let message = format!("{what} {needed}, but the rollout is reported as failed after {deadline} without progress.");
+    let message = format!(
+        "A rollout can be reported as failed while a pod is still starting. {what} {needed}, but the progress deadline is {deadline}."
+    );
     let seconds = whole_seconds(needed + Time::secs(60)).min(i32::MAX.into());
     Some(Advice::warning(span, message).fix(Fix {
         summary: format!("`progressDeadlineSeconds: {seconds}`"),

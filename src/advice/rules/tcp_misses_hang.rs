@@ -4,7 +4,7 @@ use crate::model::{HandlerKind, ProbeKind};
 pub const RULE: Rule = Rule {
     name: "tcp-misses-hang",
     why: "The kernel accepts connections for a frozen process until its queue is full, so a TCP probe can pass for \
-          hours. Prefer HTTP, then exec.",
+          hours. Prefer `httpGet`, or else `exec`.",
     bad: "\
 livenessProbe:
   tcpSocket: {port: 8080}",
@@ -18,7 +18,7 @@ livenessProbe:
 fn check(case: &Case<'_>) -> Option<Advice> {
     let probe = case.probes().find(|probe| probe.uses(HandlerKind::Tcp) && probe.kind != ProbeKind::Startup)?;
     let message = format!(
-        "The {} probe may never notice a hang. TCP sees a closed port in {}, but the kernel answers for a frozen process.",
+        "The {} probe may never notice a hang. A TCP probe notices a closed port in {}, but the kernel still accepts connections for a frozen process.",
         probe.kind.name(),
         case.trips(probe)
     );

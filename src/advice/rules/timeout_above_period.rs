@@ -3,8 +3,8 @@ use crate::model::{Field, ProbeKind, Range, Time};
 
 pub const RULE: Rule = Rule {
     name: "timeout-above-period",
-    why: "Attempts never overlap, so against a hang the timeout sets the pace and period × threshold is far off. A \
-          warning if that delays a restart by a minute or more.",
+    why: "Checks never overlap. When the app hangs, each check waits for the whole timeout, so the probe takes much \
+          longer than period × threshold. This is a warning if it delays a restart by a minute or more.",
     bad: "\
 livenessProbe:
   httpGet: {path: /healthz, port: 8080}
@@ -23,7 +23,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let probe = case.probes().find(|probe| probe.timeout() > probe.period())?;
     let (expected, real) = (case.trips(probe).max, Range::up_to(probe.period()) + probe.timeout() * probe.failures());
     let message = format!(
-        "The {} probe takes {real} to notice a hang, not {expected}. Its {} timeout is longer than its period, and attempts never overlap.",
+        "The {} probe takes {real} to notice a hang, not {expected}. Its {} timeout is longer than its period, and each check waits for the one before it to end.",
         probe.kind.name(),
         probe.timeout()
     );

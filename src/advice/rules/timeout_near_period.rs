@@ -22,7 +22,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     };
     let probe = case.probes().find(is_near)?;
     let message = format!(
-        "A slow app gets {} of rest between {} checks. The timeout is usually at most half the period.",
+        "A slow app gets as little as {} of rest between {} checks. The timeout is usually at most half the period.",
         probe.period() - probe.timeout(),
         probe.kind.name()
     );

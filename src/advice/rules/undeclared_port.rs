@@ -3,8 +3,8 @@ use crate::model::{Change, Fix, Port, ProbeKind, quoted};
 
 pub const RULE: Rule = Rule {
     name: "undeclared-port",
-    why: "A port name is looked up among the probe's own container's ports. If it is not there, every attempt is \
-          dropped as an error: liveness never restarts, and readiness never passes.",
+    why: "A port name is looked up in the `ports` of the probe's own container. If it is not there, every check ends \
+          in an error that the kubelet ignores: liveness never restarts the container, and readiness never passes.",
     bad: "\
 kind: Pod
 spec:
@@ -33,19 +33,16 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         container.all_probes().filter_map(|probe| Some((probe, container.undeclared_port(probe)?))).collect();
     let &(probe, name) = broken.first()?;
     let effect = if broken.iter().all(|(probe, _)| probe.kind == ProbeKind::Liveness) {
-        "it is never restarted"
+        "Liveness never restarts this container"
     } else {
-        "it is never Ready"
+        "This container never becomes Ready"
     };
-    let message = format!(
-        "This container has no port named {}. The {} probe never gives a result, so {effect}.",
-        quoted(name),
-        probe.kind.name()
-    );
+    let message =
+        format!("{effect}. It has no port named {}, so the {} probe cannot run.", quoted(name), probe.kind.name());
     let mut numbers = container.ports.iter().filter(|port| matches!(port, Port::Number(_)));
     let only = numbers.next().filter(|_| numbers.next().is_none());
     let fix = only.map(|port| Fix {
-        summary: format!("its one port, {port}"),
+        summary: format!("the container's only port, {port}"),
         changes: broken.iter().map(|(probe, _)| Change::Port(probe.kind, port.to_string())).collect(),
     });
     Some(Advice::warning(probe.handler.as_ref()?.span, message).fix(fix))
