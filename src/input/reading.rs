@@ -77,7 +77,10 @@ impl Reading {
         if self.findings.len() < MAX_FINDINGS {
             self.findings.push(Finding::new(rule, severity, span, message));
         } else {
-            self.refuse(span, format!("There are more than {MAX_FINDINGS} problems, which is the limit."));
+            self.refuse(
+                span,
+                format!("This text cannot be analysed: it has more than {MAX_FINDINGS} problems, which is the limit."),
+            );
         }
     }
 
@@ -123,7 +126,7 @@ impl Reading {
         };
         let unused = std::mem::take(&mut self.loose_settings).into_iter().find(|span| !used.contains(span));
         if let Some(span) = unused.filter(|_| self.workloads.iter().filter(has_probes).any(is_wanting)) {
-            let message = "This stands apart from the probes, so their figures leave it out. If they belong together, paste them as one piece.";
+            let message = "The figures leave out this setting, because it is not in the same pod spec as the probes. If they belong together, paste them as one piece.";
             self.report("unused-setting", Severity::Warning, span, message);
         }
     }
@@ -159,7 +162,9 @@ impl Reading {
         if self.containers > MAX_CONTAINERS {
             return self.refuse(
                 workload.span,
-                format!("There are more than {MAX_CONTAINERS} containers, which is the limit."),
+                format!(
+                    "This text cannot be analysed: it has more than {MAX_CONTAINERS} containers, which is the limit."
+                ),
             );
         }
         for finding in &mut self.findings[findings_before..] {

@@ -53,7 +53,7 @@ impl Finder<'_> {
             ..Container::default()
         };
         if !item.has("name") {
-            self.missing(container.span, "This container needs a `name`. Kubernetes refuses it without one.");
+            self.missing(container.span, "Kubernetes refuses a container without a `name`.");
         }
         for kind in ProbeKind::ALL {
             self.attach_probe(item, kind, &mut container);
@@ -73,7 +73,7 @@ impl Finder<'_> {
                 !entry.is_null() && (entry.key() == "lifecycle" || ProbeKind::of_key(entry.key()).is_some())
             }) {
                 let message = format!(
-                    "An init container can have `{}` only with `restartPolicy: Always`, as a sidecar. Kubernetes refuses this.",
+                    "Kubernetes refuses `{}` on an init container. It is allowed only on a sidecar, which has `restartPolicy: Always`.",
                     entry.key()
                 );
                 self.error("invalid-value", entry.key_span(), message);

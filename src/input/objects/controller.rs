@@ -19,7 +19,7 @@ impl Finder<'_> {
                     self.error(
                         "invalid-value",
                         rolling.key_span(),
-                        "`rollingUpdate` cannot go with `type: Recreate`. Kubernetes refuses this.",
+                        "Kubernetes refuses `rollingUpdate` together with `type: Recreate`.",
                     );
                 }
                 Strategy::Recreate
@@ -37,7 +37,7 @@ impl Finder<'_> {
                     self.error(
                         "invalid-value",
                         rolling.key_span(),
-                        "A DaemonSet with `maxSurge` needs `maxUnavailable: 0`. Kubernetes refuses this.",
+                        "Kubernetes refuses a DaemonSet with `maxSurge` unless it has `maxUnavailable: 0`.",
                     );
                 }
                 Strategy::DaemonSet { surge, unavailable }
@@ -56,7 +56,7 @@ impl Finder<'_> {
             || written.into_iter().chain(rolling).any(has_hole);
         if let Some(deadline) = deadline.filter(|deadline| deadline.value <= min_ready.value && !unknown) {
             let message = format!(
-                "`progressDeadlineSeconds` ({}) must be greater than `minReadySeconds`. Kubernetes refuses this.",
+                "Kubernetes refuses this: `progressDeadlineSeconds` ({}) must be greater than `minReadySeconds`.",
                 deadline.value
             );
             self.error("invalid-value", deadline.span.or(min_ready.span).unwrap_or(spec.key_span()), message);
@@ -80,10 +80,10 @@ impl Finder<'_> {
             self.error(
                 "invalid-value",
                 span,
-                "`maxUnavailable` and `maxSurge` cannot both be 0. Kubernetes refuses this.",
+                "Kubernetes refuses this: `maxUnavailable` and `maxSurge` cannot both be 0.",
             );
         } else if matches!(unavailable, Amount::Percent(101..)) {
-            self.error("invalid-value", span, "`maxUnavailable` cannot be more than 100%. Kubernetes refuses this.");
+            self.error("invalid-value", span, "Kubernetes refuses a `maxUnavailable` of more than 100%.");
         }
         (surge, unavailable)
     }
@@ -98,7 +98,7 @@ impl Finder<'_> {
             self.error(
                 "invalid-value",
                 item.span(),
-                format!("`{key}` is a whole number or percentage. Kubernetes refuses {}.", quoted(item.text()?)),
+                format!("Kubernetes refuses {}: `{key}` must be a whole number or a percentage.", quoted(item.text()?)),
             );
         }
         amount

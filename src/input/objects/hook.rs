@@ -12,10 +12,7 @@ impl Finder<'_> {
         }
         self.check_keys(item, keys::HOOK);
         if !["exec", "httpGet", "sleep", "tcpSocket"].iter().any(|key| item.has(key)) {
-            self.missing(
-                hook.span,
-                "This hook needs one of `exec`, `httpGet` and `sleep`. Kubernetes refuses it without.",
-            );
+            self.missing(hook.span, "Kubernetes refuses a hook without `exec`, `httpGet` or `sleep`.");
         }
         if let Some(request) = item.get("httpGet") {
             self.action(HandlerKind::Http, request);

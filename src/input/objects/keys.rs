@@ -39,7 +39,7 @@ pub const EXEC: Level = Level { name: "`exec`", keys: "command" };
 pub const LIFECYCLE: Level = Level { name: "`lifecycle`", keys: "preStop postStart stopSignal" };
 pub const HOOK: Level = Level { name: "a hook", keys: "exec httpGet sleep tcpSocket" };
 
-pub const UNNAMED: &str = "This stands under no probe's name, so the figures leave it out. Include the `livenessProbe:`, `readinessProbe:` or `startupProbe:` line above it.";
+pub const UNNAMED: &str = "The figures leave this out, because the text does not show which probe it belongs to. Include the `livenessProbe:`, `readinessProbe:` or `startupProbe:` line above it.";
 
 impl Level {
     pub fn has(self, key: &str) -> bool {
@@ -113,7 +113,7 @@ impl Finder<'_> {
                 Origin::Fragment if is_outer && !is_near_timing && !is_stray_timing => {}
                 Origin::Fragment | Origin::Manifest => {
                     let message = format!(
-                        "{shown} is not a field of {}. Kubernetes refuses it, and the figures leave it out.{hint}",
+                        "Kubernetes refuses {shown}: it is not a field of {}. The figures leave it out.{hint}",
                         level.name
                     );
                     self.error("unknown-field", span, message);
@@ -138,13 +138,16 @@ impl Finder<'_> {
                     self.warn(
                         "repeated-key",
                         span,
-                        format!("{} appears more than once here. Kubernetes keeps only the last.", quoted(key)),
+                        format!("{} appears more than once here, and Kubernetes keeps only the last one.", quoted(key)),
                     );
                 } else if shapes_timing && entry.text().is_none() {
                     self.warn(
                         "repeated-key",
                         span,
-                        format!("{} has several branches in this template. The figures follow the last.", quoted(key)),
+                        format!(
+                            "This template sets {} in several branches, and the figures use the last one.",
+                            quoted(key)
+                        ),
                     );
                 }
             } else if shapes_timing
@@ -153,7 +156,7 @@ impl Finder<'_> {
                 self.warn(
                     "repeated-key",
                     span,
-                    format!("The `<<` below overrides {}, as kubectl reads it. Move the `<<` above.", quoted(key)),
+                    format!("kubectl lets the `<<` merge below override {}. Move the `<<` line above it.", quoted(key)),
                 );
             }
         }

@@ -207,7 +207,7 @@ impl Finder<'_> {
             self.search_object(item, identity);
             if let Some(misplaced) = self.reading.workloads.get(found_before).filter(|_| !item.document.is_template) {
                 let message = format!(
-                    "A {kind} keeps its containers in a list at `{}.containers`. Kubernetes would not find these.",
+                    "Kubernetes would not find these containers. In a {kind}, they must be a list at `{}.containers`.",
                     path.join(".")
                 );
                 self.error("unknown-field", misplaced.span, message);

@@ -22,7 +22,7 @@ impl Finder<'_> {
                 self.error(
                     "invalid-value",
                     container.span,
-                    format!("Two containers are named {}. Kubernetes refuses that.", quoted(name)),
+                    format!("Kubernetes refuses this: two containers are named {}.", quoted(name)),
                 );
             }
         }
@@ -33,7 +33,7 @@ impl Finder<'_> {
         if let Some(grace) = spec.get("terminationGracePeriodSeconds") {
             workload.grace = self.number(grace, Workload::DEFAULT_GRACE, i64::MAX);
             if workload.grace.value < 0 {
-                self.warn("negative-grace", grace.span(), "Kubernetes takes a negative grace period for 1 s.");
+                self.warn("negative-grace", grace.span(), "Kubernetes treats a negative grace period as 1 s.");
                 workload.grace.value = 1;
             }
         }
@@ -65,7 +65,7 @@ impl Finder<'_> {
             if let Some(&first) = unknown.first() {
                 let names: Vec<_> = unknown.iter().map(|field| format!("`{}`", field.key())).collect();
                 let message = format!(
-                    "The text does not give the {} probe's {}. Figures that need a missing value say unknown until you type it in.",
+                    "Some figures are unknown, because values of the {} probe are missing. The text does not give {}; type in what is missing.",
                     probe.kind.name(),
                     names.join(", ")
                 );
@@ -76,7 +76,7 @@ impl Finder<'_> {
             self.warn(
                 "unknown-value",
                 span,
-                "The text does not give the grace period. Figures that need it say unknown until you type it in.",
+                "Figures that need the grace period are unknown, because the text does not give it. Type it in to see them.",
             );
         }
         let is_patch = workload.origin == Origin::Fragment
@@ -88,7 +88,7 @@ impl Finder<'_> {
         if let Some(probe) = probes().find(|probe| {
             has_own_defaults && with_source(probe, Source::Default).iter().any(|&field| field != Field::Successes)
         }) {
-            let message = "Unset fields are assumed to have Kubernetes' defaults, but a chart, an operator or a patch's base can supply others. Check a running pod.";
+            let message = "The figures assume Kubernetes' defaults for unset fields, so they may be off. A chart, an operator or the manifest being patched can set other values; check a running pod.";
             self.note("assumed-defaults", probe.span, message);
         }
     }

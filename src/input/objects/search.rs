@@ -205,7 +205,7 @@ impl Finder<'_> {
             };
         let outer = std::mem::replace(&mut self.path, path);
         self.found(item, Context { identity, depth: self.path.len(), pod: None }, origin, |finder, workload| {
-            let message = format!("The text does not say which probe this is, so it is assumed to be the {} probe. Switch on another in the form to make it that one.", kind.name());
+            let message = format!("This is assumed to be the {} probe, because the text does not say which it is. If it is another probe, switch that one on in the form.", kind.name());
             finder.warn("unnamed-probe", first_timing_field(item), message);
             let mut container = Container { span: item.key_span(), site: Some(finder.site()), ..Container::default() };
             container.probes[kind as usize] = Some(finder.probe(kind, item, Vec::new()));
@@ -219,7 +219,7 @@ impl Finder<'_> {
         let Some(path) = operation.get("path") else { return };
         let kind = path.text().and_then(|path| ProbeKind::of_key(path.rsplit('/').next()?));
         let Some((kind, value)) = kind.zip(operation.get("value")) else {
-            return self.warn("partial-patch", path.span(), "This patch changes a setting whose pod is elsewhere, so the figures leave it out. Paste the output of `kustomize build`.");
+            return self.warn("partial-patch", path.span(), "The figures leave out this patch, because it does not include the rest of the pod. Paste the output of `kustomize build`.");
         };
         self.found(operation, context, Origin::Fragment, |finder, workload| {
             let mut container = Container { span: path.span(), ..Container::default() };
@@ -247,7 +247,7 @@ impl Finder<'_> {
             && Field::ALL.iter().any(|field| key.ends_with(&field.key()[1..]));
         if is_flattened {
             let message = format!(
-                "{} is a probe setting in this chart's own spelling, and was not read. Paste the output of `helm template`.",
+                "The figures leave out {}, which is this chart's own name for a probe setting. Paste the output of `helm template`.",
                 quoted(key)
             );
             self.warn("unnamed-probe", entry.key_span(), message);

@@ -47,9 +47,11 @@ impl Finder<'_> {
                 (value, "must be a number without quotes".to_owned())
             }
             _ => match Time::parse(text).filter(|_| key.ends_with("Seconds")) {
-                Some(time) => ((time.as_secs().ceil() as i64).min(most), "must be a bare number of seconds".to_owned()),
+                Some(time) => {
+                    ((time.as_secs().ceil() as i64).min(most), "must be a number of seconds, with no unit".to_owned())
+                }
                 None => {
-                    self.error("invalid-value", span, format!("`{key}` must be a whole number. Kubernetes refuses this; the figures use its default, {default}."));
+                    self.error("invalid-value", span, format!("Kubernetes refuses this: `{key}` must be a whole number. The figures use its default, {default}."));
                     return setting(default, Source::Written);
                 }
             },
@@ -57,7 +59,7 @@ impl Finder<'_> {
         self.error(
             "invalid-value",
             span,
-            format!("`{key}` {fault}. Kubernetes refuses {}; the figures use {value}.", quoted(text)),
+            format!("Kubernetes refuses {}: `{key}` {fault}. The figures use {value}.", quoted(text)),
         );
         setting(value, Source::Written)
     }
@@ -72,7 +74,7 @@ impl Finder<'_> {
         self.error(
             "invalid-value",
             item.span(),
-            format!("`{key}` cannot be negative. Kubernetes refuses it; the figures use its default, {default}."),
+            format!("Kubernetes refuses a negative `{key}`. The figures use its default, {default}."),
         );
         Setting { value: default, ..setting }
     }
@@ -85,7 +87,7 @@ impl Finder<'_> {
             self.error(
                 "invalid-value",
                 item.span(),
-                format!("`{key}` must be {}. Kubernetes refuses {}.", words.join(" or "), quoted(text)),
+                format!("Kubernetes refuses {}: `{key}` must be {}.", quoted(text), words.join(" or ")),
             );
         }
         words.iter().position(|word| word.eq_ignore_ascii_case(text))
@@ -98,30 +100,30 @@ impl Finder<'_> {
 
     pub(super) fn port(&mut self, handler: Item<'_>, takes_names: bool) -> Port {
         let Some(item) = handler.get("port") else {
-            self.missing(
-                handler.key_span(),
-                format!("`{}` needs a `port`. Kubernetes refuses it without one.", handler.key()),
-            );
+            self.missing(handler.key_span(), format!("Kubernetes refuses `{}` without a `port`.", handler.key()));
             return Port::Unknown;
         };
         let text = item.text().unwrap_or_default();
         let (port, fault) = match (item.integer(), item.scalar()) {
             _ if item.is_unknown() => return Port::Unknown,
             (Some(number), _) => {
-                (Port::Number(number), (!(1..=65535).contains(&number)).then_some("A port is between 1 and 65535"))
+                (Port::Number(number), (!(1..=65535).contains(&number)).then_some("A port must be between 1 and 65535"))
             }
             _ if !takes_names => (Port::Unknown, Some("A gRPC probe's port must be a number without quotes")),
-            (_, Some(Scalar::Text(_))) if text.parse::<u32>().is_ok() => {
-                (Port::parse(text), Some("In quotes this is a port's name, which needs a letter; drop the quotes"))
-            }
+            (_, Some(Scalar::Text(_))) if text.parse::<u32>().is_ok() => (
+                Port::parse(text),
+                Some("In quotes it counts as a port name, which must contain a letter; remove the quotes"),
+            ),
             (_, Some(Scalar::Text(_))) if is_port_name(text) => (Port::Name(text.to_owned()), None),
             _ => (
                 Port::Unknown,
-                Some("A port's name has at most 15 lower-case letters, digits and single inner hyphens"),
+                Some(
+                    "A port name can have at most 15 characters: lower-case letters, digits and single hyphens between them",
+                ),
             ),
         };
         if let Some(fault) = fault.filter(|_| self.origin != Origin::Foreign) {
-            self.error("invalid-value", item.span(), format!("{fault}. Kubernetes refuses {}.", quoted(text)));
+            self.error("invalid-value", item.span(), format!("Kubernetes refuses the port {}. {fault}.", quoted(text)));
         }
         port
     }
@@ -132,7 +134,7 @@ impl Finder<'_> {
             self.error(
                 "invalid-value",
                 item.span(),
-                format!("{what} must be a string; put it in quotes. Kubernetes refuses it as it is."),
+                format!("Kubernetes refuses this value. {what} must be a string, so put it in quotes."),
             );
         }
         item.text().unwrap_or_default()
@@ -142,7 +144,7 @@ impl Finder<'_> {
     pub(super) fn is_mapping(&mut self, item: Item<'_>) -> bool {
         if !item.node.is_map() && !item.is_unknown() && self.origin != Origin::Foreign {
             let message = format!(
-                "`{}` must hold `key: value` lines, with a space after each colon and no dash before. Kubernetes refuses this.",
+                "Kubernetes refuses this: `{}` must contain `key: value` lines. Put a space after each colon, and no dash before the key.",
                 item.key()
             );
             self.error("invalid-value", item.key_span(), message);
