@@ -51,6 +51,30 @@ impl Cause {
         self.facts().0
     }
 
+    /// A few plain words for a heading.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::LivenessKill => "liveness probe",
+            Self::StartupKill => "startup probe",
+            Self::Oom => "out of memory",
+            Self::OwnExit => "container exits by itself",
+            Self::InitFailure => "init container fails",
+            Self::InitWaiting => "init container still running",
+            Self::NotReady => "running but NotReady",
+            Self::ProbeErrored => "probe cannot run",
+            Self::ImagePull => "image cannot be pulled",
+            Self::Config => "container configuration",
+            Self::Volume => "volume not available",
+            Self::Unschedulable => "pod cannot be scheduled",
+            Self::NodeLost => "node not reporting",
+            Self::Evicted => "pod evicted",
+            Self::Terminating => "being deleted",
+            Self::Completed => "completed",
+            Self::Healthy => "healthy",
+            Self::Unexplained => "not clear from this output",
+        }
+    }
+
     /// The layer, and whether it is the platform's or the app's.
     pub fn belongs_to(self) -> Option<(&'static str, &'static str)> {
         self.facts().1

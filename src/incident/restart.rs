@@ -107,7 +107,7 @@ impl Run<'_> {
         let is_signal = matches!(code, Some(SIGKILL | SIGTERM));
         let Some(&last_possible) = possible.last() else {
             return if is_signal {
-                self.unexplained("something sent it a signal, but no probe could have")
+                self.unexplained("it was stopped by a signal, but no probe could have caused that")
             } else {
                 self.own_exit()
             };
@@ -129,10 +129,11 @@ impl Run<'_> {
             }
             _ if !is_signal && events_cover_it && !has_failures(ProbeKind::Liveness) => self.own_exit(),
             Some(kind) if is_narrow && self.fits_from_start(-SLACK) => self.killed(kind, false, None),
-            _ if code == Some(SIGKILL) => self.unexplained(
-                "exit code 137 means SIGKILL, from a probe's kill or from memory pressure, and nothing here says which",
-            ),
-            _ => self.unexplained("it may have exited by itself, or answered a probe's SIGTERM with this code"),
+            _ if code == Some(SIGKILL) => self
+                .unexplained("exit code 137 means SIGKILL, which can come from a failed probe or from memory pressure"),
+            _ => {
+                self.unexplained("it may have exited by itself, or a failed probe may have made it exit with this code")
+            }
         }
     }
 
@@ -150,7 +151,7 @@ impl Run<'_> {
         if message.is_empty() {
             diagnosis
         } else {
-            diagnosis.because(format!("It said {}.", quoted(&message)), self.state.span)
+            diagnosis.because(format!("Its termination message says {}.", quoted(&message)), self.state.span)
         }
     }
 
@@ -159,12 +160,15 @@ impl Run<'_> {
         match self.subject.boot_guard().zip(kill_windows(self.subject)) {
             Some((guard, (prompt, forced))) => {
                 let if_ignored = if self.state.exit_code == Some(SIGKILL) || diagnosis.cause == Cause::Unexplained {
-                    format!(", or {forced} if it ignores SIGTERM")
+                    format!(", or after {forced} if it ignores SIGTERM")
                 } else {
                     String::new()
                 };
                 diagnosis.because(
-                    format!("A {} kill from start comes at **{prompt}**{if_ignored}.", guard.kind.name()),
+                    format!(
+                        "If the app never came up, the {} probe would kill it after **{prompt}**{if_ignored}.",
+                        guard.kind.name()
+                    ),
                     guard.span,
                 )
             }
@@ -181,9 +185,9 @@ impl Run<'_> {
             || (self.subject.probe(ProbeKind::Startup).is_none() && self.fits_from_start(SLACK + Time::secs(1)));
         let when = match self.state.length() {
             _ if kind == ProbeKind::Startup => " before it has booted",
-            _ if never_booted => ", about as soon as it can: the app may never have come up",
+            _ if never_booted => ", about as early as the probe allows: the app may never have come up",
             Some(_) if self.state.exit_code != Some(SIGKILL) && kill_windows(self.subject).is_some() => {
-                ", after it had been passing"
+                ", after passing its checks at first"
             }
             _ => "",
         };
@@ -199,11 +203,11 @@ impl Run<'_> {
         ));
         match self.state.exit_code {
             Some(0) => diagnosis.because(
-                "Exit code 0 does not clear the probe: an app that handles SIGTERM exits cleanly.",
+                "Exit code 0 does not rule out the probe: an app that handles SIGTERM exits cleanly.",
                 self.state.span,
             ),
             Some(SIGKILL) => diagnosis.because(
-                "Exit code 137 is not proof of a lack of memory: it also ends an app that outlasts its grace period.",
+                "Exit code 137 does not prove that it ran out of memory: an app that is still running when its grace period ends gets 137 too.",
                 self.state.span,
             ),
             _ => diagnosis,
@@ -214,7 +218,7 @@ impl Run<'_> {
         let how = if self.state.exit_code == Some(0) {
             "finishes by itself**, and its restart policy starts it again"
         } else {
-            "exits by itself**, as with a bad configuration or a dependency that it cannot reach"
+            "exits by itself**, for example because of bad configuration or a dependency it cannot reach"
         };
         self.with_message(self.with_prediction(Diagnosis::new(
             Cause::OwnExit,
@@ -224,13 +228,15 @@ impl Run<'_> {
 
     fn unexplained(&self, why: &str) -> Diagnosis {
         let sentence = format!(
-            "These numbers **do not explain** why the run ended: {why}. The pod's events and the last run's log would settle it."
+            "This output **does not show** why the container stopped: {why}. Check the pod's events and the logs of the last run."
         );
         let diagnosis =
             self.with_prediction(Diagnosis::new(Cause::Unexplained, sentence).citing(events::lead(self.status)));
         match self.subject.working(ProbeKind::Liveness).filter(|_| self.could_kill(ProbeKind::Liveness)) {
-            Some(probe) => diagnosis
-                .because("The run was long enough for a liveness kill, had the app failed after booting.", probe.span),
+            Some(probe) => diagnosis.because(
+                "It ran long enough for the liveness probe to kill it, if the app failed after booting.",
+                probe.span,
+            ),
             None => diagnosis,
         }
     }

@@ -3,33 +3,33 @@
 use super::events;
 use crate::model::{Span, Status, quoted};
 
-const FAR_FROM_VOLUME: &str = "not where the pod's volume is, which is usually another zone";
+const FAR_FROM_VOLUME: &str = "cannot reach the pod's volume, usually because it is in another zone";
 
 /// By a phrase of the old or the new wording.
 const MEANINGS: [(&str, &str); 20] = [
     (
         "Insufficient",
-        "too little unrequested RESOURCE. Requests count, not use; in a scale-up or a release this may pass",
+        "not enough RESOURCE left. The scheduler counts what pods request, not what they use. During a scale-up or a rollout, this may be temporary",
     ),
-    ("Too many pods", "already at the limit of pods"),
+    ("Too many pods", "already running the maximum number of pods"),
     ("were unschedulable", "cordoned"),
-    ("not ready", "not ready"),
+    ("not ready", "NotReady"),
     ("taint", "a taint that the pod does not tolerate"),
     ("volume node affinity", FAR_FROM_VOLUME),
     ("PersistentVolume's node affinity", FAR_FROM_VOLUME),
     ("node affinity", "labels that do not match the pod's nodeSelector or required node affinity"),
     ("node selector", "labels that do not match the pod's nodeSelector"),
-    ("missing required label", "without the label that the pod's topology spread goes by"),
+    ("missing required label", "missing the label that the pod's topology spread constraint uses"),
     ("topology spread", "a pod here would spread the replicas too unevenly"),
-    ("existing pods anti-affinity", "a pod that is already there will not have this one near it"),
+    ("existing pods anti-affinity", "the anti-affinity of a pod that is already there keeps this pod away"),
     ("affinity/anti-affinity", "the pod's affinity or anti-affinity rules it out"),
-    ("anti-affinity", "near a pod that this one must keep away from"),
-    ("pod affinity", "not near a pod that this one must be near"),
+    ("anti-affinity", "too close to a pod that this pod's anti-affinity avoids"),
+    ("pod affinity", "not close to a pod that this pod's affinity requires"),
     ("free ports", "the host port is taken"),
     ("unbound", "a PersistentVolumeClaim is not bound to a volume yet. Check the claim and its storage class"),
     ("persistentvolumeclaim", "a PersistentVolumeClaim is missing or being deleted"),
     ("volume", "no suitable volume can be attached or provisioned"),
-    ("requested node name", "not the node that the pod names"),
+    ("requested node name", "not the node in the pod's nodeName"),
 ];
 
 pub fn message(status: &Status) -> Option<(&str, Span)> {
@@ -72,9 +72,9 @@ pub fn explain(message: &str) -> Vec<String> {
     };
     let eviction = match preemption {
         "" => None,
-        _ if preemption.contains("terminating pod") => Some("A less important pod is being evicted to make room."),
-        _ if preemption.contains("not eligible") => Some("This pod may not evict others to make room."),
-        _ => Some("Evicting less important pods would not make room."),
+        _ if preemption.contains("terminating pod") => Some("A lower-priority pod is being evicted to make room."),
+        _ if preemption.contains("not eligible") => Some("This pod is not allowed to evict others to make room."),
+        _ => Some("Evicting lower-priority pods would not make room."),
     };
     reasons.iter().take(20).map(in_words).chain(eviction.map(str::to_owned)).collect()
 }

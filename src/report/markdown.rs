@@ -74,7 +74,8 @@ impl Markdown<'_> {
             .chain(&briefing.outlook)
             .map(|text| format!("- {}", prose(text)));
         let commands = briefing.commands.iter().map(|command| format!("    {}", printable(command)));
-        let heading = format!("### {}: {}", code(&words::workload_title(subject.pod)), diagnosis.cause.name());
+        let title = code(&words::workload_title(subject.pod));
+        let heading = format!("### {title} · {} (`{}`)", briefing.heading, diagnosis.cause.name());
         let next =
             (!briefing.commands.is_empty()).then(|| format!("Next:\n\n{}", commands.collect::<Vec<_>>().join("\n")));
         [heading, prose(&diagnosis.sentence), evidence.collect::<Vec<_>>().join("\n")].into_iter().chain(next).collect()

@@ -8,8 +8,8 @@ use crate::timing::{Assumptions, Fact, Subject, starting};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Briefing {
-    /// "health layer · the app's"
-    pub belongs_to: Option<String>,
+    /// "Cause: liveness probe. Look at the app, not the platform"
+    pub heading: String,
     pub outlook: Vec<String>,
     pub commands: Vec<String>,
 }
@@ -21,15 +21,24 @@ pub fn briefing(pod: &Workload, given: &Assumptions, diagnosis: &Diagnosis) -> B
         .flat_map(|subject| [clock_times(subject, diagnosis.cause), fix(subject, diagnosis)])
         .flatten()
         .collect();
-    let belongs_to = diagnosis.cause.belongs_to().map(|(layer, owner)| format!("{layer} layer, the {owner}'s"));
-    Briefing { belongs_to, outlook, commands: commands(pod, subject, diagnosis.cause) }
+    Briefing { heading: heading(diagnosis.cause), outlook, commands: commands(pod, subject, diagnosis.cause) }
+}
+
+fn heading(cause: Cause) -> String {
+    let label = if cause.is_fine() || cause == Cause::Terminating { "Status" } else { "Cause" };
+    let where_to_look = match cause.belongs_to() {
+        Some((_, "app")) => ". Look at the app, not the platform",
+        Some(_) => ". Look at the platform, not the app",
+        None => "",
+    };
+    format!("{label}: {}{where_to_look}", cause.title())
 }
 
 fn clock_times(subject: Subject<'_>, cause: Cause) -> Option<String> {
     let next = next_attempt(subject, cause)?;
     let restarts = subject.container().observed.as_ref()?.restarts;
     let step = if next.is_inferred && restarts > 1 {
-        format!("If its {restarts} restarts are all one loop, this back-off")
+        format!("If its {restarts} restarts all belong to one crash loop, this back-off")
     } else {
         "This back-off".to_owned()
     };
@@ -37,10 +46,10 @@ fn clock_times(subject: Subject<'_>, cause: Cause) -> Option<String> {
     let ready = if next.ready.is_never() || next.ready.unknown {
         String::new()
     } else {
-        format!(" Fixed by then, it is Ready at **{}**{boot}.", next.exit.plus(next.ready))
+        format!(" If the cause is fixed by then, it is Ready at **{}**{boot}.", next.exit.plus(next.ready))
     };
     Some(format!(
-        "{step} lasts {}: the next attempt comes at **{}**.{ready} Deleting the pod skips the wait.",
+        "{step} lasts {}: the next restart is at **{}**.{ready} Deleting the pod skips the wait.",
         next.start,
         next.exit.plus(next.start)
     ))
@@ -70,7 +79,7 @@ fn fix(subject: Subject<'_>, diagnosis: &Diagnosis) -> Option<String> {
                 }
             });
             Some(format!(
-                "Only {budget} of boot time is safe now. If it is merely slow, a startup probe with {} allows {wanted}.",
+                "The longest safe boot is {budget}. If the app is just slow to boot, a startup probe with {} allows {wanted}.",
                 fields.collect::<Vec<_>>().join(", ")
             ))
         }
@@ -79,16 +88,16 @@ fn fix(subject: Subject<'_>, diagnosis: &Diagnosis) -> Option<String> {
             let tolerated = liveness.period() * (liveness.failures() - 1);
             Some(match timed_out {
                 true => format!(
-                    "Its checks time out after {}. If the app is slow rather than stuck, raise `timeoutSeconds` or `failureThreshold`.",
+                    "Its liveness checks time out after {}. If the app is slow rather than stuck, raise `timeoutSeconds` or `failureThreshold`.",
                     liveness.timeout()
                 ),
                 false => format!(
-                    "Liveness tolerates {tolerated} of failures. If its check depends on another service, point it at one that tests only the process."
+                    "The liveness probe tolerates {tolerated} of failed checks. If its check depends on another service, change it to test only the app itself."
                 ),
             })
         }
         Cause::ProbeErrored => {
-            Some("Correct the probe's port name or command. Until then it protects nothing.".to_owned())
+            Some("Correct the probe's port name or command. Until then, the probe cannot detect a failure.".to_owned())
         }
         _ => None,
     }

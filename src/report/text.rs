@@ -39,9 +39,9 @@ impl Terminal<'_> {
 
     fn diagnosis(&self, pod: &Workload, diagnosis: &Diagnosis) -> Vec<String> {
         let briefing = on_call::briefing(pod, &self.analysis.given, diagnosis);
-        let whose = briefing.belongs_to.map_or(String::new(), |whose| format!(" ({whose})"));
+        let title = self.paint("1", &words::workload_title(pod));
         let mut lines = vec![
-            format!("{}: {}{whose}", self.paint("1", &words::workload_title(pod)), diagnosis.cause.name()),
+            format!("{title}  {} [{}]", briefing.heading, diagnosis.cause.name()),
             format!("  {}", self.prose(&diagnosis.sentence)),
         ];
         lines.extend(

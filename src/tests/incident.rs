@@ -115,7 +115,8 @@ fn public_cases() {
     assert_eq!(clean["cause"], "liveness-kill");
     assert!(
         clean["evidence"][0]["text"].as_str().unwrap().contains("lasted 53 s")
-            && clean["evidence"][1]["text"] == "A liveness kill from start comes at 50–61 s.",
+            && clean["evidence"][1]["text"]
+                == "If the app never came up, the liveness probe would kill it after 50–61 s.",
         "{clean}"
     );
 
@@ -151,7 +152,7 @@ fn exit_codes_are_weighed_with_the_rest() {
 #[test]
 fn clock_times_come_from_the_pastes_own_timestamps() {
     let diagnosis = &diagnoses(&described(SLOW_BOOT, 53, 143, ""))[0];
-    assert!(diagnosis["outlook"][0].as_str().unwrap().contains("lasts 80–96 s: the next attempt comes at 00:00:13–00:00:29 +01:00. Fixed by then, it is Ready at 00:00:13–00:00:30"), "{diagnosis}");
+    assert!(diagnosis["outlook"][0].as_str().unwrap().contains("lasts 80–96 s: the next restart is at 00:00:13–00:00:29 +01:00. If the cause is fixed by then, it is Ready at 00:00:13–00:00:30"), "{diagnosis}");
     assert!(diagnosis["outlook"][1].as_str().unwrap().contains("startup probe"));
     assert_eq!(diagnosis["commands"], json!(["kubectl -n shop logs web-1 -c app --previous"]));
 }
@@ -208,13 +209,13 @@ fn the_schedulers_message_in_old_and_new_wording() {
     assert_eq!(old.len(), 3);
     assert!(
         old[0] == "1 node: a taint that the pod does not tolerate, `gpu: `."
-            && old[1].starts_with("2 nodes: too little unrequested `memory`"),
+            && old[1].starts_with("2 nodes: not enough `memory` left"),
         "{old:?}"
     );
     let new = explain(
         "0/4 nodes are available: 1 node(s) had untolerated taint(s), 3 node(s) were unschedulable. no new claims to deallocate, preemption: 0/4 nodes are available: 4 Preemption is not helpful for scheduling.",
     );
-    assert_eq!(new[1..], ["3 nodes: cordoned.", "Evicting less important pods would not make room."]);
+    assert_eq!(new[1..], ["3 nodes: cordoned.", "Evicting lower-priority pods would not make room."]);
 }
 
 fn placement(analysis: &Analysis, name: &str) -> Value {
@@ -241,7 +242,10 @@ fn nodes_as_kubectl_prints_them() {
     let pod = "kind: Pod\nmetadata: {name: p}\nspec: {nodeSelector: {disk: ssd}, containers: [{name: a, resources: {requests: {cpu: 1}}}]}\n";
     let table = "NAME  STATUS  ROLES  AGE  VERSION  LABELS\na  Ready  <none>  9d  v1.34.1  disk=ssd\nb  Ready,SchedulingDisabled  <none>  9d  v1.34.1  disk=ssd\nc  Ready  <none>  9d  v1.34.1  disk=hdd\n";
     let found = placement(&analyse(&format!("{pod}{table}")), "p");
-    assert_eq!((&found["fits"], &found["unchecked"]), (&json!(["a"]), &json!(["taints", "room for its requests"])));
+    assert_eq!(
+        (&found["fits"], &found["unchecked"]),
+        (&json!(["a"]), &json!(["taints", "whether the nodes have room for its requests"]))
+    );
     let node = |name, taints, used| {
         format!(
             "Name:  {name}\nRoles:  <none>\nLabels:  a=b\n         disk=ssd\nTaints:  {taints}\nUnschedulable:  false\nAllocatable:\n  cpu:  2\n  pods:  110\nNon-terminated Pods:  (3 in total)\nAllocated resources:\n  (Total limits may be over 100 percent)\n  Resource  Requests  Limits\n  cpu  {used} (5%)  0 (0%)\nEvents:  <none>\n\n"
@@ -353,7 +357,7 @@ fn a_job_that_waits_for_its_helper_says_so() {
     let text = "Name:  job-1\nNamespace:  shop\nStatus:  Running\nControlled By:  Job/job\nContainers:\n  app:\n    Image:  a\n    State:  Terminated\n      Exit Code:  0\n  \
         proxy:\n    Image:  a\n    State:  Running\n    Ready:  True\nConditions:\n  Type  Status\n  Ready  False\n";
     let found = diagnoses(text);
-    assert!(found[0].to_string().contains("exited with 0"), "{found:?}");
+    assert!(found[0].to_string().contains("exited with code 0"), "{found:?}");
 }
 
 #[test]

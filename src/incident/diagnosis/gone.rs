@@ -24,7 +24,7 @@ impl Pod<'_> {
         if status.reason == "Evicted" || eviction.is_some() || self.listed_as(&["Evicted"]).is_some() {
             Some(self.say(
                 Cause::Evicted,
-                "The pod was **evicted**: its node ran short of something, or needed room for a more important pod.",
+                "The pod was **evicted**. Usually its node ran low on memory or disk, it went over its own storage limit, or a higher-priority pod needed the room.",
                 eviction,
             ))
         } else if status.reason == "NodeLost"
@@ -33,17 +33,17 @@ impl Pod<'_> {
             || is_silent_only
             || (is_abandoned && (silence.is_some() || !status.is_deleting))
         {
-            Some(self.say(Cause::NodeLost, "Its **node has stopped reporting**. The containers' states are the last ones heard, and no probe is involved.", silence))
+            Some(self.say(Cause::NodeLost, "Its **node has stopped reporting**. The container states shown are the last ones it sent. The probes are not the cause.", silence))
         } else if status.is_deleting
             || (stop.is_some() && events::kill(status, None).is_none())
             || self.listed_as(&["Terminating"]).is_some()
         {
             let by = stopping::shutdown(self.pod, self.given).gone.max;
-            Some(self.say(Cause::Terminating, &format!("The pod is **being deleted**, which takes up to {by}. If it stays longer, look for a finalizer or a lost node."), stop))
+            Some(self.say(Cause::Terminating, &format!("The pod is **being deleted**, which takes up to {by}. If it stays Terminating for longer, look for a finalizer or a lost node."), stop))
         } else if status.phase == "Succeeded"
             || self.listed_as(&["Completed"]).is_some_and(|row| row.restarts == 0 && self.observed.is_empty())
         {
-            Some(self.say(Cause::Completed, "The pod has **completed**: all its containers exited with 0.", None))
+            Some(self.say(Cause::Completed, "The pod has **completed**: all its containers exited with code 0.", None))
         } else {
             None
         }

@@ -66,11 +66,11 @@ impl Pod<'_> {
         if let Some(lead) = events::lead(self.status) {
             return self.say(
                 Cause::Unexplained,
-                "This does not settle it, but its **newest warning** is the lead to follow.",
+                "This output does not show the cause. Start with the pod's **newest warning**.",
                 Some(lead),
             );
         }
-        let sentence = "This **does not say** how the pod is doing now. All of `kubectl describe pod`, with its events, would settle it.";
+        let sentence = "This output **does not show** how the pod is doing now. Paste all of `kubectl describe pod`, including its events.";
         self.say(Cause::Unexplained, sentence, self.status.event(|event| event.is_warning))
     }
 }

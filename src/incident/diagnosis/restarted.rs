@@ -46,9 +46,9 @@ impl Pod<'_> {
         else {
             let back_off = status.event(|event| event.message.contains("Back-off restarting"));
             let is_looping = back_off.is_some() || self.listed_as(&["CrashLoopBackOff"]).is_some();
-            let ends = if is_looping { "keeps ending" } else { "has ended" };
+            let ends = if is_looping { "keeps exiting" } else { "has exited" };
             let sentence = &format!(
-                "A container **{ends}**, and this does not say why. Its exit code, in `kubectl describe pod`, would settle it."
+                "A container **{ends}**, but this output does not show why. Paste `kubectl describe pod`, which has its exit code."
             );
             return (restarts > 0 || back_off.is_some() || self.listed_as(&["Error", "CrashLoopBackOff"]).is_some())
                 .then(|| self.say(Cause::Unexplained, sentence, back_off));
@@ -93,14 +93,14 @@ impl Pod<'_> {
         {
             diagnosis = diagnosis.because(
                 format!(
-                    "The next start came {gap} after the kill: it ignored SIGTERM for the whole default grace period."
+                    "The container started again {gap} after the kill, so it ignored SIGTERM for the whole default grace period."
                 ),
                 event.span,
             );
         }
         Some(match events::failure(status, ProbeKind::Startup, None).filter(|_| kind == ProbeKind::Liveness) {
             Some(booting) => diagnosis.because(
-                "Startup failures while it boots are normal, and the pass that followed leaves no event.",
+                "Failed startup checks are normal while the app boots. The startup probe passed later, which leaves no event.",
                 booting.span,
             ),
             None => diagnosis,

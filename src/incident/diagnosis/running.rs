@@ -21,7 +21,7 @@ impl Pod<'_> {
         let errored = events::errored(status)
             .filter(|event| event.age.is_none_or(|age| age <= RECENT) || self.observed.is_empty());
         if undeclared.is_some() || errored.is_some() {
-            let diagnosis = Diagnosis::new(Cause::ProbeErrored, "A probe **errors instead of failing**. Errors are dropped, so it restarts nothing and readiness stays as it was.").citing(errored);
+            let diagnosis = Diagnosis::new(Cause::ProbeErrored, "A probe **ends in an error**, which is neither a pass nor a failure. The kubelet ignores such checks, so they restart nothing and do not change readiness.").citing(errored);
             return Some(undeclared.into_iter().fold(diagnosis, |diagnosis, (index, probe)| {
                 diagnosis.of(index).because("The probe names a port that the container does not declare.", probe.span)
             }));
@@ -34,7 +34,7 @@ impl Pod<'_> {
             let name = container_called(subject.container().name.as_deref());
             let diagnosis = Diagnosis::new(
                 Cause::NotReady,
-                format!("{name} runs but is **not Ready**, so the pod gets no traffic. Readiness never restarts it."),
+                format!("{name} is running but **NotReady**, so the pod gets no traffic. A failing readiness probe never restarts it."),
             )
             .of(subject.index);
             let since = seen
@@ -52,7 +52,10 @@ impl Pod<'_> {
         if (is_running && self.holds("Ready") != Some(false)) || row.is_some_and(|row| row.is_ready) {
             let diagnosis = self.say(Cause::Healthy, "The pod is **running and Ready**, and has not restarted.", None);
             return Some(failure.into_iter().fold(diagnosis, |diagnosis, event| {
-                diagnosis.because("Its probe failures are over. Some while booting are normal.", event.span)
+                diagnosis.because(
+                    "Its probes are no longer failing. A few failed checks during boot are normal.",
+                    event.span,
+                )
             }));
         }
         let is_failing = is_running
@@ -62,14 +65,21 @@ impl Pod<'_> {
             subject.role() == Role::App && seen.state.phase == Phase::Terminated && seen.state.exit_code == Some(0)
         });
         if let Some((_, seen)) = finished.filter(|_| is_running && self.pod.owner.as_deref() == Some("Job")) {
-            let sentence = "One container has finished, but **another still runs**, so the Job waits. If that is a helper, make it a native sidecar.";
-            return Some(self.say(Cause::NotReady, sentence, None).because("This one exited with 0.", seen.state.span));
+            let sentence = "One container has finished, but **another is still running**, so the Job cannot complete. If the running one is a helper, make it a native sidecar.";
+            return Some(
+                self.say(Cause::NotReady, sentence, None)
+                    .because("This container exited with code 0.", seen.state.span),
+            );
         }
-        let why = if is_running && !self.pod.readiness_gates.is_empty() { ": a readiness gate is shut" } else { "" };
+        let why = if is_running && !self.pod.readiness_gates.is_empty() {
+            " because a readiness gate is not met"
+        } else {
+            ""
+        };
         is_failing.then(|| {
             self.say(
                 Cause::NotReady,
-                &format!("The pod runs but is **not Ready**{why}, so it gets no traffic."),
+                &format!("The pod is running but **NotReady**{why}, so it gets no traffic."),
                 failure,
             )
         })

@@ -33,12 +33,12 @@ impl Pod<'_> {
             return Some(match self.pod.scheduling.has_claims {
                 true => self.say(
                     Cause::Unexplained,
-                    "The pod has **no node**, for want of room or of its volume. Its events would say which.",
+                    "The pod is **not scheduled**: either no node has room, or its volume is not available. Paste its events to see which.",
                     None,
                 ),
                 false => self.say(
                     Cause::Unschedulable,
-                    "The pod has **no node**. Its events, or the nodes pasted beside it, would say why.",
+                    "The pod is **not scheduled**. Paste its events or `kubectl describe nodes` to see why.",
                     None,
                 ),
             });
@@ -47,7 +47,7 @@ impl Pod<'_> {
             .iter()
             .any(|words| message.split(" preemption:").next().is_some_and(|own| own.contains(words)));
         let (cause, sentence) = if is_volume {
-            (Cause::Volume, "The pod is **waiting for a volume**, and has no node until then.")
+            (Cause::Volume, "The pod is **waiting for a volume**, and cannot be scheduled without it.")
         } else {
             (Cause::Unschedulable, "**No node fits** this pod, so it stays Pending.")
         };
@@ -71,7 +71,7 @@ impl Pod<'_> {
                     Diagnosis::new(cause, sentence)
                         .of(subject.index)
                         .because(
-                            format!("The container is waiting with {}.", quoted(&seen.state.reason)),
+                            format!("The container is waiting, with reason {}.", quoted(&seen.state.reason)),
                             seen.state.span,
                         )
                         .citing(event),
@@ -88,7 +88,7 @@ impl Pod<'_> {
         waiting_for(
             Cause::ImagePull,
             &PULL_REASONS,
-            "Its **image cannot be pulled**: check the name, the tag, the credentials and the way to the registry.",
+            "Its **image cannot be pulled**: check the name, the tag, the credentials and that the node can reach the registry.",
             events::failed_pull(self.status),
         )
         .or_else(|| {
@@ -123,7 +123,7 @@ impl Pod<'_> {
                 let name = quoted(subject.container().name.as_deref().unwrap_or_default());
                 let since = seen.state.started.map_or(String::new(), |stamp| format!(" since {stamp}"));
                 let sentence = format!(
-                    "Init container {name} is **still running**, and the app waits for it. Nothing times it out, so it can wait for ever."
+                    "Init container {name} is **still running**, and the app waits for it. Init containers have no timeout, so the app can wait forever."
                 );
                 return Some(
                     Diagnosis::new(Cause::InitWaiting, sentence)
@@ -138,7 +138,7 @@ impl Pod<'_> {
         Some(match row.status.contains('/') && row.restarts == 0 {
             true => self.say(
                 Cause::InitWaiting,
-                "An init container is **still running**, and the app waits for it. Nothing times it out.",
+                "An init container is **still running**, and the app waits for it. Init containers have no timeout.",
                 None,
             ),
             false => self.say(Cause::InitFailure, "An **init container fails**, so the app never starts.", None),

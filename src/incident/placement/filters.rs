@@ -39,7 +39,10 @@ impl Candidate<'_, '_> {
             .or_else(|| {
                 objection(
                     "node(s) didn't match the requested node name",
-                    format!("The pod names {}.", quoted(wants.node_name.as_ref().filter(|&name| *name != node.name)?)),
+                    format!(
+                        "The pod's nodeName is {}.",
+                        quoted(wants.node_name.as_ref().filter(|&name| *name != node.name)?)
+                    ),
                 )
             })
             .or_else(|| self.taints(node))
@@ -95,14 +98,14 @@ impl Candidate<'_, '_> {
         };
         let full = (allocatable.contains_key("pods") && free("pods") < 1000).then(|| Objection {
             reason: "Too many pods".to_owned(),
-            detail: "It is at its limit of pods.".to_owned(),
+            detail: "It already runs its maximum number of pods.".to_owned(),
         });
         let short =
             self.pod.scheduling.requests.iter().filter(|&(resource, &needed)| needed > free(resource).max(0)).map(
                 |(resource, &needed)| Objection {
                     reason: format!("Insufficient {resource}"),
                     detail: format!(
-                        "The pod requests {} of {}, and {} is free.",
+                        "The pod requests {} of {}, but {} is left.",
                         amount(resource, needed),
                         quoted(resource),
                         amount(resource, free(resource).max(0))
@@ -134,12 +137,12 @@ impl Candidate<'_, '_> {
                 match self.skew(spread, counts, node) {
                     None => objection(
                         &format!("{REASON} (missing required label)"),
-                        format!("It has no label {key} to spread by."),
+                        format!("It has no {key} label, which the pod's topology spread constraint needs."),
                     ),
                     Some(skew) => objection(
                         REASON,
                         format!(
-                            "A pod here makes the skew over {key} {skew}, and the most allowed is {}.",
+                            "A pod here would spread the replicas too unevenly across {key}: the skew would be {skew}, and `maxSkew` is {}.",
                             spread.max_skew
                         ),
                     )
@@ -173,14 +176,17 @@ impl Candidate<'_, '_> {
             .and_then(|(term, _)| {
                 objection(
                     "node(s) didn't match pod affinity rules",
-                    format!("No pod that it must be near shares its {}.", quoted(&term.topology_key)),
+                    format!(
+                        "The pod's affinity needs a matching pod in the same {}, and there is none.",
+                        quoted(&term.topology_key)
+                    ),
                 )
             })
             .or_else(|| {
                 objection(
                     "node(s) didn't match pod anti-affinity rules",
                     format!(
-                        "A pod that it must avoid shares its {}.",
+                        "The pod's anti-affinity rules it out: a matching pod runs in the same {}.",
                         quoted(&required(true).find(|&(_, is_near)| is_near)?.0.topology_key)
                     ),
                 )
@@ -188,7 +194,10 @@ impl Candidate<'_, '_> {
             .or_else(|| {
                 objection(
                     "node(s) didn't satisfy existing pods anti-affinity rules",
-                    format!("A pod that shares its {} will not have this one near it.", quoted(closed()?.0)),
+                    format!(
+                        "The anti-affinity of another pod in the same {} keeps this pod away.",
+                        quoted(closed()?.0)
+                    ),
                 )
             })
     }
@@ -200,10 +209,10 @@ impl Candidate<'_, '_> {
             .preferred_nodes
             .iter()
             .filter(|term| node.labels.is_some() && unmet(term, node).is_none())
-            .filter_map(|term| Some(format!("Preferred for {}.", describe(term.first()?))));
+            .filter_map(|term| Some(format!("Preferred: it matches {}.", describe(term.first()?))));
         let company = self.terms(node).filter(|&(term, is_near)| !term.is_required && is_near).map(|(term, _)| {
             format!(
-                "{} a matching pod shares its {}.",
+                "{} a matching pod runs in the same {}.",
                 if term.is_anti { "Less preferred:" } else { "Preferred:" },
                 quoted(&term.topology_key)
             )
@@ -216,7 +225,10 @@ impl Candidate<'_, '_> {
         liked
             .chain(company)
             .chain(uneven.map(|(spread, _)| {
-                format!("Less preferred: it makes the spread over {} uneven.", quoted(&spread.topology_key))
+                format!(
+                    "Less preferred: a pod here would spread the replicas unevenly across {}.",
+                    quoted(&spread.topology_key)
+                )
             }))
             .chain(tainted)
             .collect()

@@ -97,7 +97,7 @@ impl<'a> Cluster<'a> {
         let gaps = [
             (lacks(|node| node.labels.is_none()), "node labels"),
             (lacks(|node| node.taints.is_none()), "taints"),
-            (lacks(|node| node.allocatable.is_none()), "room for its requests"),
+            (lacks(|node| node.allocatable.is_none()), "whether the nodes have room for its requests"),
             (
                 lacks(|node| node.allocatable.is_some() && node.requested.is_none()),
                 if has_residents {
