@@ -38,5 +38,6 @@ pub use web::mount as mount_page;
 /// assert!(report.contains(r#""kill":{"min":21,"max":31}"#));
 /// ```
 pub fn report_json(text: &str) -> String {
-    report::json::report(&analysis::Analysis::of(&[text], timing::Assumptions::default()), &[]).to_string()
+    let analysis = analysis::Analysis::of(&[text], timing::Assumptions::default());
+    serde_json::json!(report::json::report(&analysis, &[])).to_string()
 }

@@ -17,7 +17,7 @@ pub fn review(reading: &Reading, given: &Assumptions, standards: &Standards) -> 
         let first = findings.len();
         for subject in Subject::all(pod, given) {
             let case = Case::of(subject);
-            let by_rules = rules::CHECKS.iter().filter_map(|(name, check)| Some(check(&case)?.finding(name)));
+            let by_rules = rules::ALL.iter().filter_map(|rule| Some((rule.check)(&case)?.finding(rule.name)));
             findings.extend(
                 by_rules
                     .chain(standards.broken_budgets(&case))
@@ -52,7 +52,7 @@ pub const READING_RULES: [&str; 10] = [
 ];
 
 pub fn can_be_ignored(rule: &str) -> bool {
-    rules::CHECKS.iter().any(|&(name, _)| name == rule)
+    rules::ALL.iter().any(|known| known.name == rule)
         || READING_RULES.contains(&rule)
         || [BUDGET_RULE, platform::RULE].contains(&rule)
 }

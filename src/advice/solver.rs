@@ -17,6 +17,7 @@ pub enum Target {
 
 impl Target {
     pub const ALL: [Self; 5] = [Self::Boot, Self::Stall, Self::Removal, Self::Kill, Self::Recovery];
+    pub const MOST: Time = Time::secs(1_000_000);
 
     pub fn name(self) -> &'static str {
         ["boot", "stall", "removal", "kill", "recovery"][self as usize]

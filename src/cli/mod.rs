@@ -168,9 +168,9 @@ fn report(
             pairs.map_or_else(|| markdown.report(chosen, |_| true), |pairs| markdown.comparison(&pairs, |_| true))
         }
         Format::Json => {
-            let mut report = json::report(analysis, &input.files);
-            report["comparison"] = pairs.map(|pairs| json::comparison(&pairs)).into();
-            format!("{report:#}\n")
+            let comparison = pairs.map(|pairs| pairs.into_iter().map(json::comparison).collect());
+            let compared = json::Compared { report: json::report(analysis, &input.files), comparison };
+            serde_json::to_string_pretty(&compared).map_err(|error| error.to_string())? + "\n"
         }
         Format::Sarif => format!("{:#}\n", sarif::report(analysis, &input.files)),
         Format::Svg => {

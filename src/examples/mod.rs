@@ -23,7 +23,7 @@ impl Example {
 
     /// Puts its own assumptions about the app in place of the present ones.
     pub fn assume(&self, given: &mut Assumptions) {
-        given.facts.clear();
+        given.forget_containers();
         for &(container, fact, seconds) in self.facts {
             given.set(container, fact, Some(Time::secs(seconds)));
         }

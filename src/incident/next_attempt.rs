@@ -32,11 +32,7 @@ pub fn next_attempt(subject: Subject<'_>, cause: Cause) -> Option<NextAttempt> {
     let (run, policy) = (seen.last_run()?, Policy::of(subject.given));
     let life = run.length().unwrap_or_default();
     // `back-off 2m40s restarting failed container…`
-    let stated = seen
-        .state
-        .message
-        .strip_prefix("back-off ")
-        .and_then(|rest| Time::sum_of_parts(rest.split(' ').next()?, Time::parse));
+    let stated = seen.state.message.strip_prefix("back-off ").and_then(|rest| Time::parse(rest.split(' ').next()?));
     // A run this long has reset the back-off, whatever the count.
     let step = if life > RESET + SLACK { 0 } else { seen.restarts.min(12) as usize };
     let under = |ending| {

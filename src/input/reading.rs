@@ -104,6 +104,7 @@ impl Reading {
             self.findings.retain(|finding| finding.rule == "too-large");
             self.findings.iter_mut().for_each(|finding| finding.workload = None);
         }
+        self.count_namesakes();
         self.match_services();
         self.report_unused_settings();
     }
@@ -128,6 +129,13 @@ impl Reading {
         if let Some(span) = unused.filter(|_| self.workloads.iter().filter(has_probes).any(is_wanting)) {
             let message = "The figures leave out this setting, because it is not in the same pod spec as the probes. If they belong together, paste them as one piece.";
             self.report("unused-setting", Severity::Warning, span, message);
+        }
+    }
+
+    fn count_namesakes(&mut self) {
+        let mut seen = HashMap::<_, usize>::new();
+        for Workload { kind, namespace, name, namesakes, .. } in &mut self.workloads {
+            *namesakes = *seen.entry((&*kind, &*namespace, &*name)).and_modify(|count| *count += 1).or_default();
         }
     }
 

@@ -1,9 +1,9 @@
-//! Values → YAML or JSON, in the style of their surroundings.
+//! Values → YAML or JSON: whole documents, and pieces in the style of their surroundings.
 
 use serde_json::{Map, Value};
 
 use crate::input::tree::Node;
-use crate::input::yaml::Scalar;
+use crate::input::yaml::{self, Scalar};
 
 /// A mapping that is being put together. What is null or empty is left out, but for a probe,
 /// which counts even then.
@@ -15,11 +15,7 @@ pub fn field(key: &str, value: impl Into<Value>) -> Fields {
 }
 
 pub fn list<T>(items: &[T], write: impl Fn(&T) -> Fields) -> Value {
-    let mut list = Vec::new();
-    for item in items {
-        list.push(write(item).into());
-    }
-    Value::Array(list)
+    items.iter().map(write).collect()
 }
 
 impl Fields {
@@ -56,13 +52,7 @@ pub(super) fn value_of(node: &Node) -> Value {
         Some(Scalar::Float(value)) => value.into(),
         Some(Scalar::Text(text)) => text.into(),
         None if node.is_list() => node.items().iter().map(value_of).collect(),
-        None => {
-            let mut entries = Map::new();
-            for (key, value) in node.entries() {
-                entries.insert(key.text().unwrap_or_default().to_owned(), value_of(value));
-            }
-            entries.into()
-        }
+        None => node.entries().iter().map(|(key, value)| (key.text().unwrap_or_default(), value_of(value))).collect(),
     }
 }
 
@@ -74,23 +64,16 @@ pub(super) fn string(text: &str, is_json: bool) -> String {
     if is_safe && !is_json {
         return text.to_owned();
     }
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            '\n' => quoted.push_str("\\n"),
-            // JSON allows most of these bare, but YAML refuses them or takes them for line breaks.
-            '\0'..' ' | '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}' => {
-                quoted.push_str(&format!("\\u{:04x}", u32::from(c)))
-            }
-            _ => quoted.push(c),
-        }
-    }
-    quoted + "\""
+    // JSON allows these bare, but YAML refuses them or takes them for line breaks.
+    let escaped = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}' => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    Value::from(text).to_string().chars().map(escaped).collect()
 }
 
 /// On one line.
-pub fn flow(value: &Value, is_json: bool) -> String {
+pub(super) fn flow(value: &Value, is_json: bool) -> String {
     let joined = |parts: Vec<String>| parts.join(", ");
     match value {
         Value::String(text) => string(text, is_json),
@@ -99,45 +82,23 @@ pub fn flow(value: &Value, is_json: bool) -> String {
             let entry = |(key, value): (&String, _)| format!("{}: {}", string(key, is_json), flow(value, is_json));
             format!("{{{}}}", joined(entries.iter().map(entry).collect()))
         }
-        Value::Number(number) => match number.as_i64() {
-            Some(whole) => whole.to_string(),
-            None => number.as_f64().unwrap_or_default().to_string(),
-        },
-        Value::Bool(value) => value.to_string(),
-        Value::Null => "null".to_owned(),
+        Value::Number(_) | Value::Bool(_) | Value::Null => value.to_string(),
     }
 }
 
-/// The lines of `key: value`, with mappings as blocks that are indented by `step`.
+/// The lines of `key: value`, with mappings as blocks that are indented by the text's own `step`.
 pub(super) fn block(key: &str, value: &Value, step: &str) -> Vec<String> {
-    let mut inner = Vec::new();
-    match value {
-        Value::Object(_) => inner = entry_lines(value, step),
-        // A dash needs spaces under it, which must not be mixed with tabs.
-        Value::Array(items) if step != "\t" && items.iter().any(Value::is_object) => {
-            for item in items {
-                let lines = entry_lines(item, step);
-                inner.push(format!("- {}", lines.first().cloned().unwrap_or_else(|| flow(item, false))));
-                inner.extend(lines.iter().skip(1).map(|line| format!("  {line}")));
-            }
-        }
-        _ => {}
-    }
     let key = string(key, false);
-    let mut lines = vec![if inner.is_empty() { format!("{key}: {}", flow(value, false)) } else { key + ":" }];
-    lines.extend(inner.iter().map(|line| format!("{step}{line}")));
-    lines
+    let Some(entries) = value.as_object().filter(|entries| !entries.is_empty()) else {
+        return vec![format!("{key}: {}", flow(value, false))];
+    };
+    let inner = entries.iter().flat_map(|(key, value)| block(key, value, step)).map(|line| format!("{step}{line}"));
+    std::iter::once(key + ":").chain(inner).collect()
 }
 
-/// None for anything but a mapping.
-fn entry_lines(value: &Value, step: &str) -> Vec<String> {
-    let mut lines = Vec::new();
-    if let Value::Object(entries) = value {
-        entries.iter().for_each(|(key, value)| lines.append(&mut block(key, value, step)));
-    }
-    lines
-}
-
+/// A whole document. serde_yaml writes YAML 1.2, so one that kubectl would read otherwise is JSON.
 pub fn document(fields: Fields) -> String {
-    entry_lines(&fields.into(), "  ").join("\n") + "\n"
+    let value = Value::from(fields);
+    let reads_back = |text: &String| yaml::parse(text).is_ok_and(|parsed| value_of(&parsed.root) == value);
+    serde_yaml::to_string(&value).ok().filter(reads_back).unwrap_or_else(|| flow(&value, true) + "\n")
 }

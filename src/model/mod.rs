@@ -25,4 +25,4 @@ pub use scheduling::{
 pub use stamp::Stamp;
 pub use status::{Condition, Event, Listed, Observed, Phase, State, Status};
 pub use time::Time;
-pub use workload::{Ignore, Origin, RestartPolicy, Service, Site, Step, Workload};
+pub use workload::{ContainerId, Ignore, Origin, RestartPolicy, Service, Site, Step, Workload};

@@ -26,8 +26,23 @@ impl Time {
         Self::clamped((seconds * 1000.0).round() as i128)
     }
 
-    /// Reads what people type: `12`, `1.5`, `90s`, `2m`, `500ms`.
+    /// Reads what people type: `12`, `1.5`, `90s`, `500ms`, `1m30s`, `1 min 30 s`.
     pub fn parse(text: &str) -> Option<Self> {
+        let is_letter = |c: char| c.is_ascii_alphabetic();
+        let (mut rest, mut sum) = (text.trim(), Self::ZERO);
+        if !rest.ends_with(is_letter) {
+            return Self::parse_one(rest);
+        }
+        while let Some(unit) = rest.find(is_letter) {
+            let end = rest[unit..].find(|c| !is_letter(c)).map_or(rest.len(), |length| unit + length);
+            sum += Self::parse_one(&rest[..end])?;
+            rest = &rest[end..];
+        }
+        Some(sum)
+    }
+
+    /// One number, with one unit or none.
+    pub fn parse_one(text: &str) -> Option<Self> {
         const UNITS: [(&str, f64); 6] =
             [("ms", 0.001), ("s", 1.0), ("min", 60.0), ("m", 60.0), ("h", 3600.0), ("d", 86400.0)];
         let text = text.trim();
@@ -35,12 +50,6 @@ impl Time {
             UNITS.iter().find_map(|&(name, unit)| Some((text.strip_suffix(name)?, unit))).unwrap_or((text, 1.0));
         let seconds = number.trim().parse::<f64>().ok()? * unit;
         (0.0..=1e12).contains(&seconds).then(|| Self::from_secs(seconds))
-    }
-
-    /// Adds up a duration such as `2m40s`, reading each number and its unit with `part`.
-    pub fn sum_of_parts(text: &str, part: impl Fn(&str) -> Option<Self>) -> Option<Self> {
-        text.split_inclusive(|c: char| c.is_ascii_alphabetic())
-            .try_fold(Self::ZERO, |sum, each| Some(sum + part(each)?))
     }
 
     fn clamped(millis: i128) -> Self {
@@ -152,10 +161,17 @@ mod tests {
 
     #[test]
     fn durations_are_read_with_or_without_a_unit() {
-        for (text, millis) in [("12", 12_000), (" 1.5 s", 1500), ("2m", 120_000), ("500ms", 500)] {
+        for (text, millis) in [
+            ("12", 12_000),
+            (" 1.5 s", 1500),
+            ("2m", 120_000),
+            ("500ms", 500),
+            ("1m30s", 90_000),
+            ("1 min 5 s", 65_000),
+        ] {
             assert_eq!(Time::parse(text), Some(Time::millis(millis)));
         }
-        for text in ["", "-1", "NaN", "inf", "1e99", "soon"] {
+        for text in ["", "-1", "NaN", "inf", "1e99", "soon", "1,5", "1m30", "1 5"] {
             assert_eq!(Time::parse(text), None, "{text}");
         }
     }

@@ -68,6 +68,8 @@ pub struct Workload {
     pub kind: Option<String>,
     pub name: Option<String>,
     pub namespace: Option<String>,
+    /// How many workloads above it have the same kind, namespace and name.
+    pub namesakes: usize,
     pub origin: Origin,
     /// Init containers and sidecars first, as they start.
     pub containers: Vec<Container>,
@@ -123,6 +125,7 @@ impl Workload {
             kind: None,
             name: None,
             namespace: None,
+            namesakes: 0,
             origin,
             containers: Vec::new(),
             grace: Setting::default_of(Self::DEFAULT_GRACE),
@@ -140,6 +143,37 @@ impl Workload {
             span,
             site: None,
         }
+    }
+}
+
+/// One container of one workload, by name, so that it outlasts edits of the text around it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ContainerId {
+    pub kind: Option<String>,
+    pub namespace: Option<String>,
+    pub workload: Option<String>,
+    pub namesakes: usize,
+    pub container: Option<String>,
+}
+
+impl ContainerId {
+    pub fn of(pod: &Workload, container: &Container) -> Self {
+        Self {
+            kind: pod.kind.clone(),
+            namespace: pod.namespace.clone(),
+            workload: pod.name.clone(),
+            namesakes: pod.namesakes,
+            container: container.name.clone(),
+        }
+    }
+
+    pub fn is_in(&self, pod: &Workload) -> bool {
+        (&self.workload, &self.namespace, &self.kind, self.namesakes)
+            == (&pod.name, &pod.namespace, &pod.kind, pod.namesakes)
+    }
+
+    pub fn is(&self, pod: &Workload, container: &Container) -> bool {
+        self.is_in(pod) && self.container == container.name
     }
 }
 

@@ -51,7 +51,7 @@ pub fn report(analysis: &Analysis, files: &[String]) -> Value {
 
 /// In SARIF's plain text, square brackets make links and braces make placeholders.
 fn message(text: &str) -> String {
-    printable(text).replace("**", "").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
+    printable(&words::plain(text)).replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
 }
 
 fn uri(path: &str) -> String {

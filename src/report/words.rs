@@ -27,6 +27,13 @@ pub fn runs(sentence: &str) -> impl Iterator<Item = (Style, &str)> {
     by_style.filter(|(_, text)| !text.is_empty())
 }
 
+/// Without its bold marks. Code keeps its backticks, and whatever the user wrote between them.
+pub fn plain(sentence: &str) -> String {
+    runs(sentence)
+        .map(|(style, text)| if style == Style::Code { format!("`{text}`") } else { text.to_owned() })
+        .collect()
+}
+
 /// Replaces what could steer a terminal, reverse the text or make XML invalid.
 pub fn printable(text: &str) -> String {
     let is_unsafe = |c: char| {

@@ -2,7 +2,8 @@
 
 mod essentials;
 mod link;
+mod link_v1;
 mod surroundings;
 
 pub use essentials::essentials;
-pub use link::View;
+pub use link::{LinkError, View};

@@ -12,7 +12,7 @@ use crate::share::essentials;
 use crate::timing::Fault;
 
 fn diagnoses(text: &str) -> Vec<Value> {
-    let report = report(&analyse(text), &[]);
+    let report = serde_json::json!(report(&analyse(text), &[]));
     report["workloads"]
         .as_array()
         .unwrap()
@@ -219,7 +219,13 @@ fn the_schedulers_message_in_old_and_new_wording() {
 }
 
 fn placement(analysis: &Analysis, name: &str) -> Value {
-    report(analysis, &[])["workloads"].as_array().unwrap().iter().find(|workload| workload["name"] == name).unwrap()["placement"].clone()
+    serde_json::json!(report(analysis, &[]))["workloads"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|workload| workload["name"] == name)
+        .unwrap()["placement"]
+        .clone()
 }
 
 #[test]

@@ -4,13 +4,14 @@ use proptest::prelude::*;
 use serde_json::Value;
 
 use super::random::{case, seeded};
-use super::{analyse, fixture};
+use super::{analyse, fixture, pod, subject};
+use crate::advice::solver::Targets;
 use crate::analysis::{Analysis, Pick};
 use crate::examples;
-use crate::model::Time;
+use crate::model::{ContainerId, Time, Workload};
 use crate::report::json;
 use crate::report::stories::{Play, Story};
-use crate::share::{View, essentials};
+use crate::share::{LinkError, View, essentials};
 use crate::timing::back_off::Ending;
 use crate::timing::sim::Lean;
 use crate::timing::{Assumptions, Fact, Fault};
@@ -40,6 +41,7 @@ fn full_view() -> View {
             ending: Some(Ending::ProbeKill),
             ..Play::of(Story::Stalls)
         },
+        targets: Targets::default(),
     }
 }
 
@@ -48,6 +50,37 @@ fn full_view() -> View {
 fn a_link_of_version_1_opens_whole() {
     assert_eq!(View::decode(&full_view().encode()), Some(Ok(full_view())));
     assert_eq!(View::decode(fixture("frozen/link-v1.txt").trim()), Some(Ok(full_view())), "{}", full_view().encode());
+}
+
+#[test]
+fn a_link_with_assumptions_for_one_workload_and_targets_opens_whole() {
+    let mut view = full_view();
+    let [kind, namespace, workload, container] = ["Deployment", "shop", "web", "app"].map(|name| Some(name.to_owned()));
+    let id = ContainerId { kind, namespace, workload, namesakes: 1, container };
+    view.given.set_for(&id, Fact::Boot, Some(Time::secs(45)));
+    view.targets =
+        Targets { times: [90, 30, 15, 40, 5].map(|limit| Some(Time::secs(limit))), stall_keeps_traffic: true };
+    assert_eq!(View::decode(&view.encode()), Some(Ok(view.clone())));
+    assert_eq!(
+        View::decode(fixture("frozen/link-v1-workload.txt").trim()),
+        Some(Ok(view.clone())),
+        "{}",
+        view.encode()
+    );
+}
+
+#[test]
+fn an_assumption_stays_with_its_own_workload() {
+    let analysis = analyse(&[pod("a"), pod("b"), pod("a")].join("---\n"));
+    let mut given = Assumptions::default();
+    given.set("app", Fact::Boot, Some(Time::secs(1)));
+    given.set_for(&subject(&analysis).id(), Fact::Boot, Some(Time::secs(45)));
+    let boots = |given: &Assumptions, pods: &[Workload]| {
+        pods.iter().map(|pod| given.told(pod, &pod.containers[0], Fact::Boot).unwrap().as_secs()).collect::<Vec<_>>()
+    };
+    assert_eq!(boots(&given, analysis.workloads()), [45.0, 1.0, 1.0]);
+    let renamed = analyse(&[pod("c"), pod("b"), pod("a")].join("---\n"));
+    assert_eq!(boots(&given.carried(analysis.workloads(), renamed.workloads()), renamed.workloads()), [45.0, 1.0, 1.0]);
 }
 
 #[test]
@@ -61,14 +94,14 @@ fn any_character_survives_a_link() {
 fn a_cut_off_link_is_never_half_opened() {
     let link = full_view().encode();
     for length in 3..link.len() {
-        assert!(View::decode(&link[..length]).unwrap().unwrap_err().contains("cut off"), "{length}");
+        assert_eq!(View::decode(&link[..length]), Some(Err(LinkError::Damaged)), "{length}");
     }
-    assert!(View::decode("#v2=abc").unwrap().unwrap_err().contains("newer"));
+    assert_eq!(View::decode("#v2=abc"), Some(Err(LinkError::Newer)));
     assert_eq!(View::decode("#heading"), None);
 }
 
 fn answers(analysis: &Analysis) -> Vec<Value> {
-    let mut report = json::report(analysis, &[]);
+    let mut report = serde_json::json!(json::report(analysis, &[]));
     let workloads = report["workloads"].as_array_mut().unwrap();
     for workload in workloads.iter_mut() {
         // Lines move, and the evidence quotes messages that are left out.

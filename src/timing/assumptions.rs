@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::Version;
-use crate::model::{Container, Role, Time};
+use crate::model::{Container, ContainerId, Role, Time, Workload};
 
 /// How the app fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -78,6 +78,8 @@ pub struct Assumptions {
     pub nodes: Option<i64>,
     /// By container name. The empty name speaks for every container that is not named.
     pub facts: BTreeMap<String, Facts>,
+    /// Each for one container of one workload. They win over `facts`.
+    pub workload_facts: Vec<(ContainerId, Facts)>,
 }
 
 impl Assumptions {
@@ -85,10 +87,43 @@ impl Assumptions {
         self.facts.entry(container.to_owned()).or_default()[fact as usize] = value;
     }
 
-    pub fn told(&self, container: &Container, fact: Fact) -> Option<Time> {
+    /// None takes back whatever applied to this container, even if it was said of others too.
+    pub fn set_for(&mut self, id: &ContainerId, fact: Fact, value: Option<Time>) {
+        let position = self.workload_facts.iter().position(|(other, _)| other == id);
+        let mut facts = position.map(|at| self.workload_facts.remove(at).1).unwrap_or_default();
+        facts[fact as usize] = value;
+        self.workload_facts.extend((facts != Facts::default()).then(|| (id.clone(), facts)));
+        if value.is_none() {
+            let wider =
+                self.facts.iter_mut().filter(|(name, _)| name.is_empty() || id.container.as_ref() == Some(name));
+            wider.for_each(|(_, facts)| facts[fact as usize] = None);
+        }
+    }
+
+    pub fn told(&self, pod: &Workload, container: &Container, fact: Fact) -> Option<Time> {
+        let own = self.workload_facts.iter().find(|(id, _)| id.is(pod, container));
         let under = |name: &str| self.facts.get(name)?[fact as usize];
         // "It boots in 30 s" is said of the app, not of each init container before it.
         let is_general = container.role == Role::App || !matches!(fact, Fact::Boot | Fact::CrashAfter);
-        container.name.as_deref().and_then(under).or_else(|| under("").filter(|_| is_general))
+        own.and_then(|(_, facts)| facts[fact as usize])
+            .or_else(|| container.name.as_deref().and_then(under))
+            .or_else(|| under("").filter(|_| is_general))
+    }
+
+    /// The same assumptions for the same containers, where another text names them otherwise.
+    /// What belongs to no container of `from` is left out.
+    pub fn carried(&self, from: &[Workload], to: &[Workload]) -> Self {
+        let counterpart = |(id, facts): &(ContainerId, Facts)| {
+            let (old, new) = from.iter().zip(to).find(|(old, _)| id.is_in(old))?;
+            let by_name = new.containers.iter().find(|container| container.name == id.container);
+            let by_place = || new.containers.get(old.containers.iter().position(|each| each.name == id.container)?);
+            Some((ContainerId::of(new, by_name.or_else(by_place)?), *facts))
+        };
+        Self { workload_facts: self.workload_facts.iter().filter_map(counterpart).collect(), ..self.clone() }
+    }
+
+    pub fn forget_containers(&mut self) {
+        self.facts.clear();
+        self.workload_facts.clear();
     }
 }

@@ -13,7 +13,7 @@ pub mod stopping;
 mod subject;
 mod version;
 
-pub use assumptions::{Assumptions, Fact, Fault};
+pub use assumptions::{Assumptions, Fact, Facts, Fault};
 pub use figures::{Figure, Figures};
 pub use subject::Subject;
 pub use version::{Behaviour, Version};

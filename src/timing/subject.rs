@@ -1,5 +1,7 @@
 use super::{Assumptions, Behaviour, Fact, Figure};
-use crate::model::{Container, Hook, Probe, ProbeKind, Range, RestartPolicy, Role, Setting, Time, Workload};
+use crate::model::{
+    Container, ContainerId, Hook, Probe, ProbeKind, Range, RestartPolicy, Role, Setting, Time, Workload,
+};
 
 /// One container, in its pod, under the user's assumptions.
 #[derive(Clone, Copy)]
@@ -36,6 +38,10 @@ impl<'a> Subject<'a> {
 
     pub fn container(self) -> &'a Container {
         &self.pod.containers[self.index]
+    }
+
+    pub fn id(self) -> ContainerId {
+        ContainerId::of(self.pod, self.container())
     }
 
     pub fn role(self) -> Role {
@@ -76,7 +82,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn told(self, fact: Fact) -> Option<Time> {
-        self.given.told(self.container(), fact)
+        self.given.told(self.pod, self.container(), fact)
     }
 
     /// What the user said, or else the stand-in.

@@ -16,7 +16,7 @@ pub fn details(page: Page) -> Option<Element> {
     let shown = page.shown.read();
     let (subject, diagnosis) = (shown.subject()?, shown.diagnosis()?);
     let (briefing, cause) = (on_call::briefing(subject.pod, subject.given, diagnosis), diagnosis.cause.name());
-    let whose = briefing.belongs_to.map_or(String::new(), |whose| format!(": {whose}"));
+    let whose = briefing.heading;
     let evidence = diagnosis
         .evidence
         .iter()

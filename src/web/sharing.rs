@@ -46,6 +46,7 @@ pub fn view(page: Page, is_whole: bool) -> View {
         platform: shown.analysis.standards.platform.as_ref().map(|profile| profile.name.clone()),
         fault: page.fault.get_untracked(),
         play: page.play.get_untracked(),
+        targets: Default::default(),
     }
 }
 

@@ -74,7 +74,7 @@ fn open_link(page: Page) -> bool {
             _ = window().history().map(|history| history.replace_state_with_url(&JsValue::NULL, "", bare.as_deref()));
             return true;
         }
-        Some(Err(reason)) => page.notice.set(Some(reason.to_owned())),
+        Some(Err(reason)) => page.notice.set(Some(reason.to_string())),
         None => {}
     }
     false

@@ -12,10 +12,8 @@ pub struct Rule {
     pub good: &'static str,
     /// The command's options under which the examples are read.
     pub options: &'static str,
-    pub check: Check,
+    pub check: fn(&Case<'_>) -> Option<Advice>,
 }
-
-pub type Check = fn(&Case<'_>) -> Option<Advice>;
 
 pub struct Case<'a> {
     pub subject: Subject<'a>,

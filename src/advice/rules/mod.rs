@@ -26,7 +26,7 @@ mod timeout_above_period;
 mod timeout_near_period;
 mod undeclared_port;
 
-use case::{Advice, Check, whole_seconds};
+use case::{Advice, whole_seconds};
 pub use case::{Case, Rule};
 
 pub const ALL: [Rule; 24] = [
@@ -55,13 +55,3 @@ pub const ALL: [Rule; 24] = [
     startup_beyond_deadline::RULE,
     needs_newer_kubernetes::RULE,
 ];
-
-/// The names and checks alone, so that the page does not carry the manual.
-pub const CHECKS: [(&str, Check); ALL.len()] = {
-    let (mut checks, mut at) = ([("", ALL[0].check); ALL.len()], 0);
-    while at < ALL.len() {
-        checks[at] = (ALL[at].name, ALL[at].check);
-        at += 1;
-    }
-    checks
-};

@@ -7,13 +7,14 @@ use crate::model::{Event, Listed, Node, Taint, Time};
 
 /// `45s`, `3m21s`, `2d4h`.
 fn age(word: &str) -> Option<Time> {
-    let part = |part: &str| {
-        part.strip_suffix('y').map_or_else(|| Time::parse(part), |years| Some(Time::parse(years)? * 31_536_000))
+    let part = |part: &str| match part.strip_suffix('y') {
+        Some(years) => Some(Time::parse_one(years)? * 31_536_000),
+        None => Time::parse_one(part).filter(|_| part.ends_with(|c: char| c.is_ascii_alphabetic())),
     };
-    Time::sum_of_parts(word.trim_matches(['(', ')']), |each| {
-        part(each).filter(|_| each.ends_with(|c: char| c.is_ascii_alphabetic()))
-    })
-    .filter(|_| word.contains(|c: char| c.is_ascii_digit()))
+    let mut parts = word.trim_matches(['(', ')']).split_inclusive(|c: char| c.is_ascii_alphabetic());
+    parts
+        .try_fold(Time::ZERO, |sum, each| Some(sum + part(each)?))
+        .filter(|_| word.contains(|c: char| c.is_ascii_digit()))
 }
 
 pub fn is_header(line: Line<'_>) -> bool {

@@ -46,7 +46,7 @@ pub fn command_length(words: &[&str]) -> Range {
         }
         [sleep, lengths @ ..] if program(sleep) == "sleep" && !lengths.is_empty() => {
             let seconds =
-                |length: &&str| Time::parse(length.trim_matches(['"', '\''])).map_or(Range::ANY, Range::exactly);
+                |length: &&str| Time::parse_one(length.trim_matches(['"', '\''])).map_or(Range::ANY, Range::exactly);
             lengths.iter().map(seconds).fold(Range::ZERO, |sum, length| sum + length)
         }
         [quick, ..]

@@ -28,7 +28,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     // The fix is whatever makes it boot in time.
     let boot = if is_doomed { Time::ZERO } else { subject.assumed(Fact::Boot) };
     let mut cured = subject.given.clone();
-    cured.set(subject.container().name.as_deref().unwrap_or_default(), Fact::Boot, Some(boot));
+    cured.set_for(&subject.id(), Fact::Boot, Some(boot));
     let ready = match Subject::all(subject.pod, &cured).nth(subject.index).filter(|cured| cured.role() != Role::Init) {
         Some(cured) => starting::ready_after_restart(cured, fault, ending == Ending::Exit),
         None => Range::exactly(boot),

@@ -1,0 +1,86 @@
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::seconds::{Bounds, Seconds};
+use crate::model::{self, Field, ProbeKind, Role};
+use crate::timing::back_off::{CrashLoop, Ending};
+use crate::timing::stopping::{self, Stop};
+use crate::timing::{Fact, Fault, Figure, Figures, Subject, stall, starting};
+
+type ByName<T> = IndexMap<&'static str, T>;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Container<'a> {
+    name: &'a Option<String>,
+    init: bool,
+    probes: ByName<Option<Probe>>,
+    times: ByName<ByName<Option<Bounds>>>,
+    boot_budget: Option<Seconds>,
+    survives_boot: Option<ByName<&'static str>>,
+    stalls: ByName<Stalls>,
+    restart_waits: Option<Vec<Option<Bounds>>>,
+    deletion: Option<Deletion>,
+}
+
+#[derive(Serialize)]
+struct Probe {
+    handler: Option<&'static str>,
+    #[serde(flatten)]
+    fields: ByName<Option<i64>>,
+}
+
+#[derive(Serialize)]
+struct Stalls {
+    removal: Option<Bounds>,
+    kill: Option<Bounds>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Deletion {
+    sigterm: Option<Bounds>,
+    exit: Option<Bounds>,
+    refused_for: Option<Bounds>,
+}
+
+fn by_fault<T>(subject: Subject<'_>, value: impl Fn(Fault) -> T) -> ByName<T> {
+    let faults = Fault::ALL.into_iter().filter(|&fault| fault != Fault::Slow || subject.told(Fact::Response).is_some());
+    faults.map(|fault| (fault.name(), value(fault))).collect()
+}
+
+impl<'a> Container<'a> {
+    pub fn of(subject: Subject<'a>, stop: Option<Stop>) -> Self {
+        let container = subject.container();
+        let probe = |probe: &model::Probe| Probe {
+            handler: probe.handler.as_ref().map(|handler| handler.kind.key()),
+            fields: Field::ALL.map(|field| (field.key(), probe.setting(field).known())).into(),
+        };
+        let kinds = [ProbeKind::Liveness, ProbeKind::Readiness, ProbeKind::Startup];
+        let crash = subject.told(Fact::CrashAfter).and_then(|_| CrashLoop::of(subject, Ending::Exit, Fault::Error));
+        let budget = subject.boot_guard().map(starting::boot_budget).filter(|budget| !budget.unknown);
+        Self {
+            name: &container.name,
+            init: container.role != Role::App,
+            probes: kinds.map(|kind| (kind.name(), container.probe(kind).map(probe))).into(),
+            times: by_fault(subject, |fault| {
+                let figures = Figures::of(subject, fault);
+                Figure::ALL.map(|figure| (figure.name(), Bounds::of(figures[figure]))).into()
+            }),
+            boot_budget: budget.and_then(|budget| Seconds::of(budget.min)),
+            survives_boot: subject
+                .told(Fact::Boot)
+                .map(|_| by_fault(subject, |fault| starting::survival(subject, fault).name())),
+            stalls: by_fault(subject, |fault| Stalls {
+                removal: Bounds::of(stall::threshold(subject, ProbeKind::Readiness, fault)),
+                kill: Bounds::of(stall::threshold(subject, ProbeKind::Liveness, fault)),
+            }),
+            restart_waits: crash.map(|crash| crash.waits().take(8).map(|wait| Bounds::of(wait.range())).collect()),
+            deletion: stop.map(|stop| Deletion {
+                sigterm: Bounds::of(stop.sigterm),
+                exit: Bounds::of(stop.exit),
+                refused_for: Bounds::of(stopping::refused_for(subject, stop)),
+            }),
+        }
+    }
+}

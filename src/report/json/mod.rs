@@ -1,0 +1,134 @@
+//! The report for scripts. Fields are only ever added; `docs/command.md` describes them.
+
+mod container;
+mod seconds;
+mod workload;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::comparison::Pair;
+use crate::analysis::Analysis;
+use crate::model::Span;
+use crate::timing::Fault;
+use seconds::Bounds;
+use workload::Workload;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report<'a> {
+    schema_version: u32,
+    kubernetes: String,
+    workloads: Vec<Workload<'a>>,
+    findings: Vec<Finding<'a>>,
+    ignored: Vec<Ignored<'a>>,
+    read_as: &'a [&'a str],
+    skipped: Vec<Skipped<'a>>,
+}
+
+/// What the command prints.
+#[derive(Serialize)]
+pub struct Compared<'a> {
+    #[serde(flatten)]
+    pub report: Report<'a>,
+    pub comparison: Option<Vec<Comparison<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    file: Option<&'a String>,
+    line: usize,
+}
+
+impl<'a> Place<'a> {
+    fn of(span: Span, analysis: &Analysis, files: &'a [String]) -> Self {
+        Self { file: files.get(span.file as usize), line: analysis.reading.line(span) }
+    }
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'a str,
+    severity: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+    workload: Option<usize>,
+    container: Option<usize>,
+    message: String,
+    fix: Option<&'a String>,
+}
+
+#[derive(Serialize)]
+struct Ignored<'a> {
+    rule: &'a str,
+    line: usize,
+    workload: Option<usize>,
+    reason: &'a str,
+}
+
+#[derive(Serialize)]
+struct Skipped<'a> {
+    what: &'a str,
+    count: usize,
+}
+
+#[derive(Serialize)]
+pub struct Comparison<'a> {
+    kind: &'a Option<String>,
+    name: &'a Option<String>,
+    container: &'a Option<String>,
+    change: &'a str,
+    figures: IndexMap<&'a str, IndexMap<&'a str, BeforeAndAfter>>,
+}
+
+#[derive(Serialize)]
+struct BeforeAndAfter {
+    before: Option<Bounds>,
+    after: Option<Bounds>,
+}
+
+/// `files` names the texts, in the order that they were read.
+pub fn report<'a>(analysis: &'a Analysis, files: &'a [String]) -> Report<'a> {
+    let (reading, cluster) = (&analysis.reading, analysis.cluster());
+    let findings = analysis.findings.iter().map(|finding| Finding {
+        rule: finding.rule,
+        severity: finding.severity.name(),
+        place: Place::of(finding.span, analysis, files),
+        workload: finding.workload,
+        container: finding.container,
+        message: super::words::plain(&finding.message),
+        fix: finding.fix.as_ref().map(|fix| &fix.summary),
+    });
+    let ignored = analysis.ignored.iter().map(|(finding, reason)| Ignored {
+        rule: finding.rule,
+        line: reading.line(finding.span),
+        workload: finding.workload,
+        reason,
+    });
+    Report {
+        schema_version: 1,
+        kubernetes: analysis.given.version.to_string(),
+        workloads: (0..analysis.workloads().len())
+            .map(|index| Workload::of(analysis, &cluster, index, files))
+            .collect(),
+        findings: findings.collect(),
+        ignored: ignored.collect(),
+        read_as: &reading.forms,
+        skipped: reading.skipped.iter().map(|(what, count)| Skipped { what, count: *count }).collect(),
+    }
+}
+
+pub fn comparison(pair: Pair<'_>) -> Comparison<'_> {
+    let rows = |fault| {
+        let rows = pair.rows(fault).into_iter();
+        rows.map(|row| (row.name, BeforeAndAfter { before: Bounds::of(row.before), after: Bounds::of(row.after) }))
+    };
+    let subject = pair.either();
+    Comparison {
+        kind: &subject.pod.kind,
+        name: &subject.pod.name,
+        container: &subject.container().name,
+        change: pair.verdict(),
+        figures: [Fault::Hang, Fault::Error].into_iter().map(|fault| (fault.name(), rows(fault).collect())).collect(),
+    }
+}

@@ -1,0 +1,165 @@
+//! The fields of a link, as `docs/sharing.md` lists them. Links are kept for years, so a field is
+//! never renamed and never changes its meaning.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::View;
+use crate::advice::solver::{Target, Targets};
+use crate::analysis::Pick;
+use crate::model::{ContainerId, Time};
+use crate::report::stories::{Play, Story};
+use crate::timing::back_off::Ending;
+use crate::timing::sim::Lean;
+use crate::timing::{Assumptions, Fact, Facts, Fault};
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LinkV1 {
+    text: String,
+    before: Option<String>,
+    pick: Option<(usize, usize)>,
+    kubernetes: String,
+    lag: Option<Seconds>,
+    back_off_cap: Option<Seconds>,
+    nodes: Option<i64>,
+    #[serde(default)]
+    facts: BTreeMap<String, Times>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    workload_facts: Vec<WorkloadFacts>,
+    #[serde(default, skip_serializing_if = "Times::is_empty")]
+    targets: Times,
+    stall_keeps_traffic: Option<bool>,
+    platform: Option<String>,
+    fault: Option<String>,
+    story: Option<String>,
+    run: Option<String>,
+    at: Option<Seconds>,
+    stall: Option<Seconds>,
+    fails_liveness: Option<bool>,
+    killed: Option<bool>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, Deserialize)]
+struct WorkloadFacts {
+    kind: Option<String>,
+    namespace: Option<String>,
+    workload: Option<String>,
+    #[serde(default)]
+    namesakes: usize,
+    container: Option<String>,
+    facts: Times,
+}
+
+type Times = BTreeMap<String, Option<Seconds>>;
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Seconds {
+    Number(f64),
+    Word(String),
+}
+
+impl Seconds {
+    const NEVER: &str = "never";
+
+    fn of(time: Time) -> Self {
+        if time.is_forever() { Self::Word(Self::NEVER.to_owned()) } else { Self::Number(time.as_secs()) }
+    }
+
+    fn moment(&self) -> Option<Time> {
+        let Self::Number(seconds) = self else { return None };
+        Some(Time::from_secs(seconds.clamp(-1e24, 1e24)))
+    }
+
+    fn length(&self) -> Option<Time> {
+        self.moment().filter(|time| (Time::ZERO..=Time::secs(1_000_000_000_000)).contains(time))
+    }
+}
+
+fn times(names: impl IntoIterator<Item = &'static str>, values: &[Option<Time>]) -> Times {
+    let given = names.into_iter().zip(values).filter(|(_, time)| time.is_some());
+    given.map(|(name, time)| (name.to_owned(), time.map(Seconds::of))).collect()
+}
+
+fn facts(times: &Times) -> Facts {
+    Fact::ALL.map(|fact| match times.get(fact.name())?.as_ref()? {
+        Seconds::Word(word) => (fact == Fact::Stop && word == Seconds::NEVER).then_some(Time::FOREVER),
+        number => number.length(),
+    })
+}
+
+/// A name from a later release stands for the default.
+fn named<T: Copy + Default>(all: &[T], name: fn(T) -> &'static str, given: Option<String>) -> T {
+    all.iter().copied().find(|&each| given.as_deref() == Some(name(each))).unwrap_or_default()
+}
+
+impl LinkV1 {
+    pub fn of(view: &View) -> Self {
+        let View { given, play, targets, .. } = view;
+        let of_facts = |facts: &Facts| times(Fact::ALL.map(Fact::name), facts);
+        let of_workload = |(id, facts): &(ContainerId, Facts)| {
+            let ContainerId { kind, namespace, workload, namesakes, container } = id.clone();
+            WorkloadFacts { kind, namespace, workload, namesakes, container, facts: of_facts(facts) }
+        };
+        Self {
+            text: view.text.clone(),
+            before: view.before.clone(),
+            pick: view.pick.map(|pick| (pick.workload, pick.container)),
+            kubernetes: given.version.to_string(),
+            lag: given.lag.map(Seconds::of),
+            back_off_cap: given.back_off_cap.map(Seconds::of),
+            nodes: given.nodes,
+            facts: given.facts.iter().map(|(name, facts)| (name.clone(), of_facts(facts))).collect(),
+            workload_facts: given.workload_facts.iter().map(of_workload).collect(),
+            targets: times(Target::ALL.map(Target::name), &targets.times),
+            stall_keeps_traffic: targets.stall_keeps_traffic.then_some(true),
+            platform: view.platform.clone(),
+            fault: Some(view.fault.name().to_owned()),
+            story: Some(play.story.name().to_owned()),
+            run: Some(play.lean.name().to_owned()),
+            at: play.at.map(Seconds::of),
+            stall: play.stall.map(Seconds::of),
+            fails_liveness: play.fails_liveness,
+            killed: play.ending.map(|ending| ending == Ending::ProbeKill),
+        }
+    }
+
+    pub fn into_view(self) -> Option<View> {
+        let length = |seconds: &Option<Seconds>| seconds.as_ref()?.length();
+        let of_workload = |WorkloadFacts { kind, namespace, workload, namesakes, container, facts: times }| {
+            (ContainerId { kind, namespace, workload, namesakes, container }, facts(&times))
+        };
+        let target = |target: Target| length(self.targets.get(target.name())?).filter(|&time| time <= Target::MOST);
+        Some(View {
+            text: self.text,
+            before: self.before,
+            pick: self.pick.map(|(workload, container)| Pick { workload, container }),
+            given: Assumptions {
+                version: self.kubernetes.parse().ok()?,
+                lag: length(&self.lag),
+                back_off_cap: length(&self.back_off_cap),
+                nodes: self.nodes.map(|nodes| nodes.clamp(1, 1_000_000)),
+                facts: self.facts.into_iter().map(|(name, times)| (name, facts(&times))).collect(),
+                workload_facts: self.workload_facts.into_iter().map(of_workload).collect(),
+            },
+            platform: self.platform,
+            fault: named(&Fault::ALL, Fault::name, self.fault),
+            play: Play {
+                lean: named(&Lean::ALL, Lean::name, self.run),
+                at: self.at.and_then(|at| at.moment()),
+                stall: length(&self.stall),
+                fails_liveness: self.fails_liveness,
+                ending: self.killed.map(|killed| if killed { Ending::ProbeKill } else { Ending::Exit }),
+                ..Play::of(named(&Story::ALL, Story::name, self.story))
+            },
+            targets: Targets {
+                times: Target::ALL.map(target),
+                stall_keeps_traffic: self.stall_keeps_traffic == Some(true),
+            },
+        })
+    }
+}
