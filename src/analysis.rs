@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::advice::{self, Standards, pairing};
 use crate::incident::placement::Cluster;
 use crate::incident::{self, Diagnosis};
-use crate::input::{self, Reader, Reading};
+use crate::input::{self, EditError, Reader, Reading};
 use crate::model::{Change, Finding, Role, Workload};
 use crate::timing::{Assumptions, Subject};
 
@@ -99,12 +99,7 @@ impl Analysis {
 
 /// The text with all of the changes made to one container, or none of them. Without a container,
 /// the text is blank.
-pub fn apply(
-    text: &str,
-    reader: &mut Reader,
-    mut pick: Option<Pick>,
-    changes: &[Change],
-) -> Result<String, &'static str> {
+pub fn apply(text: &str, reader: &mut Reader, mut pick: Option<Pick>, changes: &[Change]) -> Result<String, EditError> {
     let mut text = text.to_owned();
     for (index, change) in changes.iter().enumerate() {
         let reading = reader.read(&[&text]);
@@ -116,7 +111,7 @@ pub fn apply(
                 .filter(|pod| pick.container < pod.containers.len())
                 .map(|pod| (pod, pick.container))
         };
-        let target = pick.map(|pick| target(pick).ok_or("The container is no longer in the text.")).transpose()?;
+        let target = pick.map(|pick| target(pick).ok_or(EditError::OutOfReach)).transpose()?;
         text = input::edit(&text, &reading, target, change)?;
     }
     Ok(text)

@@ -20,7 +20,7 @@ mod terraform;
 mod tree;
 mod yaml;
 
-pub use edit::{Difference, History, edit, written_handler};
+pub use edit::{Difference, EditError, History, Shelf, edit, typed_target, written_handler};
 pub use encoding::decode;
 pub use fields::Unsupported;
 pub use limits::MAX_BYTES;

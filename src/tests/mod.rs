@@ -6,6 +6,7 @@ mod damage;
 mod edits;
 mod evidence;
 mod figures;
+mod form_edits;
 mod forms;
 mod incident;
 mod links;

@@ -205,7 +205,7 @@ impl Page {
                 Err("There is no container in the text to add a probe to. Clear it to start afresh.")
             }
             None => Err("The text is still being read."),
-            Some(reader) => analysis::apply(&text, reader, pick, changes),
+            Some(reader) => analysis::apply(&text, reader, pick, changes).map_err(|_| "The form cannot change this."),
         };
         match edited {
             Ok(text) => self.replace(text, source),

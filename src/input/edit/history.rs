@@ -14,7 +14,7 @@ pub struct Difference {
 }
 
 impl Difference {
-    fn between(from: &str, to: &str) -> Self {
+    pub(super) fn between(from: &str, to: &str) -> Self {
         let (range, text) = Self::find(from, to);
         Self { range, text: text.to_owned() }
     }
@@ -44,7 +44,7 @@ impl Difference {
         (same..from.len() - tail, &to[same..to.len() - tail])
     }
 
-    fn apply(&self, text: &str) -> String {
+    pub(super) fn apply(&self, text: &str) -> String {
         [&text[..self.range.start], &self.text, &text[self.range.end..]].concat()
     }
 }

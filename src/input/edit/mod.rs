@@ -2,19 +2,44 @@
 
 mod history;
 mod layout;
+mod removal;
+mod retype;
+mod shelf;
 mod splice;
+mod strings;
 
 use serde_json::Value;
 
-use super::Reading;
-use super::document::{Document, HOLE};
+use super::document::{Document, HOLE, Item};
 use super::render::{self, field};
+use super::{Reader, Reading};
 use crate::model::{Change, Container, HandlerKind, Port, Probe, ProbeKind, Site, Span, Step, Workload};
 pub use history::{Difference, History};
+pub use retype::typed_target;
+pub use shelf::Shelf;
 use splice::Splicer;
 
-const ONLY_NUMBERS: &str =
-    "In this kind of text the form can change only the numbers that are written. Edit the text itself.";
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum EditError {
+    #[error("In this kind of text the form can change only the numbers that are written. Edit the text itself.")]
+    OnlyNumbers,
+    #[error("The form cannot change this value without harming the text. Edit the text itself.")]
+    OutOfReach,
+    #[error("There is no container in the text to add a probe to. Clear it to start afresh.")]
+    NoContainer,
+    #[error("Tick this probe first.")]
+    NoProbe,
+    #[error("Write the probe's name above its fields in the text first.")]
+    UnnamedProbe,
+    #[error("Choose a handler first.")]
+    NoHandler,
+    #[error("This handler needs a port.")]
+    NoPort,
+    #[error("This handler needs a command.")]
+    NoCommand,
+    #[error("A quote is not closed. Arguments are quoted as in a shell.")]
+    UnclosedQuote,
+}
 
 /// The text with the change made. `reading` must be of this very text; without a container, the
 /// text is blank and the change starts a fragment.
@@ -23,11 +48,10 @@ pub fn edit(
     reading: &Reading,
     target: Option<(&Workload, usize)>,
     change: &Change,
-) -> Result<String, &'static str> {
+) -> Result<String, EditError> {
     let Some((pod, container)) = target.map(|(pod, index)| (pod, &pod.containers[index])) else {
-        let Change::Switch(kind, true) = change else { return Err("Switch a probe on first.") };
-        let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        return Ok(format!("{text}{gap}{}\n", render::block(kind.key(), &new_probe(*kind, None), "  ").join("\n")));
+        let Change::Switch(kind, true) = change else { return Err(EditError::NoProbe) };
+        return start_fragment(text, &render::block(kind.key(), &new_probe(*kind, None), "  ").join("\n"));
     };
     let Some(site) = &container.site else { return replace_number(text, container, change) };
     let mut splicer = Splicer::new(text, &reading.documents[site.document]);
@@ -50,19 +74,36 @@ pub fn edit(
                 .site
                 .as_ref()
                 .and_then(|site| site.path.strip_suffix(&["template".into(), "spec".into()]))
-                .ok_or(splice::LOST)?;
+                .ok_or(EditError::OutOfReach)?;
             splicer.set(&[spec, &["progressDeadlineSeconds".into()]].concat(), Some(seconds.into()))?;
+        }
+        Change::Target(kind, ref typed) => {
+            let probe = container.probe(kind).ok_or(EditError::NoProbe)?;
+            return retype::retype(text, reading, site, probe, typed);
         }
         Change::Field(kind, ..)
         | Change::Switch(kind, _)
         | Change::SwitchOnLike(kind, _)
         | Change::Handler(kind, _)
-        | Change::Port(kind, _)
-        | Change::Target(kind, _) => {
+        | Change::Port(kind, _) => {
             edit_probe(&mut splicer, container, site, kind, change)?;
         }
     }
-    Ok(splicer.finish())
+    splicer.finish()
+}
+
+fn start_fragment(text: &str, probe: &str) -> Result<String, EditError> {
+    if !text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#')) {
+        return Err(EditError::NoContainer);
+    }
+    let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    Ok(format!("{text}{gap}{probe}\n"))
+}
+
+/// Whether an edited text, read again, has the wanted value at this site.
+fn reads_back(edited: &str, site: &Site, is_wanted: impl Fn(Item<'_>) -> bool) -> bool {
+    let reading = Reader::default().read(&[edited]);
+    reading.documents.get(site.document).and_then(|document| document.at(&site.path)).is_some_and(is_wanted)
 }
 
 /// A probe's handler as the text has it, with what the model leaves out, such as its scheme and headers.
@@ -96,10 +137,9 @@ fn edit_probe(
     };
     match (change, probe, &container.switches[kind as usize]) {
         (Change::Switch(..), ..) if unnamed.is_some() && site.path.is_empty() => splicer.put_under(kind.key())?,
-        (Change::Switch(..), ..) if unnamed.is_some() => {
-            return Err("Write the probe's name above its fields in the text first.");
+        (Change::Switch(..) | Change::SwitchOnLike(..), ..) if unnamed.is_some() => {
+            return Err(EditError::UnnamedProbe);
         }
-        (Change::SwitchOnLike(..), ..) if unnamed.is_some() => return Err(splice::LOST),
         (Change::SwitchOnLike(..), None, Some(switch)) => set(switch, Some(true.into()))?,
         (Change::SwitchOnLike(..), None, None) => {
             set(&[kind.key().into()], Some(copied.unwrap_or_else(|| new_probe(kind, Some(container)))))?
@@ -108,7 +148,7 @@ fn edit_probe(
         (Change::Switch(_, true), None, _) => set(&[kind.key().into()], Some(new_probe(kind, Some(container))))?,
         (Change::Switch(_, false), Some(probe), _) => set(&probe.path, None)?,
         (Change::Switch(..) | Change::SwitchOnLike(..), ..) => {}
-        (_, None, _) => return Err("Switch this probe on first."),
+        (_, None, _) => return Err(EditError::NoProbe),
         (Change::Field(_, field, value), Some(probe), _) => {
             set(&within(probe, &[field.key()]), value.map(Value::from))?
         }
@@ -122,25 +162,21 @@ fn edit_probe(
                 new_handler(*new, kind, port, Some(container)),
             )?;
         }
-        (Change::Port(_, typed) | Change::Target(_, typed), Some(probe), _) => {
-            let handler = probe.handler.as_ref().ok_or("Choose a handler first.")?.kind;
-            let (key, value) = match (change, handler) {
-                (Change::Port(..), _) => ("port", port_value(&Port::parse(typed.trim()))),
-                (_, HandlerKind::Exec) => ("command", command_value(typed)),
-                (_, HandlerKind::Grpc) => ("service", typed.as_str().into()),
-                _ => ("path", typed.as_str().into()),
-            };
-            set(&within(probe, &[handler.key(), key]), Some(value).filter(|_| !typed.trim().is_empty()))?;
+        (Change::Port(_, typed), Some(probe), _) => {
+            let handler = probe.handler.as_ref().ok_or(EditError::NoHandler)?.kind;
+            let port =
+                Some(Port::parse(typed.trim())).filter(|port| *port != Port::Unknown).ok_or(EditError::NoPort)?;
+            set(&within(probe, &[handler.key(), "port"]), Some(port_value(&port)))?;
         }
-        (Change::PreStopSleep { .. } | Change::Grace(_) | Change::ProgressDeadline(_), ..) => {}
+        (Change::Target(..) | Change::PreStopSleep { .. } | Change::Grace(_) | Change::ProgressDeadline(_), ..) => {}
     }
     Ok(())
 }
 
-fn replace_number(text: &str, container: &Container, change: &Change) -> Result<String, &'static str> {
-    let Change::Field(kind, field, value) = *change else { return Err(ONLY_NUMBERS) };
+fn replace_number(text: &str, container: &Container, change: &Change) -> Result<String, EditError> {
+    let Change::Field(kind, field, value) = *change else { return Err(EditError::OnlyNumbers) };
     let Span { start, end, .. } =
-        container.probe(kind).and_then(|probe| probe.setting(field).span).ok_or(ONLY_NUMBERS)?;
+        container.probe(kind).and_then(|probe| probe.setting(field).span).ok_or(EditError::OnlyNumbers)?;
     Ok(format!("{}{}{}", &text[..start as usize], value.unwrap_or(field.default_value()), &text[end as usize..]))
 }
 
@@ -149,17 +185,6 @@ fn port_value(port: &Port) -> Value {
         Port::Number(number) => (*number).into(),
         Port::Name(name) => name.as_str().into(),
         Port::Unknown => 8080.into(),
-    }
-}
-
-/// A shell line goes to `sh -c` whole; anything else is its words.
-fn command_value(typed: &str) -> Value {
-    let shell = ["sh -c ", "bash -c ", "/bin/sh -c ", "/bin/bash -c "]
-        .into_iter()
-        .find_map(|shell| Some((shell, typed.strip_prefix(shell)?)));
-    match shell {
-        Some((shell, script)) => shell.split_whitespace().chain([script]).collect(),
-        None => typed.split_whitespace().collect(),
     }
 }
 

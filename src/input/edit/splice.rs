@@ -5,19 +5,25 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::input::document::Document;
+use super::EditError;
+use super::shelf::Written;
+use super::strings::Grain;
+use crate::input::document::{Document, HOLE};
 use crate::input::render::{self, value_of};
 use crate::input::tree::{self, MERGE_KEY, Node};
 use crate::model::Step;
 
-pub type Outcome = Result<(), &'static str>;
-pub const LOST: &str = "The form cannot change this value here. Edit the text itself.";
+pub type Outcome = Result<(), EditError>;
+const LOST: EditError = EditError::OutOfReach;
 
 pub struct Splicer<'a> {
     pub(super) text: &'a str,
     pub(super) document: &'a Document,
     /// Ranges of the user's text, and what replaces each.
     pub(super) splices: Vec<(Range<usize>, String)>,
+    pub(super) grain: Grain,
+    /// How the entry that is being set was once written.
+    pub(super) remembered: Option<&'a Written>,
 }
 
 /// `old` with the value at `path` set or removed.
@@ -42,10 +48,14 @@ fn updated(old: Value, path: &[Step], new: Option<Value>) -> Option<Value> {
 
 impl<'a> Splicer<'a> {
     pub fn new(text: &'a str, document: &'a Document) -> Self {
-        Self { text, document, splices: Vec::new() }
+        Self { text, document, splices: Vec::new(), grain: Grain::Value, remembered: None }
     }
 
-    pub fn finish(mut self) -> String {
+    pub fn finish(mut self) -> Result<String, EditError> {
+        // A copy of a value that a template fills in would hold our stand-in for it.
+        if self.splices.iter().any(|(_, new)| new.contains(HOLE)) {
+            return Err(LOST);
+        }
         self.splices.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut result, mut done) = (String::with_capacity(self.text.len()), 0);
         // A splice inside another's range is moot: that text is gone.
@@ -55,7 +65,7 @@ impl<'a> Splicer<'a> {
                 done = range.end;
             }
         }
-        result + &self.text[done..]
+        Ok(result + &self.text[done..])
     }
 
     pub fn set(&mut self, path: &[Step], new: Option<Value>) -> Outcome {

@@ -7,6 +7,9 @@ use super::events::{Event, Events, Failure, Marked};
 use crate::input::limits::{MAX_ALIAS_EXPANSION, MAX_DEPTH, MAX_NODES};
 use crate::input::tree::{Node, Value};
 
+const END_IN_QUOTES: &str = "found unexpected end of stream";
+const UNCLOSED_QUOTE: &str = "This quote is never closed.";
+
 #[derive(Clone, Debug)]
 pub struct Parsed {
     pub root: Arc<Node>,
@@ -41,7 +44,7 @@ impl SyntaxError {
             "could not find expected ':'" => {
                 Self::new(context_offset, "This line has no `key: value` colon, or no space after it.")
             }
-            "found unexpected end of stream" => Self::new(context_offset, "This quotation is never closed."),
+            END_IN_QUOTES => Self::new(context_offset, UNCLOSED_QUOTE),
             "did not find expected key" | "did not find expected '-' indicator" => {
                 Self::new(offset, "This does not line up with the lines above it. Check its indentation.")
             }
@@ -62,6 +65,43 @@ impl SyntaxError {
 
 /// Parses one document.
 pub fn parse(text: &str) -> Result<Parsed, SyntaxError> {
+    parse_as_it_stands(text).map_err(|error| match unclosed_quote(text, &error) {
+        Some(offset) => SyntaxError::new(offset, UNCLOSED_QUOTE),
+        None => error,
+    })
+}
+
+/// An unclosed quote pairs up with the next one, so the parser stumbles only some lines later. It is
+/// the cause if the text reads further once it is closed, or taken out.
+fn unclosed_quote(text: &str, error: &SyntaxError) -> Option<usize> {
+    const MOST_SUSPECTS: usize = 4;
+    let error_line_end = text.get(error.offset..)?.find('\n').map_or(text.len(), |length| error.offset + length);
+    let suspects = text[..error_line_end].rsplit('\n').filter_map(|line| {
+        let start = line.as_ptr() as usize - text.as_ptr() as usize;
+        Some((start + quote_left_open(line)?, start + line.len()))
+    });
+    let mends = |&(quote, line_end): &(usize, usize)| {
+        let closed = [&text[..line_end], &text[quote..=quote], &text[line_end..]].concat();
+        let taken_out = [&text[..quote], " ", &text[quote + 1..]].concat();
+        [closed, taken_out]
+            .iter()
+            .any(|mended| parse_as_it_stands(mended).err().is_none_or(|later| later.offset > error_line_end + 1))
+    };
+    suspects.take(if error.is_limit { 0 } else { MOST_SUSPECTS }).filter(mends).map(|(quote, _)| quote).min()
+}
+
+fn quote_left_open(line: &str) -> Option<usize> {
+    let mut events = line.contains(['"', '\'']).then(|| Events::new(line))?;
+    loop {
+        match events.next() {
+            Ok(Marked { event: Event::Finished, .. }) => return None,
+            Ok(_) => {}
+            Err(failure) => return (failure.problem == END_IN_QUOTES).then_some(failure.context_offset),
+        }
+    }
+}
+
+fn parse_as_it_stands(text: &str) -> Result<Parsed, SyntaxError> {
     let mut parser =
         Parser { text, events: Events::new(text), anchors: HashMap::new(), weight: 0, aliased: 0, deepest: 0 };
     let mut root = None;
