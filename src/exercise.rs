@@ -19,7 +19,7 @@ pub fn exercise(text: &str) {
     }
     let Some(subject) = analysis.first_pick().and_then(|pick| analysis.subject(pick)) else { return };
     if let Some(scene) = tell(subject, Fault::Hang, &Play::of(Story::ALL[text.len() % Story::ALL.len()])).scene {
-        draw(&scene, View::fitting(&scene), 300, Theme::Light);
+        draw(&scene, View::fitting(&scene), 300, Theme::Light, &[]);
     }
     for kind in ProbeKind::ALL {
         let is_on = subject.container().probe(kind).is_some();

@@ -119,7 +119,10 @@ fn a_folder_is_read_file_by_file() {
 #[test]
 fn svg_draws_the_chosen_run() {
     let svg = run(&["--format", "svg", "--run", "latest", WORKED], "").out;
-    assert!(svg.starts_with("<svg") && svg.trim_end().ends_with("</svg>") && svg.contains("killed 35 s"), "{svg}");
+    assert!(svg.starts_with("<svg") && svg.trim_end().ends_with("</svg>"), "{svg}");
+    for words in ["Fails, latest run", "If this app hangs", "killed 35 s", "restart begins 25–35 s", "check passes"] {
+        assert!(svg.contains(words), "{words}: {svg}");
+    }
     assert!(
         run(&["--format", "svg", "--story", "rollout", "--container", "postgres", BUNDLE], "")
             .out

@@ -25,15 +25,19 @@ fn measures(subject: Subject<'_>, fault: Fault, with_pod: bool) -> Vec<(&'static
     let figures = Figures::of(subject, fault);
     let mut measures: Vec<_> =
         FIGURES.into_iter().map(|figure| (figure.name(), figure.title(), figures[figure])).collect();
-    measures.push(("bootBudget", "Boot budget", subject.boot_guard().map_or(Range::NEVER, starting::boot_budget)));
-    measures.push(("stall", "Stall that gets noticed", stall::noticed(subject, fault)));
+    measures.push((
+        "bootBudget",
+        "Longest safe boot",
+        subject.boot_guard().map_or(Range::NEVER, starting::boot_budget),
+    ));
+    measures.push(("stall", "Shortest stall noticed", stall::noticed(subject, fault)));
     if with_pod {
         let stop = stopping::shutdown(subject.pod, subject.given).stops[subject.index];
-        measures.push(("sigterm", "SIGTERM on deletion", stop.map_or(Range::NEVER, |stop| stop.sigterm)));
+        measures.push(("sigterm", "SIGTERM after deletion", stop.map_or(Range::NEVER, |stop| stop.sigterm)));
         measures.push(("exit", "Gone after deletion", stop.map_or(Range::NEVER, |stop| stop.exit)));
         measures.push((
             "rollout",
-            "Rollout",
+            "Rollout takes",
             rollout::rollout(subject.pod, subject.given, fault).map_or(Range::NEVER, |rollout| rollout.duration),
         ));
     }

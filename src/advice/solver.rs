@@ -24,13 +24,13 @@ impl Target {
     }
 
     pub fn title(self) -> &'static str {
-        [
-            "P99 boot time",
-            "Stall to tolerate",
-            "Out of endpoints within",
-            "Restart begins within",
-            "Back in endpoints within",
-        ][self as usize]
+        match self {
+            Self::Boot => "Slowest boot to allow",
+            Self::Stall => "Stall to tolerate",
+            Self::Removal => "Out of endpoints within",
+            Self::Kill => "Restart begins within",
+            Self::Recovery => "Ready again within",
+        }
     }
 }
 

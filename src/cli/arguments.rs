@@ -54,7 +54,7 @@ pub struct Arguments {
     /// Say what a rule is about, with a bad and a good example
     #[arg(long, value_name = "RULE", exclusive = true, hide_possible_values = true, value_parser = rules::ALL.map(|rule| rule.name))]
     pub explain: Option<String>,
-    /// The story to tell in full (text) or to draw (svg)
+    /// The scenario to describe (text) or to draw (svg)
     #[arg(long, value_parser = one_of(&Story::ALL, Story::name))]
     pub story: Option<Story>,
     /// How the app fails in sentences and drawings

@@ -15,7 +15,6 @@ use crate::advice::{BUDGET_RULE, Team};
 use crate::analysis::Analysis;
 use crate::input::Reader;
 use crate::model::Severity;
-use crate::report::chart::{self, Theme, View};
 use crate::report::comparison::{self, Pair};
 use crate::report::markdown::Markdown;
 use crate::report::stories::{self, Play};
@@ -211,12 +210,11 @@ fn picture(pair: Pair<'_>, arguments: &Arguments) -> Result<String, String> {
     let subject = pair.either();
     let play = Play { lean: arguments.run, ..Play::of(arguments.story.unwrap_or_default()) };
     if arguments.story.is_some_and(|story| !story.applies_to(subject)) {
-        return Err(format!("this container has no {} story", play.story.name()));
+        return Err(format!("the {} scenario does not apply to this container", play.story.name()));
     }
     let telling = match pair {
         Pair::Both { before, after } => stories::tell_both(before, after, arguments.fault, &play),
         _ => stories::tell(subject, arguments.fault, &play),
     };
-    let scene = telling.scene.ok_or_else(|| telling.sentence.replace("**", ""))?;
-    Ok(chart::draw(&scene, View::fitting(&scene), 960, Theme::Light).svg)
+    Ok(telling.picture(subject).ok_or_else(|| words::plain(&telling.sentence))?.svg)
 }

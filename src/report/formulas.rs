@@ -65,7 +65,7 @@ impl Derivation {
         self.remarks.push(remark.into());
     }
 
-    /// `lead` is what comes before the wait for the first attempt.
+    /// `lead` is what comes before the wait for the first check.
     fn failures(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, lead: &str, range: Range) {
         let attempt = attempts::failing(subject, probe, fault);
         self.ours.push(working(
@@ -86,26 +86,33 @@ impl Derivation {
         }
         if probe.uses(HandlerKind::Grpc) && fault == Fault::Error {
             self.say("A gRPC probe fails at once on NOT_SERVING, but takes its whole timeout on a closed port.");
-        } else if fault == Fault::Error {
-            self.say("The textbook adds a timeout, but an error comes back at once.");
-        } else if probe.timeout() > probe.period() {
-            self.say("The textbook spaces attempts one period apart. They never overlap, so each waits out the timeout of the one before.");
         }
     }
 
-    fn textbook(&mut self, label: &'static str, symbols: &str, probe: &Probe, result: Time) {
-        self.textbook.push(working(
-            label,
-            symbols,
-            probe,
-            if probe.knows(&Field::ALL) { Range::exactly(result) } else { Range::UNKNOWN },
-        ));
+    /// Adds the usual formula, unless it gives what ours does. Returns whether it did.
+    fn textbook(&mut self, label: &'static str, symbols: &str, probe: &Probe, result: Time) -> bool {
+        let result = if probe.knows(&Field::ALL) { Range::exactly(result) } else { Range::UNKNOWN };
+        let theirs = working(label, symbols, probe, result);
+        let differs = !self.ours.iter().any(|ours| (ours.label, &ours.result) == (label, &theirs.result));
+        self.textbook.extend(differs.then_some(theirs));
+        differs
     }
 
     fn detection(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault) {
         self.failures(subject, probe, fault, "", attempts::detection(subject, probe, fault));
-        self.textbook("Soonest", "(F−1)·P + T", probe, probe.period() * (probe.failures() - 1) + probe.timeout());
-        self.say("The textbook has the fault strike just as an attempt starts. If it strikes just after one, a whole period passes before the first failure.");
+        self.say("It is earliest if the fault strikes just before a check. If it strikes just after one, a whole period passes first.");
+        if self.textbook("Earliest", "(F−1)·P + T", probe, probe.period() * (probe.failures() - 1) + probe.timeout())
+        {
+            self.say_why_the_textbook_differs(probe, fault);
+        }
+    }
+
+    fn say_why_the_textbook_differs(&mut self, probe: &Probe, fault: Fault) {
+        if fault == Fault::Error {
+            self.say("The usual formula adds a timeout, but an error comes back at once.");
+        } else if probe.timeout() > probe.period() {
+            self.say("The usual formula spaces checks one period apart. Checks never overlap, so each waits for the one before it to time out.");
+        }
     }
 
     fn kill(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, figures: &Figures) {
@@ -122,7 +129,7 @@ impl Derivation {
         } else {
             format!("preStop runs for {}, then ", stop.sigterm)
         };
-        self.say(format!("The old process must go first: {hook}SIGTERM is sent, and SIGKILL follows when the grace period of {grace} is over. Say how long yours takes to stop to narrow this."));
+        self.say(format!("The old process must stop first: {hook}SIGTERM is sent, and SIGKILL follows when the grace period of {grace} is over. For a narrower range, say how long your app takes to stop."));
     }
 
     fn removal(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, figures: &Figures) {
@@ -140,11 +147,11 @@ impl Derivation {
                 result: gone.to_string(),
             });
             self.say(match subject.is_ready_unprobed() {
-                true => "With no readiness probe the pod keeps its traffic until the killed process exits. Its successor is Ready at once, so it may never be seen to leave.",
+                true => "With no readiness probe the pod keeps its traffic until the killed process exits. The new process is Ready at once, so the pod may never leave the endpoints.",
                 false => "The pod also leaves when the liveness probe's kill ends the process, and here that can come first.",
             });
         }
-        self.say("Out of the endpoints means no new connections. Open ones stay.");
+        self.say("A pod that is removed from the endpoints gets no new connections. Open ones stay open.");
     }
 
     fn recovery(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, range: Range) {
@@ -155,14 +162,15 @@ impl Derivation {
             _ if period * (needed - extra) == range.min => {
                 working("Earliest", &format!("(S−1−{extra})·P"), probe, range.min)
             }
-            _ => working("Earliest", "S passes, on ticks and syncs", probe, range.min),
+            _ => working("Earliest", "S checks pass, some of them extra", probe, range.min),
         });
         let outlasts_period = attempts::failing(subject, probe, fault).max > period && probe.timeout() > period;
         self.ours.push(working("Latest", if outlasts_period { "T + (S−1)·P" } else { "S·P" }, probe, range.max));
-        self.textbook("Recovery", "S·P + T", probe, period * probe.successes() + probe.timeout());
-        self.say("The textbook figure is often called the minimum. It is a ceiling, reached only if healthy answers take the whole timeout.");
+        if self.textbook("Latest", "S·P + T", probe, period * probe.successes() + probe.timeout()) {
+            self.say("The usual formula adds a timeout, which counts only if a healthy answer takes that long.");
+        }
         if extra > 0 {
-            self.say("The kubelet also tries an unready container outside its ticks, about once a minute, and those successes count.");
+            self.say("The kubelet also makes an extra readiness check on a NotReady container, about once a minute. Those count too.");
         }
     }
 
@@ -175,14 +183,17 @@ impl Derivation {
         } else {
             self.failures(subject, probe, fault, "D + ", plain);
         }
-        self.ours.push(working("Boot budget", "D + (F−1)·P", probe, starting::boot_budget(probe)));
+        self.ours.push(working("Longest safe boot", "D + (F−1)·P", probe, starting::boot_budget(probe)));
         let soonest = probe.delay() + probe.period() * (probe.failures() - 1) + probe.timeout();
-        self.textbook("Soonest", "D + (F−1)·P + T", probe, soonest);
-        self.textbook("Latest", "D + F·P + T", probe, soonest + probe.period());
-        self.say(format!("The {} probe decides. Its delay only skips ticks, so the first attempt falls anywhere in the period after it.", probe.kind.name()));
-        if range != plain && !is_handed_over {
-            self.say(format!("A postStart hook or a later container's start hides this one from its probes for longer than the delay, which makes it {range}."));
+        let earliest_differs = self.textbook("Earliest", "D + (F−1)·P + T", probe, soonest);
+        if self.textbook("Latest", "D + F·P + T", probe, soonest + probe.period()) || earliest_differs {
+            self.say_why_the_textbook_differs(probe, fault);
         }
-        self.say("Only the boot budget is safe. The usual D + F·P is one period too generous: a boot between the two survives by luck.");
+        let first = Range::up_to(probe.period()) + probe.delay();
+        self.say(format!("The {} probe decides. Its first check runs {first} after the start.", probe.kind.name()));
+        if range != plain && !is_handed_over {
+            self.say(format!("A postStart hook or another container's start holds the first check back for longer than that, which makes it {range}."));
+        }
+        self.say("Many guides give D + F·P as the time allowed to boot. That is one period too long: a boot that ends in that last period survives only by luck.");
     }
 }

@@ -18,7 +18,7 @@ pub const TABLE: [Figure; 7] = [
     Figure::FirstReady,
 ];
 
-pub const WITHOUT_SPEC: &str = "Paste its description or its manifest too, for the figures.";
+pub const WITHOUT_SPEC: &str = "For its timings, paste its manifest or `kubectl describe pod` too.";
 
 pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
     match figure {
@@ -54,13 +54,18 @@ pub fn sentence(subject: Subject<'_>, fault: Fault, figures: &Figures) -> String
         range => format!(" for **{range}**"),
     };
     let restart = match kill {
-        _ if kill.unknown => "when its restart begins is **unknown**".to_owned(),
+        _ if kill.unknown => "its restart begins after an **unknown** time".to_owned(),
         _ if kill.is_never() => "is **never restarted**".to_owned(),
         _ if !kill.is_bounded() => "**may never** be restarted: a TCP probe can miss a hang".to_owned(),
         _ if !subject.restarts() => format!("is killed after **{kill}**, never to restart"),
         _ => format!("its restart begins after **{kill}**"),
     };
-    format!("If this app {failing}, it keeps getting traffic{traffic} and {restart}.")
+    let serving = match figures[Figure::Outage] {
+        outage if outage.unknown || !kill.is_bounded() || !subject.restarts() => String::new(),
+        outage if outage.is_never() => " It **never recovers**: the new process is never Ready.".to_owned(),
+        outage => format!(" It is serving again **{outage}** after the fault."),
+    };
+    format!("If this app {failing}, it keeps getting traffic{traffic} and {restart}.{serving}")
 }
 
 /// What else in the text changes the answer.
@@ -77,7 +82,7 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     });
     let is_assumed = pod.is_only_described() && pod.grace.source == Source::Default && subject.boot_guard().is_some();
     let assumed = is_assumed
-        .then(|| "`kubectl describe` omits hooks and the grace period. Assumed: no preStop, and 30 s.".to_owned());
+        .then(|| "`kubectl describe` does not show hooks or the grace period. These figures assume no preStop hook, and 30 s of grace.".to_owned());
     [published, gates, assumed].into_iter().flatten().collect()
 }
 
@@ -88,12 +93,12 @@ pub fn table_note(subject: Subject<'_>) -> Option<&'static str> {
     )
 }
 
-fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {
+pub fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {
     match (subject.probe(kind), subject.working(kind)) {
         (None, _) => format!("no {} probe", kind.name()),
         (Some(_), None) => "a probe's port name is not declared".to_owned(),
         (_, Some(probe)) if probe.uses(HandlerKind::Tcp) => "TCP does not wait for an answer".to_owned(),
-        (_, Some(probe)) => format!("the answer beats the {} timeout", probe.timeout()),
+        (_, Some(probe)) => format!("it answers within the {} timeout", probe.timeout()),
     }
 }
 
@@ -135,8 +140,8 @@ pub fn detail(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Fig
             }
             .to_owned()
         }
-        Figure::Recovery if probe.successes() == 1 => "once healthy: at the next readiness check".to_owned(),
-        Figure::Recovery => format!("once healthy: {} in a row", count(probe.successes(), "success")),
+        Figure::Recovery if probe.successes() == 1 => "at the next readiness check".to_owned(),
+        Figure::Recovery => format!("{} readiness checks must pass in a row", probe.successes()),
         Figure::KillFromStart => boot_budget(subject, probe, fault),
         _ => failures(subject, probe, fault),
     }
@@ -145,12 +150,12 @@ pub fn detail(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Fig
 fn boot_budget(subject: Subject<'_>, guard: &Probe, fault: Fault) -> String {
     let budget: Range = starting::boot_budget(guard);
     let verdict = match starting::survival(subject, fault) {
-        Survival::Always => "always fits",
-        Survival::Sometimes => "fits only sometimes",
-        Survival::Never => "never fits",
+        Survival::Always => "always survives",
+        Survival::Sometimes => "survives only sometimes",
+        Survival::Never => "never survives",
     };
     match subject.told(Fact::Boot).filter(|_| guard.knows(&[Field::Delay])) {
-        Some(boot) => format!("the boot budget is {budget}; your {boot} {verdict}"),
-        None => format!("the boot budget is {budget}"),
+        Some(boot) => format!("longest safe boot {budget}; your {boot} {verdict}"),
+        None => format!("the longest safe boot is {budget}"),
     }
 }

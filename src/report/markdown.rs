@@ -90,7 +90,7 @@ impl Markdown<'_> {
                     if row.before == row.after { row.after.to_string() } else { format!("**{}**", row.after) },
                 ]
             });
-            let head = format!("When {}", words::way_of_failing(self.fault));
+            let head = format!("If it fails by {}", words::way_of_failing(self.fault));
             std::iter::once(format!("### {}: {}", code(&words::full_title(pair.either())), pair.verdict()))
                 .chain(pair.has_changed().then(|| table([&head, "Before", "After"], rows)))
         };
@@ -111,8 +111,8 @@ impl Markdown<'_> {
             let budget = subject
                 .boot_guard()
                 .map(|guard| starting::boot_budget(guard).to_string())
-                .map(|budget| ["Boot budget".to_owned(), budget.clone(), budget]);
-            blocks.push(table(["", "Hanging", "Returning errors"], rows.chain(budget)));
+                .map(|budget| ["Longest safe boot".to_owned(), budget.clone(), budget]);
+            blocks.push(table(["", "If it hangs", "If it returns errors"], rows.chain(budget)));
             blocks.extend(headline::table_note(subject).map(str::to_owned));
         }
         blocks.extend(words::assumed(subject));

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::headline::HEADLINE;
 use super::words;
 use crate::analysis::{Analysis, Pick};
+use crate::incident::Cause;
 use crate::model::{Origin, Range, Role, Severity, Time};
 use crate::timing::{Fault, Figures};
 
@@ -17,7 +18,7 @@ pub struct Row {
     /// Its errors and warnings.
     pub problems: usize,
     /// The diagnosis of a pod with a status.
-    pub cause: Option<&'static str>,
+    pub cause: Option<Cause>,
     /// All that a filter's words are looked for in, in lower case.
     keywords: String,
 }
@@ -46,7 +47,7 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             .collect();
         let diagnosis =
             analysis.diagnosis(pick.workload).filter(|diagnosis| diagnosis.container.unwrap_or(last) == pick.container);
-        let cause = diagnosis.map(|diagnosis| diagnosis.cause.name());
+        let cause = diagnosis.map(|diagnosis| diagnosis.cause);
         if subject.role() == Role::Init && own.is_empty() && cause.is_none() {
             return None;
         }
@@ -55,8 +56,11 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             words::container_title(subject.container()),
             Figures::of(subject, fault),
         );
-        let rules: Vec<_> =
-            own.iter().flat_map(|finding| [finding.rule, finding.severity.name()]).chain(cause).collect();
+        let rules: Vec<_> = own
+            .iter()
+            .flat_map(|finding| [finding.rule, finding.severity.name()])
+            .chain(cause.into_iter().flat_map(|cause| [cause.name(), cause.title()]))
+            .collect();
         let keywords = format!(
             "{workload} {container} {} {}",
             subject.pod.namespace.as_deref().unwrap_or_default(),
@@ -78,8 +82,12 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
 }
 
 /// The words by which a filter names each figure.
-const FILTER_NAMES: [&[&str]; HEADLINE.len()] =
-    [&["removal", "removed"], &["kill", "restart"], &["recovery", "back"], &["killfromstart", "boot"]];
+const FILTER_NAMES: [&[&str]; HEADLINE.len()] = [
+    &["removal", "removed"],
+    &["kill", "restart"],
+    &["recovery", "back", "ready"],
+    &["killfromstart", "boot", "startup"],
+];
 
 /// A word of a filter: text to find, or a comparison such as `removal>20` or `findings>0`.
 fn matches(row: &Row, word: &str) -> bool {

@@ -24,13 +24,13 @@ pub fn of(probes: &Probes, like: Option<(Subject<'_>, &Reading)>) -> Proposal {
         let budget = subject
             .boot_guard()
             .map(starting::boot_budget)
-            .map_or(String::new(), |budget| format!(", with **{budget}** to boot"));
+            .map_or(String::new(), |budget| format!(" The longest safe boot is **{budget}**."));
         let blind = if removal.is_bounded() && kill.is_bounded() {
             ""
         } else {
             " A TCP probe can miss a hang, so use another handler to be sure."
         };
-        format!("Out after **{removal}**, restarted after **{kill}**, back in **{recovery}**{budget}.{blind}")
+        format!("With these, it leaves the endpoints after **{removal}** and its restart begins after **{kill}**. If it heals, it is Ready again in **{recovery}**.{budget}{blind}")
     });
     Proposal { yaml, sentence: sentence.unwrap_or_default() }
 }
@@ -55,9 +55,9 @@ fn yaml(probes: &Probes, like: Option<(Subject<'_>, &Reading)>) -> String {
 pub fn conflict(conflict: &Conflict) -> String {
     let names: Vec<_> = conflict.targets.iter().map(|target| format!("“{}”", target.title())).collect();
     match &names[..] {
-        [only] => format!("No probe is as quick as {only} asks. The nearest that works:"),
+        [only] => format!("No probe can act as quickly as {only} asks. The nearest target that works:"),
         _ => format!(
-            "{} conflict: a probe that sits out the stall cannot act that soon. The nearest that work:",
+            "{} conflict: a probe that tolerates the stall cannot act that soon. The nearest targets that work:",
             names.join(" and ")
         ),
     }

@@ -3,7 +3,7 @@
 use super::comparison::Pair;
 use super::headline::{self, TABLE};
 use super::on_call;
-use super::stories::{self, Play, Story};
+use super::stories::{self, Play, Row, Story};
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
 use crate::incident::Diagnosis;
@@ -133,37 +133,37 @@ impl Terminal<'_> {
     fn container<'a>(&self, subject: Subject<'a>, cluster: &Cluster<'a>) -> Vec<String> {
         let container = subject.container();
         let title = self.paint("1", &words::full_title(subject));
-        let mut lines = vec![self.prose(&headline::sentence(subject, self.fault, &Figures::of(subject, self.fault)))];
-        lines.extend(headline::caveats(subject).iter().map(|caveat| self.prose(caveat)));
-        if container.has_probes() {
-            lines.extend(self.table(subject));
-            lines.extend(headline::table_note(subject).map(str::to_owned));
-        }
-        let is_last = subject.index + 1 == subject.pod.containers.len();
         let tell = |story| stories::tell(subject, self.fault, &Play::of(story));
-        if let Some(story) = self.story.filter(|story| story.applies_to(subject)) {
+        let mut lines = Vec::new();
+        if let Some(story) = self.story.filter(|&story| story != Story::Breaks && story.applies_to(subject)) {
             let mut telling = tell(story);
             if story == Story::NodeDies {
                 stories::count_survivors(cluster, subject.pod, &mut telling);
             }
+            let row = |row: &Row| {
+                let (label, detail) = (printable(&row.label), self.paint("2", &row.detail));
+                format!("  {label:<31}{:<15} {detail}", row.value).trim_end().to_owned()
+            };
             lines.push(self.prose(&telling.sentence));
-            lines.extend(telling.ranges.iter().map(|row| format!("  {:<38}{}", printable(&row.label), row.value)));
+            lines.extend(telling.cards.iter().chain(&telling.ranges).map(row));
             lines.extend(telling.notes.iter().map(|note| self.prose(note)));
         } else {
-            let has_boot = subject.told(Fact::Boot).is_some() && subject.role() == Role::App;
+            lines.push(self.prose(&headline::sentence(subject, self.fault, &Figures::of(subject, self.fault))));
+            if container.has_probes() {
+                lines.extend(self.table(subject));
+                lines.extend(headline::table_note(subject).map(str::to_owned));
+            }
             let asked = [
-                (Story::Starts, has_boot),
+                (Story::Starts, subject.told(Fact::Boot).is_some() && subject.role() == Role::App),
                 (Story::Shutdown, subject.given.lag.is_some() && subject.role() == Role::App),
                 (Story::CrashLoop, subject.told(Fact::CrashAfter).is_some()),
-                (Story::Rollout, is_last),
+                (Story::Rollout, subject.index + 1 == subject.pod.containers.len()),
             ];
-            lines.extend(
-                asked
-                    .into_iter()
-                    .filter(|&(story, is_asked)| is_asked && story.applies_to(subject))
-                    .map(|(story, _)| self.prose(&tell(story).sentence)),
-            );
+            let asked = asked.into_iter().filter(|&(story, is_asked)| is_asked && story.applies_to(subject));
+            lines.extend(asked.map(|(story, _)| self.prose(&tell(story).sentence)));
         }
+        lines.extend(headline::caveats(subject).iter().map(|caveat| self.prose(caveat)));
+        lines.extend(words::assumed(subject).filter(|_| container.has_probes() || self.story.is_some()));
         std::iter::once(format!("{title}  {}", self.paint("2", &self.place(container.span))))
             .chain(lines.into_iter().map(|line| format!("  {line}")))
             .collect()
@@ -181,7 +181,8 @@ impl Terminal<'_> {
                 .trim_end()
                 .to_owned()
         };
-        let head = row("", faults.iter().map(|&(fault, _)| words::way_of_failing(fault).to_owned()).collect());
+        let head =
+            row("If it fails by", faults.iter().map(|&(fault, _)| words::way_of_failing(fault).to_owned()).collect());
         let figures = TABLE.map(|figure| {
             row(
                 headline::title(subject, figure),
@@ -189,7 +190,7 @@ impl Terminal<'_> {
             )
         });
         let budget =
-            subject.boot_guard().map(|guard| row("Boot budget", vec![starting::boot_budget(guard).to_string()]));
+            subject.boot_guard().map(|guard| row("Longest safe boot", vec![starting::boot_budget(guard).to_string()]));
         std::iter::once(self.paint("2", &head)).chain(figures).chain(budget).collect()
     }
 
@@ -214,7 +215,7 @@ impl Terminal<'_> {
         let lines = [
             (folded > 0).then(|| format!("{} not shown; --notes lists them.", words::count(folded as i64, "note"))),
             words::ignored(self.analysis),
-            words::read_as(reading).map(|forms| format!("Read as: {forms}.")),
+            words::read_as(reading),
             words::skipped(reading).map(|skipped| format!("Skipped: {skipped}.")),
             Some(format!("{} {}", words::version_note(version), words::PRECISION)),
         ];

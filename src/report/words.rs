@@ -4,7 +4,7 @@ use crate::advice::compare;
 use crate::analysis::{Analysis, Pick};
 use crate::incident::placement::{Placement, Verdict};
 use crate::input::Reading;
-use crate::model::{Container, Finding, Role, Workload};
+use crate::model::{Container, Finding, Role, Time, Workload};
 use crate::timing::{Fact, Fault, Subject, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub fn count(number: i64, noun: &str) -> String {
 
 pub fn workload_title(workload: &Workload) -> String {
     let parts: Vec<_> = [&workload.kind, &workload.name].into_iter().flatten().map(String::as_str).collect();
-    if parts.is_empty() { "Fragment".to_owned() } else { parts.join(" ") }
+    if parts.is_empty() { "Unnamed workload".to_owned() } else { parts.join(" ") }
 }
 
 pub fn container_name(container: &Container) -> &str {
@@ -105,11 +105,13 @@ pub fn way_of_failing(fault: Fault) -> &'static str {
     ["hanging", "returning errors", "answering slowly"][fault as usize]
 }
 
-/// What the text was taken for, and what was taken off it.
+/// What the text was taken for and what was taken off it, unless it is plain YAML.
 pub fn read_as(reading: &Reading) -> Option<String> {
-    let forms = Some(reading.forms.join(", ")).filter(|forms| !forms.is_empty())?;
-    let seen_past = reading.tidying.0.join(", ");
-    Some(if seen_past.is_empty() { forms } else { format!("{forms}; looking past {seen_past}") })
+    let forms: Vec<_> =
+        reading.forms.iter().copied().filter(|form| !matches!(*form, "manifest" | "fragment")).collect();
+    let said = [("Read as", forms.join(", ")), ("Read in spite of", reading.tidying.0.join(", "))];
+    let said = said.into_iter().filter(|(_, list)| !list.is_empty()).map(|(lead, list)| format!("{lead}: {list}."));
+    Some(said.collect::<Vec<_>>().join(" ")).filter(|said| !said.is_empty())
 }
 
 pub fn skipped(reading: &Reading) -> Option<String> {
@@ -127,14 +129,17 @@ pub fn nothing_found(reading: &Reading) -> String {
             count(reading.nodes.len() as i64, "node")
         ),
         Some(_) => "There are no containers or probes in this text.".to_owned(),
-        None => "Paste a manifest, or switch on a probe in the form.".to_owned(),
+        None => "Paste a manifest, or tick a probe in the form.".to_owned(),
     }
 }
 
 /// How well a version is known, and how it differs from the default one.
 pub fn version_note(version: Version) -> String {
-    let evidence =
-        if version.was_recorded() { "checked against a real kubelet" } else { "read from its source, not recorded" };
+    let evidence = if version.was_recorded() {
+        "checked against a real kubelet"
+    } else {
+        "taken from its source code, not checked against a real kubelet"
+    };
     let list = |has: bool, lead: &str| {
         let each: Vec<_> = version.differences().filter(|&(its, _)| its == has).map(|(_, what)| what).collect();
         if each.is_empty() { String::new() } else { format!(" {lead}: {}.", each.join("; ")) }
@@ -146,13 +151,34 @@ pub fn version_note(version: Version) -> String {
     )
 }
 
-pub const PRECISION: &str = "Clock rounding and status polling can move each step by about 1.5 s either way.";
+pub const PRECISION: &str = "On a real node, each step can come about 1.5 s earlier or later.";
 
-/// What the user said about this container, for a report that will be read without its inputs.
+/// "boots in", as in "assuming it boots in 45 s".
+pub fn fact_phrase(fact: Fact, role: Role) -> &'static str {
+    match fact {
+        Fact::Boot if role == Role::Init => "finishes in",
+        Fact::CrashAfter if role == Role::Init => "fails after",
+        Fact::Boot => "boots in",
+        Fact::Stop => "stops after SIGTERM in",
+        Fact::Pull => "pulls its image in",
+        Fact::PostStart => "runs postStart for",
+        Fact::PreStop => "runs preStop for",
+        Fact::Response => "answers in",
+        Fact::CrashAfter => "crashes after",
+    }
+}
+
+/// What was assumed of this container, for a report that will be read without its inputs.
 pub fn assumed(subject: Subject<'_>) -> Option<String> {
-    let facts = Fact::ALL.into_iter().filter_map(|fact| Some(format!("{} {}", fact.name(), subject.told(fact)?)));
-    let all: Vec<_> = facts.chain(subject.given.lag.map(|lag| format!("lag {lag}"))).collect();
-    (!all.is_empty()).then(|| format!("Assumed: {}.", all.join(", ")))
+    let said = |fact| match subject.told(fact) {
+        Some(Time::FOREVER) => Some("ignores SIGTERM".to_owned()),
+        Some(time) => Some(format!("{} {time}", fact_phrase(fact, subject.role()))),
+        None => (fact == Fact::Boot && subject.role() != Role::Init).then(|| "boots at once".to_owned()),
+    };
+    let lag = subject.given.lag.map(|lag| format!("is behind a load balancer that lags by {lag}"));
+    let all: Vec<_> = Fact::ALL.into_iter().filter_map(said).chain(lag).collect();
+    let (last, others) = all.split_last()?;
+    Some(format!("Assuming it {}{}{last}.", others.join(", "), if others.is_empty() { "" } else { " and " }))
 }
 
 pub fn node_verdict(verdict: &Verdict) -> String {
@@ -165,5 +191,5 @@ pub fn node_verdict(verdict: &Verdict) -> String {
 
 pub fn unchecked(placement: &Placement) -> Option<String> {
     (!placement.unchecked.is_empty())
-        .then(|| format!("Not checked, for want of input: {}.", placement.unchecked.join("; ")))
+        .then(|| format!("Not checked, because the text does not show it: {}.", placement.unchecked.join("; ")))
 }

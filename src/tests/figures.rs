@@ -34,7 +34,8 @@ fn the_worked_example() {
         .flat_map(|figure| derivation(app, Fault::Hang, &figures, figure).textbook)
         .map(|working| working.result)
         .collect();
-    assert_eq!(textbook, ["15 s", "25 s", "65 s", "55 s", "65 s"]);
+    // Only that for the recovery differs from ours.
+    assert_eq!(textbook, ["65 s"]);
     assert_eq!(derivation(app, Fault::Hang, &figures, Figure::Kill).ours[1].numbers, "10 + (3−1) × 10 + 5");
 }
 

@@ -195,11 +195,9 @@ fn assert_only_one_value_changes(text: &str, (container, probe, control, number,
     );
     // What differs spells that value and, if the value comes or goes, its key and punctuation.
     let spelt = |part: &str| part.matches(|c: char| !c.is_whitespace() && !"\"\\,:".contains(c)).count();
+    let key = if gone.len() == come.len() && !text.contains("<<:") { 0 } else { field.key().len() };
     let most = |leaves: &[(String, Value)]| {
-        leaves.first().map_or(0, |(_, value)| {
-            spelt(&serde_json::to_string(value).unwrap())
-                + if gone.len() == come.len() && !text.contains("<<:") { 0 } else { field.key().len() }
-        })
+        key + spelt(&serde_json::to_string(&leaves.first().map(|(_, value)| value)).unwrap())
     };
     // Where an alias shares the value, its old one is written out there too.
     let is_shared = text[range.clone()].contains('*') && text.contains(": &");

@@ -272,14 +272,14 @@ fn a_node_dies() {
         let analysis = analyse(text);
         let mut telling = stories::tell(subject(&analysis), Fault::Hang, &Play::of(Story::NodeDies));
         stories::count_survivors(&analysis.cluster(), subject(&analysis).pod, &mut telling);
-        (telling.sentence, telling.ranges.into_iter().map(|row| row.value).collect::<Vec<_>>())
+        (telling.sentence, telling.cards.into_iter().chain(telling.ranges).map(|row| row.value).collect::<Vec<_>>())
     };
     let (sentence, rows) = told(examples::all().find(|example| example.name == "four-nodes").unwrap().text);
     assert_eq!(
         sentence,
         "If its node dies, it leaves the endpoints after **40–60 s**, and a replacement is Ready after **340–370 s**."
     );
-    assert_eq!(rows, ["340–360 s", "300 s", "2 of 4", "2 of 4"]);
+    assert_eq!(rows, ["40–60 s", "340–360 s", "340–370 s", "2 of 4", "2 of 4"]);
     let of_kind = |kind: &str, spec: &str| {
         told(&format!("kind: {kind}\nspec: {{template: {{spec: {{containers: [{{name: a}}], {spec}}}}}}}"))
     };

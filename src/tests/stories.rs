@@ -81,11 +81,11 @@ fn no_example_has_an_error() {
 fn starts() {
     assert_eq!(
         example("slow-starter", |_| {}, None).sentence,
-        "A boot of 45 s **never** survives: it is killed at **20–30 s**, again and again."
+        "A boot of 45 s **never** survives: a probe kills it after **20–30 s**, again and again."
     );
     let cured = example("slow-starter-cured", |_| {}, None);
     assert_eq!(cured.sentence, "A boot of 45 s **always** survives. The pod is Ready **45–50 s** after its creation.");
-    assert!(cured.notes[0].contains("`initialDelaySeconds: 70` for the same 90 s boot budget"));
+    assert!(cured.notes[0].contains("`initialDelaySeconds: 70` to allow the same 90 s boot"));
     let chain = example("init-chain", |given| given.set("app", Fact::Pull, Some(Time::secs(3))), None);
     assert_eq!(chain.sentence, "The pod is Ready **31–36 s** after its creation.");
     assert_eq!(labels(&chain, "Pod")[..5], ["Init:0/2", "Init:1/2", "PodInitializing", "not Ready", "Ready"]);
@@ -111,7 +111,7 @@ fn stalls_crash_loops_shutdowns_and_rollouts() {
     let worked = |change: fn(&mut Assumptions), play| example("worked-example", change, Some(play));
     assert_eq!(
         worked(|_| {}, Play::of(Story::Stalls)).sentence,
-        "A stall of up to **10 s** always goes unnoticed. One of **25 s** always removes the pod, and one of **35 s** always restarts it."
+        "A stall longer than **10 s** can mark it NotReady; **25 s** always does. One longer than **20 s** can restart it; **35 s** always does."
     );
     assert_eq!(
         worked(|_| {}, Play::of(Story::CrashLoop)).ranges[0].value,
@@ -129,10 +129,13 @@ fn stalls_crash_loops_shutdowns_and_rollouts() {
             .starts_with("0, 0, 0, 0, 0, 80–96 s")
     );
     let shutdown = example("rollout", |given| given.lag = Some(Time::secs(9)), Some(Play::of(Story::Shutdown)));
-    assert_eq!(shutdown.sentence, "With a lag of 9 s, requests hit a closed process for **4 s**.");
+    assert_eq!(
+        shutdown.sentence,
+        "If the pod is deleted and the load balancer lags by 9 s, connections are refused for **4 s**."
+    );
     assert_eq!(
         example("rollout", |_| {}, None).sentence,
-        "A rollout takes **30–44 s**, and at its lowest **5 of 6** replicas are Ready."
+        "A rollout takes **30–44 s**. At its lowest point, **5 of 6** replicas are Ready."
     );
 }
 
@@ -142,9 +145,9 @@ fn a_slow_start_runs_into_the_progress_deadline() {
         let analysis = analyse(&format!(
             "kind: Deployment\nspec: {{template: {{spec: {{containers: [{{readinessProbe: {{initialDelaySeconds: {delay}}}}}]}}}}}}"
         ));
-        tell(subject(&analysis), Fault::Error, &Play::of(Story::Rollout)).ranges.pop().unwrap().value
+        tell(subject(&analysis), Fault::Error, &Play::of(Story::Rollout)).cards.pop().unwrap().value
     };
-    assert_eq!([589, 595, 601].map(verdict), ["holds", "may run out first", "runs out first"]);
+    assert_eq!([589, 595, 601].map(verdict), ["met", "may be missed", "missed"]);
 }
 
 fn assert_every_chart_is_small(analysis: &Analysis, fault: Fault) {
@@ -156,7 +159,7 @@ fn assert_every_chart_is_small(analysis: &Analysis, fault: Fault) {
             let Some(scene) = telling.scene else { continue };
             let whole = View::fitting(&scene);
             for view in [whole, whole.zoomed(0.01, scene.origin, Time::ZERO, whole)] {
-                let chart = draw(&scene, view, 900, Theme::Light);
+                let chart = draw(&scene, view, 900, Theme::Light, &[]);
                 assert!(
                     chart.marks.len() < 1500 && chart.svg.len() < 400_000,
                     "{story:?}: {} marks",
@@ -206,7 +209,7 @@ fn the_largest_numbers_cost_no_more_than_the_picture() {
 fn names_stay_text_in_the_picture() {
     let analysis = analyse(r#"containers: [{name: "<a>&\x01", livenessProbe: {}}, {name: b}]"#);
     let scene = tell(subject(&analysis), Fault::Hang, &Play::of(Story::Starts)).scene.unwrap();
-    assert!(draw(&scene, View::fitting(&scene), 900, Theme::Dark).svg.contains("&lt;a&gt;&amp;\u{fffd}"));
+    assert!(draw(&scene, View::fitting(&scene), 900, Theme::Dark, &[]).svg.contains("&lt;a&gt;&amp;\u{fffd}"));
 }
 
 proptest! {

@@ -45,11 +45,11 @@ impl Figure {
             Self::Stop => "Old process stops in",
             Self::Restart => "Running again",
             Self::Removal => "Removed from endpoints",
-            Self::Recovery => "Back in endpoints",
+            Self::Recovery => "Ready again, if it heals",
             Self::KillFromStart => "Restart if it never boots",
             Self::FirstReady => "Ready after a start",
-            Self::Outage => "Whole outage",
-            Self::BrokenTraffic => "Broken pod gets traffic",
+            Self::Outage => "Serving again",
+            Self::BrokenTraffic => "Gets traffic while broken",
         }
     }
 

@@ -36,7 +36,7 @@ impl Painter<'_> {
         }
         let outcome = if burst.passes { "pass" } else { "fail" };
         let note = format!(
-            "{} {} attempts {outcome}, {} apart, from {}.",
+            "{} {} checks {outcome}, {} apart, from {}.",
             burst.count,
             attempts.probe.name(),
             burst.spacing,
@@ -45,7 +45,7 @@ impl Painter<'_> {
         self.mark(area, burst.start, note, Some(attempts.probe));
     }
 
-    fn failure_box(&mut self, area: Area, label: &str) {
+    pub(super) fn failure_box(&mut self, area: Area, label: &str) {
         let palette = self.canvas.palette;
         self.canvas.fill(area, palette.fail_fill);
         self.canvas.outline(area, palette.fail);
@@ -91,14 +91,14 @@ impl Painter<'_> {
             }
         };
         let extra = if burst.extra {
-            " It is an extra attempt, which the kubelet makes when it syncs an unready pod."
+            " It is an extra check, which the kubelet makes now and then while a pod is NotReady."
         } else {
             ""
         };
         self.mark(
             area,
             at,
-            format!("{} attempt at {} {outcome}.{extra}", attempts.probe.title(), at - self.origin),
+            format!("{} check at {} {outcome}.{extra}", attempts.probe.title(), at - self.origin),
             Some(attempts.probe),
         );
     }

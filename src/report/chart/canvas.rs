@@ -26,7 +26,7 @@ pub struct Palette {
     pub fail: RGBColor,
     pub fail_fill: RGBColor,
     /// Fill and text, by tone.
-    tones: [(RGBColor, RGBColor); 4],
+    tones: [(RGBColor, RGBColor); 5],
 }
 
 const fn rgb(hex: u32) -> RGBColor {
@@ -51,6 +51,7 @@ impl Palette {
                 (pick(0xc2352b, 0xb5382f), rgb(0xffffff)),
                 (pick(0xf6d58c, 0x7a5410), pick(0x573800, 0xfff0cf)),
                 (pick(0xe5e8ed, 0x2f3642), pick(0x394252, 0xcdd3dd)),
+                (pick(0xf1f3f6, 0x232933), pick(0x5b6575, 0xa0a9b8)),
             ],
         }
     }
@@ -106,6 +107,18 @@ pub fn shortened(text: &str, room: i32) -> String {
     kept + "…"
 }
 
+/// `text` in lines that fit.
+pub fn wrapped(text: &str, room: i32) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| text_width(&format!("{line} {word}")) <= room) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(shortened(word, room)),
+        }
+    }
+    lines
+}
+
 /// Drawing into a string cannot fail, so the backend's results are dropped.
 pub struct Canvas<'a> {
     backend: SVGBackend<'a>,
@@ -137,8 +150,16 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn text(&mut self, text: &str, at: (i32, i32), anchor: HPos, colour: RGBColor) {
+        self.styled_text(text, at, anchor, colour, FontStyle::Normal);
+    }
+
+    pub fn title(&mut self, text: &str, at: (i32, i32)) {
+        self.styled_text(text, at, HPos::Left, self.palette.ink, FontStyle::Bold);
+    }
+
+    fn styled_text(&mut self, text: &str, at: (i32, i32), anchor: HPos, colour: RGBColor, style: FontStyle) {
         // plotters divides the size that it is given by 1.24.
-        let font = FontDesc::new(FontFamily::SansSerif, TEXT_SIZE * 1.24, FontStyle::Normal);
+        let font = FontDesc::new(FontFamily::SansSerif, TEXT_SIZE * 1.24, style);
         _ = self.backend.draw_text(&printable(text), &font.color(&colour).pos(Pos::new(anchor, VPos::Center)), at);
     }
 

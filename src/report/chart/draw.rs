@@ -3,14 +3,18 @@
 use plotters::style::text_anchor::HPos;
 
 use super::axis::{Axis, View};
-use super::canvas::{Area, Canvas, Theme, shortened, text_width};
-use super::{Bar, Handle, Lane, Scene, Window};
+use super::canvas::{Area, Canvas, Theme, shortened, text_width, wrapped};
+use super::{Bar, Handle, Lane, Scene, Window, legend};
 use crate::model::{ProbeKind, Time};
 
-const HANDLE_ROW: i32 = 28;
+/// Of a picture that is saved.
+pub const PICTURE_WIDTH: i32 = 960;
+const PICTURE_MARGIN: i32 = 16;
+const CAPTION_ROW: i32 = 19;
+const HANDLE_ROW: i32 = 24;
 const MILESTONE_ROW: i32 = 16;
-const LANE: i32 = 32;
-const WINDOW_ROW: i32 = 16;
+const LANE: i32 = 26;
+const WINDOW_ROW: i32 = 15;
 const LABEL_ROW: i32 = 14;
 const HEADING_ROW: i32 = 26;
 const AXIS_ROW: i32 = 24;
@@ -31,6 +35,7 @@ pub struct Mark {
 pub struct Chart {
     pub svg: String,
     pub height: i32,
+    pub lanes_bottom: i32,
     pub axis: Axis,
     /// Later ones lie on top.
     pub marks: Vec<Mark>,
@@ -52,17 +57,25 @@ pub(super) struct Painter<'a> {
     pub canvas: Canvas<'a>,
     pub axis: Axis,
     pub origin: Time,
+    margin: i32,
+    /// No figures stand beside the picture, so it gives its own.
+    stands_alone: bool,
     lane: usize,
     marks: Vec<Mark>,
 }
 
-pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme) -> Chart {
-    let width = width.clamp(240, 4000);
+/// With a `caption`, whose first line is its title, the picture is one to save.
+pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme, caption: &[String]) -> Chart {
+    let (width, stands_alone) = (width.clamp(240, 4000), !caption.is_empty());
+    let margin = if stands_alone { PICTURE_MARGIN } else { 0 };
     let label_row = if width < NARROW { LABEL_ROW } else { 0 };
     let widest_label =
         scene.lanes.iter().chain(&scene.earlier).map(|lane| text_width(&lane.label)).max().unwrap_or(0).min(150);
-    let axis = Axis { view, left: if width < NARROW { 2 } else { widest_label + 14 }, right: width - 2 };
-    let labels_top = if scene.handles.is_empty() { 0 } else { HANDLE_ROW };
+    let axis =
+        Axis { view, left: margin + if width < NARROW { 2 } else { widest_label + 14 }, right: width - margin - 2 };
+    let caption: Vec<_> = caption.iter().flat_map(|text| wrapped(text, axis.right - margin)).collect();
+    let handles_top = 2 * margin + CAPTION_ROW * caption.len() as i32;
+    let labels_top = handles_top + if scene.handles.is_empty() { 0 } else { HANDLE_ROW };
     let top = labels_top + MILESTONE_ROW * if width < NARROW { 2 } else { 1 } + 4;
     let lane_height = |lane: &Lane| label_row + LANE + WINDOW_ROW * lane.windows.len() as i32;
     let heading = if scene.earlier.is_empty() { 0 } else { HEADING_ROW };
@@ -70,10 +83,14 @@ pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme) -> Chart {
     let bottom = own_bottom + heading + scene.earlier.iter().map(lane_height).sum::<i32>();
 
     let mut svg = String::new();
-    let canvas = Canvas::new(&mut svg, width, bottom + AXIS_ROW, theme);
-    let mut painter = Painter { canvas, axis, origin: scene.origin, lane: 0, marks: Vec::new() };
+    let keys = legend::lay_out(scene, axis.left, axis.right);
+    let height = bottom + AXIS_ROW + keys.last().map_or(0, |last| legend::ROW * (last.row + 1) + 2) + margin;
+    let canvas = Canvas::new(&mut svg, width, height, theme);
+    let mut painter = Painter { canvas, axis, origin: scene.origin, margin, stands_alone, lane: 0, marks: Vec::new() };
+    painter.caption(&caption);
     painter.grid(top, bottom);
-    let handles = painter.handles(scene, bottom);
+    painter.legend(&keys, bottom + AXIS_ROW + 2);
+    let handles = painter.handles(scene, handles_top, bottom);
     painter.milestones(scene, labels_top, top, own_bottom);
     let (mut y, mut probe_lanes) = (top, Vec::new());
     for (index, lane) in scene.lanes.iter().chain(&scene.earlier).enumerate() {
@@ -88,7 +105,7 @@ pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme) -> Chart {
         y = area.bottom;
     }
     let marks = painter.finish();
-    Chart { svg, height: bottom + AXIS_ROW, axis, marks, handles, probe_lanes }
+    Chart { svg, height, lanes_bottom: bottom, axis, marks, handles, probe_lanes }
 }
 
 impl Painter<'_> {
@@ -106,10 +123,20 @@ impl Painter<'_> {
         (x - width / 2).min(self.axis.right - width).max(0)
     }
 
+    fn caption(&mut self, lines: &[String]) {
+        for (row, line) in (0..).zip(lines) {
+            let at = (self.margin, self.margin + CAPTION_ROW * row + CAPTION_ROW / 2);
+            match row {
+                0 => self.canvas.title(line, at),
+                _ => self.canvas.text(line, at, HPos::Left, self.canvas.palette.ink),
+            }
+        }
+    }
+
     fn heading(&mut self, title: &str, y: i32) {
         let palette = self.canvas.palette;
-        self.canvas.text(title, (0, y), HPos::Left, palette.window);
-        self.canvas.line((text_width(title) + 6, y), (self.axis.right, y), palette.faint, 1);
+        self.canvas.text(title, (self.margin, y), HPos::Left, palette.window);
+        self.canvas.line((self.margin + text_width(title) + 6, y), (self.axis.right, y), palette.faint, 1);
     }
 
     fn grid(&mut self, top: i32, bottom: i32) {
@@ -159,14 +186,18 @@ impl Painter<'_> {
         }
     }
 
-    fn handles(&mut self, scene: &Scene, bottom: i32) -> Vec<(Handle, Area)> {
+    fn handles(&mut self, scene: &Scene, top: i32, bottom: i32) -> Vec<(Handle, Area)> {
         let (palette, mut placed) = (self.canvas.palette, Vec::<(Handle, Area)>::new());
         let axis = self.axis;
         for &handle in scene.handles.iter().filter(|handle| axis.shows(handle.at)) {
-            let label = format!("‹ {} ›", handle.grip.label());
+            let label = if self.stands_alone {
+                handle.grip.label().to_owned()
+            } else {
+                format!("‹ {} ›", handle.grip.label())
+            };
             let (x, width) = (axis.x(handle.at), text_width(&label) + 14);
             let left = self.centred(x, width).max(placed.last().map_or(0, |(_, area)| area.right + 2));
-            let area = Area { left, top: 2, right: left + width, bottom: HANDLE_ROW - 4 };
+            let area = Area { left, top, right: left + width, bottom: top + HANDLE_ROW - 3 };
             self.canvas.line((x, area.bottom), (x, bottom), palette.ink, 2);
             self.canvas.fill(area, palette.ink);
             self.canvas.text(&label, area.centre(), HPos::Center, palette.paper);
@@ -185,10 +216,15 @@ impl Painter<'_> {
             );
             self.canvas.text(&label, (2, top + 10), HPos::Left, palette.faint);
         } else {
-            self.canvas.text(&shortened(&lane.label, self.axis.left - 12), (0, y), HPos::Left, palette.ink);
+            self.canvas.text(
+                &shortened(&lane.label, self.axis.left - self.margin - 12),
+                (self.margin, y),
+                HPos::Left,
+                palette.ink,
+            );
         }
         for (row, window) in (0..).zip(&lane.windows) {
-            self.window(window, y + LANE / 2 + WINDOW_ROW * row + 5);
+            self.window(window, y + LANE / 2 + WINDOW_ROW * row + 6);
         }
         for bar in &lane.bars {
             self.bar(&lane.label, bar, y);
@@ -204,7 +240,7 @@ impl Painter<'_> {
             return;
         }
         let ((fill, ink), left) = (self.canvas.palette.tone(bar.tone), self.axis.x(bar.from));
-        let area = Area { left, top: y - 11, right: (self.axis.x(bar.to) - 1).max(left + 2), bottom: y + 11 };
+        let area = Area { left, top: y - 10, right: (self.axis.x(bar.to) - 1).max(left + 2), bottom: y + 10 };
         self.canvas.fill(area, fill);
         // The words before a comma are enough where the whole label does not fit.
         let labels = [bar.label.as_str(), bar.label.split(',').next().unwrap_or_default()];
@@ -221,6 +257,15 @@ impl Painter<'_> {
         self.mark(area, bar.from, format!("{lane}: {}{when}. {}", labels[1], bar.note).trim_end().to_owned(), None);
     }
 
+    pub fn bracket(&mut self, area: Area, has_ends: [bool; 2]) {
+        let (palette, (_, y)) = (self.canvas.palette, area.centre());
+        self.canvas.fill(area, palette.window_fill);
+        self.canvas.line((area.left, y), (area.right, y), palette.window, 1);
+        for (x, _) in [area.left, area.right].into_iter().zip(has_ends).filter(|&(_, is_shown)| is_shown) {
+            self.canvas.line((x, area.top), (x, area.bottom), palette.window, 2);
+        }
+    }
+
     fn window(&mut self, window: &Window, y: i32) {
         let (palette, range) = (self.canvas.palette, window.range + window.counted_from);
         if range.max < self.axis.view.from || range.min > self.axis.view.to {
@@ -228,13 +273,7 @@ impl Painter<'_> {
         }
         let (left, right) = (self.axis.x(range.min), self.axis.x(range.max));
         let area = Area { left, top: y - 5, right: right.max(left + 1), bottom: y + 5 };
-        self.canvas.fill(area, palette.window_fill);
-        self.canvas.line((left, y), (right, y), palette.window, 1);
-        for (end, x) in [(range.min, left), (range.max, right)] {
-            if self.axis.shows(end) {
-                self.canvas.line((x, y - 5), (x, y + 5), palette.window, 2);
-            }
-        }
+        self.bracket(area, [range.min, range.max].map(|end| self.axis.shows(end)));
         let label = format!("{} {}", window.label, window.range);
         // It must not hide the range's ends: where the figures do not fit, the name alone may.
         let place = |text: &str| {
@@ -245,7 +284,7 @@ impl Painter<'_> {
                 .find(|&x| x >= self.axis.left && x + width <= self.axis.right);
             beside.or(inside)
         };
-        let (text, x) = match place(&label) {
+        let (text, x) = match place(&label).filter(|_| self.stands_alone) {
             Some(x) => (label.as_str(), x),
             None => (
                 &*window.label,

@@ -4,9 +4,10 @@ mod attempts;
 mod axis;
 mod canvas;
 mod draw;
+mod legend;
 mod scene;
 
 pub use axis::View;
 pub use canvas::{Area, Theme};
-pub use draw::{Chart, Mark, draw};
+pub use draw::{Chart, Mark, PICTURE_WIDTH, draw};
 pub use scene::{Attempts, Bar, Grip, Handle, Lane, Scene, Tone, Window};

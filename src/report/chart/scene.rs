@@ -8,6 +8,8 @@ pub enum Tone {
     /// Something is being stopped or waited for.
     Busy,
     Quiet,
+    /// Nothing happens yet.
+    Faint,
 }
 
 #[derive(Clone, Debug, PartialEq)]

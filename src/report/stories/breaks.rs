@@ -7,30 +7,21 @@ use crate::report::headline;
 use crate::timing::sim::{self, Lean, Script, witness};
 use crate::timing::{Fact, Fault, Figure, Figures, Subject};
 
-pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
+/// The sentence and the figures, which need no run.
+pub fn answer(subject: Subject<'_>, fault: Fault, telling: &mut Telling) -> Figures {
     let figures = Figures::of(subject, fault);
+    telling.sentence = headline::sentence(subject, fault, &figures);
+    headline::HEADLINE.into_iter().for_each(|figure| telling.figure(subject, fault, &figures, figure));
+    telling.row(Figure::Restart.name(), Figure::Restart.title(), figures[Figure::Restart]);
+    figures
+}
+
+pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
+    let figures = answer(subject, fault, telling);
     let outage = figures[Figure::Outage];
-    telling.sentence = match outage {
-        _ if figures[Figure::Restart].is_never()
-            && figures[Figure::BrokenTraffic].is_never()
-            && fault == Fault::Slow =>
-        {
-            "Slow answers pass, so nothing happens.".to_owned()
-        }
-        _ if figures[Figure::Restart].is_never() => {
-            "Nothing restarts it, so the outage lasts **until someone acts**.".to_owned()
-        }
-        _ if outage.is_never() => "It is restarted, but the new process is **never Ready**.".to_owned(),
-        _ => format!("From the fault until it serves again, the whole outage lasts **{outage}**."),
-    };
-    for figure in [Figure::BrokenTraffic, Figure::Stop, Figure::FirstReady] {
-        let value = if figure == Figure::BrokenTraffic && figures[figure].is_never() {
-            "for ever".to_owned()
-        } else {
-            figures[figure].to_string()
-        };
-        if figure == Figure::BrokenTraffic || !figures[Figure::Restart].is_never() {
-            telling.row(figure.name(), headline::title(subject, figure), value);
+    if !figures[Figure::Restart].is_never() {
+        for figure in [Figure::Stop, Figure::FirstReady] {
+            telling.row(figure.name(), figure.title(), figures[figure]);
         }
     }
     if fault == Fault::Slow {
@@ -79,12 +70,12 @@ fn headroom(subject: Subject<'_>, telling: &mut Telling) {
     for kind in [ProbeKind::Readiness, ProbeKind::Liveness] {
         if let Some(probe) = subject.working(kind).filter(|probe| !probe.uses(HandlerKind::Tcp)) {
             let left = match probe.timeout().beyond(response) {
-                Time::ZERO => format!("none: {} over", response - probe.timeout()),
+                Time::ZERO => format!("none, it is {} too slow", response - probe.timeout()),
                 left => left.to_string(),
             };
             telling.row(
                 if kind == ProbeKind::Liveness { "livenessHeadroom" } else { "readinessHeadroom" },
-                format!("{} headroom", kind.title()),
+                format!("Time to spare in a {} check", kind.name()),
                 left,
             );
         }

@@ -18,7 +18,8 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     let ending = if subject.boot_guard().is_some() { asked } else { Ending::Exit };
     telling.play.ending = Some(ending);
     let Some(crash) = CrashLoop::of(subject, ending, fault) else {
-        telling.sentence = "With `restartPolicy: Never` there is no loop: the first end is the last.".to_owned();
+        telling.sentence =
+            "With `restartPolicy: Never` there is no crash loop: the container is not restarted.".to_owned();
         return;
     };
     if !crash.life.is_bounded() {
@@ -41,14 +42,20 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
         format!("{}–{}", fewest.floor(), most.ceil())
     };
     let cause = if ending == Ending::Exit {
-        format!("exits after {}", crash.life)
+        format!("exits {} after each start", crash.life)
     } else {
-        format!("never boots, so that each run lasts {}", crash.life)
+        "never boots".to_owned()
     };
     let outcome = if subject.role() == Role::Init { "finished" } else { "Ready" };
     telling.sentence = format!(
-        "If it {cause}, it settles at **{rate}** restarts an hour. Fix the cause then, and it is {outcome} **{back}** later."
+        "If it {cause}, it settles at **{rate}** restarts an hour. Once you fix the cause, it is {outcome} **{back}** later."
     );
+    let ends = if ending == Ending::Exit { "until it exits" } else { "until a probe's kill ends it" };
+    telling.card("life", "Each run lasts", crash.life, ends);
+    telling.card("longestWait", "Longest wait for a restart", crash.longest_wait(), "in CrashLoopBackOff");
+    telling.card("restartsPerHour", "Restarts an hour", rate, "once the waits stop growing");
+    let label = if subject.role() == Role::Init { "Finished after a fix" } else { "Ready after a fix" };
+    telling.card("backAfterFix", label, back, "the fix takes hold at the next restart");
     let waits: Vec<Wait> = crash.waits().take(SHOWN).collect();
     telling.row(
         "restartWaits",
@@ -60,7 +67,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
         crash.policy.lateness(crash.policy.cap)
     ));
     if ending == Ending::ProbeKill {
-        telling.notes.push("After a probe's kill the run itself counts as waiting, so early restarts come at once, and later ones in pairs.".to_owned());
+        telling.notes.push("After a probe's kill, the time that it ran counts towards the back-off. So the first restarts come at once, and later ones in pairs.".to_owned());
     }
     if subject.given.back_off_cap.is_some() && !subject.has(Behaviour::BackOffCap) {
         telling.notes.push(format!(
@@ -89,10 +96,10 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
         scene.lanes.push(lanes::traffic(subject, &run, &run.ready, Time::ZERO));
     }
     if let Some(last) = scene.lanes.last_mut() {
-        last.window("back in", fixed, back);
+        last.window("back after the fix", fixed, back);
     }
     let cured_run = run.instances.iter().find(|instance| instance.start >= fixed);
-    scene.milestone("next start", cured_run.map(|instance| instance.start));
+    scene.milestone("next restart", cured_run.map(|instance| instance.start));
     scene.milestone("Ready", cured_run.and_then(|instance| run.ready_from(instance.start)));
     scene.handles.push(Handle { grip: Grip::Fix, at: fixed, reach: Range::new(Time::secs(1), looping) });
     telling.scene = Some(scene);

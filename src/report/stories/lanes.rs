@@ -25,7 +25,7 @@ pub fn app(label: &str, subject: Subject<'_>, fault: Fault, run: &Run) -> Lane {
             continue;
         }
         let (tone, label) = if instance.booted > exit { (Tone::Bad, "not booted") } else { (Tone::Quiet, "boots") };
-        lane.bar(instance.start, until(instance.booted), tone, label, "Probes fail until it is up.");
+        lane.bar(instance.start, until(instance.booted), tone, label, "Its checks fail until it is up.");
         let (from, to) = instance.episode.map_or((exit, exit), |episode| (episode.from, episode.until));
         let crashes = instance.end.is_some_and(|end| end.killer.is_none());
         let (tone, label) = if crashes { (Tone::Bad, "runs, then exits") } else { (Tone::Good, "healthy") };
@@ -51,6 +51,12 @@ pub fn probes(prefix: &str, subject: Subject<'_>, run: &Run) -> Vec<Lane> {
                 "never gives a result",
                 "A probe names a port that the container does not declare.",
             );
+        } else {
+            let note = "`initialDelaySeconds`: no check runs yet.";
+            for instance in &run.instances {
+                let end = (instance.start + probe.delay()).min(instance.exit());
+                lane.bar(instance.start, end, Tone::Faint, "initial delay", note);
+            }
         }
         lane.attempts =
             Some(Attempts { probe: kind, failures: probe.failures(), successes: probe.successes(), bursts });
@@ -86,7 +92,7 @@ pub fn back_offs(lane: &mut Lane, run: &Run, restarts: bool) {
                 instance.exit(),
                 next,
                 Tone::Busy,
-                format!("{wait}, back-off"),
+                format!("back-off, {wait}"),
                 "The kubelet waits in CrashLoopBackOff.",
             ),
         }

@@ -7,16 +7,22 @@ use crate::model::{Range, Time};
 use crate::report::chart::{Lane, Scene, Tone};
 use crate::timing::Subject;
 
-pub fn length(subject: Subject<'_>) -> Option<Time> {
+fn length(subject: Subject<'_>) -> Option<Time> {
     subject.container().observed.as_ref()?.last_run()?.length()
 }
 
 pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
-    let Some(length) = length(subject) else { return };
+    let Some(length) = length(subject) else {
+        telling.sentence = "The text does not show a finished run of this container.".to_owned();
+        return;
+    };
     let windows = incident::kill_windows(subject);
     telling.sentence = match subject.boot_guard().zip(windows) {
         Some((guard, (prompt, _))) => {
-            format!("The last run lasted **{length}**; a {} kill from start comes at **{prompt}**.", guard.kind.name())
+            format!(
+                "The last run lasted **{length}**. Had it never booted, the {} probe would have killed it after **{prompt}**.",
+                guard.kind.name()
+            )
         }
         None => format!("The last run lasted **{length}**, and no probe could have ended it."),
     };
@@ -28,7 +34,7 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
     observed.bar(Time::ZERO, length.max(Time::INSTANT), Tone::Bad, "last run", "From the timestamps in the paste.");
     if let Some(next) = next {
         observed.bar(length, next.min, Tone::Busy, "back-off", "CrashLoopBackOff.");
-        observed.window("next attempt", Time::ZERO, next);
+        observed.window("next restart", Time::ZERO, next);
     }
     if let Some((prompt, forced)) = windows {
         probes.bar(
@@ -45,8 +51,8 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
             "a probe can kill",
             "Later than the windows below, only if the app first passed and then failed.",
         );
-        probes.window("never boots", Time::ZERO, prompt);
-        probes.window("by SIGKILL", Time::ZERO, forced);
+        probes.window("killed, if it never boots", Time::ZERO, prompt);
+        probes.window("gone, if it ignores SIGTERM", Time::ZERO, forced);
     }
     let mut scene =
         Scene { to, lanes: std::iter::once(observed).chain(windows.map(|_| probes)).collect(), ..Scene::default() };

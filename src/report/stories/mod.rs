@@ -12,11 +12,12 @@ mod starts;
 
 pub use node_dies::count_survivors;
 
-use super::chart::Scene;
+use super::chart::{self, Chart, Scene, Theme, View};
+use super::{headline, words};
 use crate::model::{Origin, Range, Role, Time};
 use crate::timing::back_off::Ending;
 use crate::timing::sim::Lean;
-use crate::timing::{Fault, Subject};
+use crate::timing::{Fault, Figure, Figures, Subject};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Story {
@@ -48,14 +49,22 @@ impl Story {
     }
 
     pub fn title(self) -> &'static str {
-        ["Breaks", "Stalls, then heals", "Starts", "Crash loop", "Shuts down", "Rollout", "Node dies", "Last run"]
-            [self as usize]
+        match self {
+            Self::Breaks => "Fails",
+            Self::Stalls => "Stalls",
+            Self::Starts => "Starts",
+            Self::CrashLoop => "Crash loop",
+            Self::Shutdown => "Stops",
+            Self::Rollout => "Rollout",
+            Self::NodeDies => "Node dies",
+            Self::LastRun => "What happened",
+        }
     }
 
     pub fn applies_to(self, subject: Subject<'_>) -> bool {
         match self {
+            Self::LastRun => subject.pod.status.is_some(),
             _ if subject.pod.origin == Origin::Listing => false,
-            Self::LastRun => last_run::length(subject).is_some(),
             Self::Breaks | Self::Stalls | Self::Shutdown => subject.role() != Role::Init,
             Self::Starts | Self::CrashLoop | Self::NodeDies => true,
             Self::Rollout => subject.pod.controller.is_some(),
@@ -81,6 +90,15 @@ impl Play {
     pub fn of(story: Story) -> Self {
         Self { story, ..Self::default() }
     }
+
+    /// A handle was moved, so the run is neither extreme nor the typical one.
+    pub fn is_dragged(&self) -> bool {
+        self.at.is_some() && self.story != Story::CrashLoop
+    }
+
+    pub fn run_name(&self) -> &'static str {
+        if self.is_dragged() { "your own" } else { self.lean.name() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -88,11 +106,16 @@ pub struct Row {
     pub name: &'static str,
     pub label: String,
     pub value: String,
+    /// What decides it, in a few words.
+    pub detail: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Telling {
     pub sentence: String,
+    /// The few figures that the story is about.
+    pub cards: Vec<Row>,
+    /// Lesser ones.
     pub ranges: Vec<Row>,
     pub notes: Vec<String>,
     /// None where there is no run to draw.
@@ -102,18 +125,35 @@ pub struct Telling {
 }
 
 impl Telling {
+    fn card(&mut self, name: &'static str, label: impl Into<String>, value: impl ToString, detail: impl Into<String>) {
+        self.cards.push(Row { name, label: label.into(), value: value.to_string(), detail: detail.into() });
+    }
+
+    fn figure(&mut self, subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Figure) {
+        let detail = headline::detail(subject, fault, figures, figure);
+        self.card(figure.name(), headline::title(subject, figure), figures[figure], detail);
+    }
+
     fn row(&mut self, name: &'static str, label: impl Into<String>, value: impl ToString) {
-        self.ranges.push(Row { name, label: label.into(), value: value.to_string() });
+        self.ranges.push(Row { name, label: label.into(), value: value.to_string(), detail: String::new() });
+    }
+
+    /// The run to draw, with what a reader of the picture alone needs to know.
+    pub fn picture(&self, subject: Subject<'_>) -> Option<Chart> {
+        let (scene, play) = (self.scene.as_ref()?, self.play);
+        let run = if play.story == Story::LastRun { String::new() } else { format!(", {} run", play.run_name()) };
+        let title = format!("{}: {}{run}", words::full_title(subject), play.story.title());
+        let version = format!("Kubernetes {}.", subject.given.version);
+        let assumed = words::assumed(subject).map_or(version.clone(), |assumed| format!("{assumed} {version}"));
+        let caption = [title, words::plain(&self.sentence), assumed];
+        Some(chart::draw(scene, View::fitting(scene), chart::PICTURE_WIDTH, Theme::Light, &caption))
     }
 }
 
 pub fn tell(subject: Subject<'_>, fault: Fault, play: &Play) -> Telling {
-    let Some(story) = [play.story, Story::Breaks, Story::Starts].into_iter().find(|story| story.applies_to(subject))
-    else {
-        return Telling {
-            sentence: "There is no run to draw without the pod's probes.".to_owned(),
-            ..Telling::default()
-        };
+    let choices = [play.story, Story::Breaks, Story::Starts, Story::LastRun];
+    let Some(story) = choices.into_iter().find(|story| story.applies_to(subject)) else {
+        return Telling { sentence: headline::WITHOUT_SPEC.to_owned(), ..Telling::default() };
     };
     let mut telling = Telling { play: Play { story, ..*play }, ..Telling::default() };
     let involved = subject.pod_mates().filter(|mate| {
@@ -124,7 +164,11 @@ pub fn tell(subject: Subject<'_>, fault: Fault, play: &Play) -> Telling {
             && mate.pod.grace.known().is_some()
     };
     if story != Story::NodeDies && !involved.clone().all(is_known) {
-        telling.sentence = "There is no run to draw until the **unknown** values are typed in.".to_owned();
+        if story == Story::Breaks {
+            breaks::answer(subject, fault, &mut telling);
+        } else {
+            telling.sentence = "The answer is **unknown** until the missing values are typed into the form.".to_owned();
+        }
         return telling;
     }
     match story {

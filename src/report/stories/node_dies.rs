@@ -22,12 +22,11 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
         (_, ready) => format!("a replacement is Ready after **{ready}**"),
     };
     telling.sentence = format!("If its node dies, it leaves the endpoints after **{}**, and {fate}.", loss.removal);
-    telling.row("eviction", "Evicted", loss.eviction);
-    telling.row(
-        "toleration",
-        "Tolerates an unreachable node for",
-        if loss.toleration.is_forever() { "ever".to_owned() } else { loss.toleration.to_string() },
-    );
+    telling.card("nodeRemoval", "Removed from endpoints", loss.removal, "once the node is marked NotReady");
+    let tolerated = if loss.toleration.is_forever() { "ever".to_owned() } else { loss.toleration.to_string() };
+    telling.card("eviction", "Evicted", loss.eviction, format!("it tolerates a lost node for {tolerated}"));
+    let room = if loss.replacement.is_never() { "" } else { "if another node has room" };
+    telling.card("replacement", "A replacement is Ready", loss.replacement, room);
     telling.notes.push(
         "Probes play no part. When many nodes fail together, Kubernetes evicts more slowly, or not at all.".to_owned(),
     );
@@ -37,8 +36,8 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
 /// Adds how many replicas are left, where the text holds nodes.
 pub fn count_survivors<'a>(cluster: &Cluster<'a>, pod: &'a Workload, telling: &mut Telling) {
     for (domain, name, label) in [
-        (Domain::Node, "nodeSurvivors", "Losing a node leaves"),
-        (Domain::Zone, "zoneSurvivors", "Losing a zone leaves"),
+        (Domain::Node, "nodeSurvivors", "Replicas left if a node dies"),
+        (Domain::Zone, "zoneSurvivors", "Replicas left if a zone dies"),
     ] {
         if let Some(left) = resilience::survivors(cluster, pod, domain) {
             let count = if left.packed == left.spread {
@@ -73,7 +72,7 @@ fn scene(loss: &NodeLoss, lag: Time, lean: Lean) -> Scene {
     );
     node.bar(removed, end, Tone::Quiet, "NotReady", "");
     pod.bar(from, removed, Tone::Good, "Ready", "Nobody is left to say otherwise.");
-    pod.bar(removed, evicted, Tone::Busy, "tolerated", "It keeps its place in case the node comes back.");
+    pod.bar(removed, evicted, Tone::Busy, "not evicted yet", "It keeps its place in case the node comes back.");
     pod.bar(evicted, end, Tone::Quiet, "Terminating", "It stays so until the node returns or is deleted.");
     pod.window("evicted", Time::ZERO, loss.eviction);
     replacement.bar(

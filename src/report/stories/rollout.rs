@@ -23,7 +23,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
             format!("A rollout takes **{wave}** for each batch of nodes. Say how many nodes there are for the total.")
         }
         _ => format!(
-            "A rollout takes **{duration}**, and at its lowest **{} of {}** replicas are Ready.",
+            "A rollout takes **{duration}**. At its lowest point, **{} of {}** replicas are Ready.",
             plan.fewest_ready(),
             plan.replicas
         ),
@@ -34,16 +34,27 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     if subject.pod_mates().all(|mate| mate.told(Fact::Boot).is_none()) {
         telling.sentence += " That assumes an instant boot.";
     }
-    telling.row("waves", "Waves", format!("{}, of {} each", plan.waves(), count(plan.width, "pod")));
-    telling.row("wave", "Each takes", wave);
+    if rollout.uncounted {
+        telling.card("wave", "Each batch takes", wave, format!("{} at a time", count(plan.width, "pod")));
+    } else {
+        telling.card("rollout", "The rollout takes", duration, "until every new pod is available");
+        telling.card("fewestReady", "Fewest replicas Ready", plan.fewest_ready(), format!("of {}", plan.replicas));
+        let each = if wave.is_never() { String::new() } else { format!(", {wave} each") };
+        telling.card("waves", "Batches", plan.waves(), format!("{} at a time{each}", count(plan.width, "pod")));
+    }
     let controller = subject.pod.controller.as_ref();
     if let Some((verdict, limit)) = rollout.deadline.zip(controller.and_then(|controller| controller.deadline)) {
         let verdict = match verdict {
-            Deadline::Holds => "holds",
-            Deadline::MayRunOut => "may run out first",
-            Deadline::RunsOut => "runs out first",
+            Deadline::Holds => "met",
+            Deadline::MayRunOut => "may be missed",
+            Deadline::RunsOut => "missed",
         };
-        telling.row("deadline", format!("Progress deadline of {}", Time::secs(limit.value)), verdict);
+        telling.card(
+            "deadline",
+            "Progress deadline",
+            verdict,
+            format!("allows {} without progress", Time::secs(limit.value)),
+        );
         if rollout.deadline != Some(Deadline::Holds) {
             telling.notes.push(format!(
                 "The rollout can stand still for {}. Past the deadline it is reported as failed, but carries on.",
@@ -84,7 +95,7 @@ fn scene(subject: Subject<'_>, fault: Fault, rollout: &Rollout, lean: sim::Lean)
                 wave.begins,
                 wave.available,
                 Tone::Quiet,
-                format!("{} more waves", wave.repeats),
+                format!("{} more batches", wave.repeats),
                 "Each is like those above.",
             );
         } else {

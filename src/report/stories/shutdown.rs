@@ -14,20 +14,31 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
     let (refused, closes) = (stopping::refused_for(subject, stop), stopping::closes(subject, stop));
     telling.sentence = match subject.given.lag {
         None if closes.min == Time::ZERO => format!(
-            "SIGTERM {} **at once**, so requests can hit a closed process for as long as your load balancer lags.",
+            "If the pod is deleted, SIGTERM {} **at once**. Connections can be refused until your load balancer catches up.",
             if stop.sigterm == Range::ZERO { "comes" } else { "can come" }
         ),
         None => format!(
-            "It keeps serving for **{}** after the deletion. Any load balancer lag beyond that hits a closed process.",
+            "If the pod is deleted, it keeps serving for **{}**. If your load balancer takes longer than that to catch up, connections can be refused.",
             closes.min
         ),
-        Some(lag) if refused.max == Time::ZERO => format!("With a lag of {lag}, **no request** hits a closed process."),
-        Some(lag) => format!("With a lag of {lag}, requests hit a closed process for **{refused}**."),
+        Some(lag) if refused.max == Time::ZERO => {
+            format!("If the pod is deleted and the load balancer lags by {lag}, **no connection** is refused.")
+        }
+        Some(lag) => {
+            format!(
+                "If the pod is deleted and the load balancer lags by {lag}, connections are refused for **{refused}**."
+            )
+        }
     };
-    telling.row("sigterm", "SIGTERM", stop.sigterm);
-    telling.row("exit", "Process gone", stop.exit);
+    let hook = if subject.pre_stop() == Range::ZERO { "there is no preStop hook" } else { "once preStop has run" };
+    let waits = if subject.role() == Role::Sidecar { "once the other containers have stopped" } else { hook };
+    telling.card("sigterm", "SIGTERM is sent", stop.sigterm, waits);
+    telling.card("exit", "The process is gone", stop.exit, format!("SIGKILL would come at {}", stop.sigkill));
     if shutdown.gone != stop.exit {
-        telling.row("shutdown", "Pod gone", shutdown.gone);
+        telling.card("shutdown", "The pod is gone", shutdown.gone, "with its last container");
+    }
+    if subject.given.lag.is_some() {
+        telling.card("refusedFor", "Connections are refused for", refused, "until the load balancer catches up");
     }
     telling.notes = notes(subject, stop);
     if subject.pod.containers.len() <= super::starts::MOST_DRAWN {
@@ -73,7 +84,7 @@ fn scene(subject: Subject<'_>, ends: &[Option<End>], stop: Stop, gone: Range) ->
         );
         lanes::stopping(&mut lane, mate, End { decided: end.sigterm, ..end });
         if mate.index == subject.index {
-            lane.window("gone", Time::ZERO, stop.exit);
+            lane.window("process gone", Time::ZERO, stop.exit);
         }
         scene.lanes.push(lane);
     }

@@ -3,6 +3,7 @@
 use super::{Play, Telling, lanes, last_of};
 use crate::model::{ProbeKind, Range, Time};
 use crate::report::chart::{Grip, Handle};
+use crate::report::headline;
 use crate::timing::sim::{self, Episode, Lean, witness};
 use crate::timing::{Fault, Figure, Figures, Subject, attempts, stall};
 
@@ -10,18 +11,19 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     let [removal, kill] =
         [ProbeKind::Readiness, ProbeKind::Liveness].map(|kind| stall::threshold(subject, kind, fault));
     telling.sentence = sentence(stall::noticed(subject, fault), removal, kill);
-    for (name, label, threshold) in
-        [("stallRemoves", "Stall that removes it", removal), ("stallKills", "Stall that restarts it", kill)]
-    {
-        let value = match threshold {
-            _ if threshold.is_never() => "none".to_owned(),
-            _ if !threshold.is_bounded() => format!("may from {}", threshold.min),
-            _ => format!("may from {}, always from {}", threshold.min, threshold.max),
-        };
-        telling.row(name, label, value);
-    }
-
     let (figures, period, play) = (Figures::of(subject, fault), witness::longest_period(subject), telling.play);
+    for (name, label, kind, threshold) in [
+        ("stallRemoves", "Stall that marks it NotReady", ProbeKind::Readiness, removal),
+        ("stallKills", "Stall that restarts it", ProbeKind::Liveness, kill),
+    ] {
+        match threshold {
+            _ if threshold.is_never() => telling.card(name, label, "none", headline::why_none(subject, kind)),
+            _ if !threshold.is_bounded() => telling.card(name, label, threshold, "a TCP probe can miss any stall"),
+            _ => telling.card(name, label, threshold, "depends on when the checks fall"),
+        }
+    }
+    telling.figure(subject, fault, &figures, Figure::Recovery);
+
     let extreme = (play.lean != Lean::Typical && play.at.is_none() && play.stall.is_none())
         .then(|| witness::recovering(subject, fault, play.lean))
         .flatten();
@@ -52,7 +54,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
             if fails_liveness { figures[Figure::Kill] } else { Range::NEVER },
         );
         traffic.window("if it lasts, removed", from, figures[Figure::Removal]);
-        traffic.window("once healed, back in", from + length, figures[Figure::Recovery]);
+        traffic.window("Ready again", from + length, figures[Figure::Recovery]);
     }
     scene.handles.push(Handle {
         grip: Grip::Fault,
@@ -71,19 +73,18 @@ fn sentence(noticed: Range, removal: Range, kill: Range) -> String {
     if noticed.is_never() {
         return "No probe notices a stall of this kind, however long.".to_owned();
     }
-    let safe = match noticed.min {
-        Time::ZERO => "**Any** stall can be noticed: one failed attempt is enough.".to_owned(),
-        longest => format!("A stall of up to **{longest}** always goes unnoticed."),
+    let effect = |lead: &str, threshold: Range, what: &str| {
+        let some = match threshold.min {
+            Time::ZERO => "**Any** stall".to_owned(),
+            shortest => format!("{lead} longer than **{shortest}**"),
+        };
+        let always =
+            if threshold.is_bounded() { format!("; **{}** always does", threshold.max) } else { String::new() };
+        (!threshold.is_never()).then(|| format!("{some} can {what}{always}."))
     };
-    match (removal.is_bounded() && removal.max < kill.max, kill.is_bounded()) {
-        (true, true) => format!(
-            "{safe} One of **{}** always removes the pod, and one of **{}** always restarts it.",
-            removal.max, kill.max
-        ),
-        (true, false) => format!("{safe} One of **{}** always removes the pod.", removal.max),
-        (false, true) => format!("{safe} One of **{}** always restarts it.", kill.max),
-        (false, false) => format!("{safe} A longer one may still be missed."),
-    }
+    let removes = effect("A stall", removal, "mark it NotReady");
+    let restarts = effect(if removes.is_some() { "One" } else { "A stall" }, kill, "restart it");
+    [removes, restarts].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// A stall just long enough to trip the first probe that watches it.

@@ -3,11 +3,11 @@
 use super::{Telling, lanes, last_of};
 use crate::model::{ProbeKind, Range, Role, Time, quoted};
 use crate::report::chart::{Grip, Handle, Lane, Scene, Tone};
-use crate::report::words;
+use crate::report::{headline, words};
 use crate::timing::back_off::{CrashLoop, Ending};
 use crate::timing::sim::{self, Run, witness};
 use crate::timing::starting::{self, PodStart, Survival};
-use crate::timing::{Fact, Fault, SLACK, Subject};
+use crate::timing::{Fact, Fault, Figure, SLACK, Subject};
 
 /// Lanes for more containers than this would not be read.
 pub const MOST_DRAWN: usize = 12;
@@ -16,22 +16,30 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     let fault = starting::while_booting(fault);
     let start = starting::pod_start(subject.pod, subject.given, fault);
     telling.sentence = sentence(subject, fault, &start);
-    if subject.role() != Role::Init {
-        telling.row("firstReady", "Ready after its own start", starting::first_ready(subject, fault));
-    }
+    let ready = if subject.pod.readiness_gates.is_empty() { "Pod is Ready" } else { "Containers are Ready" };
+    telling.card("podReady", ready, start.ready, "after the pod is created");
     if subject.pod.containers.len() > 1 || subject.told(Fact::Pull).is_some() {
-        telling.row("runs", "Starts after creation", start.runs[subject.index]);
+        telling.card("runs", "This container starts", start.runs[subject.index], "after the pod is created");
+        if subject.role() != Role::Init {
+            telling.row("firstReady", "Ready after its own start", starting::first_ready(subject, fault));
+        }
+    }
+    if let Some(guard) = subject.boot_guard() {
+        let decides = format!("the {} probe decides", guard.kind.name());
+        telling.card("bootBudget", "Longest safe boot", starting::boot_budget(guard), decides);
+        let (figure, kill) = (Figure::KillFromStart, starting::kill_from_start(subject, fault));
+        telling.card(figure.name(), headline::title(subject, figure), kill, "after the container starts");
     }
     telling.notes.extend(swap(subject));
     if subject.probe(ProbeKind::Readiness).is_some_and(|probe| probe.successes() > 1) {
         telling.notes.push(
-            "A process that ends while Ready hands its successes on, so its successor can be Ready after one."
+            "If a process ends while it is Ready, its passed checks still count, so the next process can be Ready after one more."
                 .to_owned(),
         );
     }
     if subject.is_ready_unprobed() && subject.role() == Role::App && subject.assumed(Fact::Boot) > Time::ZERO {
         telling.notes.push(format!(
-            "With no readiness probe, requests arrive during the {} that it boots.",
+            "With no readiness probe, it gets requests during the {} that it takes to boot.",
             subject.assumed(Fact::Boot)
         ));
     }
@@ -76,10 +84,10 @@ fn sentence(subject: Subject<'_>, fault: Fault, start: &PodStart) -> String {
         (None, _) => format!("{ready}{waits}"),
         (_, Survival::Always) => format!("A boot of {boot} **always** survives. {ready}{waits}"),
         (_, Survival::Sometimes) => {
-            format!("A boot of {boot} survives only **sometimes**: the kill comes at **{kill}**.")
+            format!("A boot of {boot} survives only **sometimes**: a probe can kill it after **{kill}**.")
         }
         (_, Survival::Never) => {
-            format!("A boot of {boot} **never** survives: it is killed at **{kill}**, again and again.")
+            format!("A boot of {boot} **never** survives: a probe kills it after **{kill}**, again and again.")
         }
     }
 }
@@ -90,9 +98,9 @@ fn swap(subject: Subject<'_>) -> Option<String> {
     let own_failures = liveness.period() * (liveness.failures() - 1);
     if let Some(startup) = subject.probe(ProbeKind::Startup) {
         let budget = starting::boot_budget(startup).min;
-        let textbook = startup.delay() + startup.period() * startup.failures();
+
         return Some(format!(
-            "Without the startup probe, liveness would need `initialDelaySeconds: {}` for the same {budget} boot budget. The textbook's D + F·P gives {textbook}.",
+            "Without the startup probe, the liveness probe would need `initialDelaySeconds: {}` to allow the same {budget} boot.",
             budget.beyond(own_failures).as_secs()
         ));
     }
@@ -103,7 +111,7 @@ fn swap(subject: Subject<'_>) -> Option<String> {
     let what = if wanted > budget {
         "would cover this boot".to_owned()
     } else {
-        format!("would give the same {budget} boot budget in place of the liveness delay")
+        format!("would allow the same {budget} boot, with no need for the liveness probe's delay")
     };
     (wanted > own_failures).then(|| {
         format!("A startup probe with `periodSeconds: {}` and `failureThreshold: {failures}` {what}.", period.as_secs())

@@ -1,0 +1,76 @@
+//! What the chart's marks and colours mean. It lists only those that the scene uses.
+
+use plotters::style::text_anchor::HPos;
+
+use super::canvas::{Area, text_width};
+use super::draw::Painter;
+use super::{Lane, Scene, Tone};
+
+pub const ROW: i32 = 18;
+const SYMBOL: i32 = 18;
+
+#[derive(Clone, Copy)]
+enum Symbol {
+    Pass,
+    Failure,
+    Window,
+    Bar(Tone),
+}
+
+pub struct Key {
+    symbol: Symbol,
+    label: &'static str,
+    x: i32,
+    pub row: i32,
+}
+
+pub fn lay_out(scene: &Scene, left: i32, right: i32) -> Vec<Key> {
+    let uses = |symbol, lane: &Lane| {
+        let mut bursts = lane.attempts.iter().flat_map(|attempts| &attempts.bursts);
+        match symbol {
+            Symbol::Pass => bursts.any(|burst| burst.passes),
+            Symbol::Failure => bursts.any(|burst| !burst.passes),
+            Symbol::Window => !lane.windows.is_empty(),
+            Symbol::Bar(tone) => lane.bars.iter().any(|bar| bar.tone == tone),
+        }
+    };
+    let all = [
+        (Symbol::Pass, "check passes"),
+        (Symbol::Failure, "check fails, nth in a row"),
+        (Symbol::Window, "earliest to latest"),
+        (Symbol::Bar(Tone::Good), "working"),
+        (Symbol::Bar(Tone::Bad), "failing"),
+        (Symbol::Bar(Tone::Busy), "stopping or waiting"),
+    ];
+    let (mut x, mut row) = (left, 0);
+    let place = |(symbol, label)| {
+        let width = SYMBOL + text_width(label);
+        if x + width > right {
+            (x, row) = (left, row + 1);
+        }
+        let key = Key { symbol, label, x, row };
+        x += width + 8;
+        key
+    };
+    all.into_iter()
+        .filter(|&(symbol, _)| scene.lanes.iter().chain(&scene.earlier).any(|lane| uses(symbol, lane)))
+        .map(place)
+        .collect()
+}
+
+impl Painter<'_> {
+    pub(super) fn legend(&mut self, keys: &[Key], top: i32) {
+        let palette = self.canvas.palette;
+        for key in keys {
+            let y = top + key.row * ROW + ROW / 2;
+            let area = Area::around(key.x + 7, y, 6, 5);
+            match key.symbol {
+                Symbol::Pass => self.canvas.dot(area.centre(), 4, palette.pass, true),
+                Symbol::Failure => self.failure_box(Area::around(key.x + 7, y, 6, 7), "n"),
+                Symbol::Window => self.bracket(area, [true, true]),
+                Symbol::Bar(tone) => self.canvas.fill(area, palette.tone(tone).0),
+            }
+            self.canvas.text(key.label, (key.x + SYMBOL, y), HPos::Left, palette.faint);
+        }
+    }
+}
