@@ -42,7 +42,7 @@ const paste = (page, text) =>
     clipboardData.setData("text/plain", text);
     source.select();
     const answered = new Promise((resolve) => {
-      const check = () => document.querySelector(".results:not(.stale) #workloads") && resolve();
+      const check = () => document.querySelector(".results:not(.stale) .picker") && resolve();
       new MutationObserver(check).observe(document.querySelector(".results"), {
         subtree: true,
         childList: true,

@@ -21,6 +21,6 @@ try {
   // Browsers offer service workers only over HTTPS and on loopback; elsewhere the page just needs the network.
   keepForOffline().catch(() => {});
 } catch (error) {
-  document.getElementById("notice").textContent =
-    `probetime could not start. It needs WebAssembly, and all the files of its folder. (${error})`;
+  const textContent = `probetime could not start. It needs WebAssembly, and all the files of its folder. (${error})`;
+  Object.assign(document.getElementById("notice"), { textContent, hidden: false });
 }

@@ -3,7 +3,7 @@
 function reportTrap(error) {
   if (!(error instanceof WebAssembly.RuntimeError)) return;
   const notice = document.getElementById("notice");
-  notice.textContent = `probetime has hit a bug, and the figures are no longer updated. Copy your text, then reload. (${error.message})`;
+  notice.textContent = `probetime has hit a bug, and the figures are no longer updated. Copy your text, then reload. (${globalThis.probetimePanic ?? error.message})`;
   notice.hidden = false;
 }
 

@@ -15,7 +15,8 @@ try {
   const unpacked = new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream('gzip')));
   await __wbg_init({ module_or_path: await unpacked.arrayBuffer() });
 } catch (error) {
-  document.getElementById('notice').textContent = 'probetime could not start. It needs WebAssembly. (' + error + ')';
+  const textContent = 'probetime could not start. It needs WebAssembly. (' + error + ')';
+  Object.assign(document.getElementById('notice'), { textContent, hidden: false });
 }"
 policy="default-src 'none'; script-src $(policy_hash "$script") 'wasm-unsafe-eval'; style-src $(policy_hash "$style"); img-src data:; base-uri 'none'; form-action 'none'"
 html=$(sed -e 's|<link [^>]*>||g' -e 's|<script [^>]*></script>||g' -e "s|default-src 'none'[^\"]*|$policy|" index.html)

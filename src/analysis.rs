@@ -1,6 +1,7 @@
 //! The one entry point of both front ends: a reading and assumptions → everything known.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::advice::{self, Standards, pairing};
@@ -21,7 +22,6 @@ pub struct Pick {
 pub struct Analysis {
     pub reading: Arc<Reading>,
     pub given: Assumptions,
-    pub standards: Standards,
     /// The gravest first, then in the order of the text.
     pub findings: Vec<Finding>,
     /// Set aside by an annotation or by the team, each with its reason.
@@ -30,17 +30,17 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    pub fn new(reading: Arc<Reading>, given: Assumptions, standards: Standards) -> Self {
-        let (mut findings, ignored) = advice::review(&reading, &given, &standards);
+    pub fn new(reading: Arc<Reading>, given: Assumptions, standards: &Standards) -> Self {
+        let (mut findings, ignored) = advice::review(&reading, &given, standards);
         findings.sort_by_key(|finding| (Reverse(finding.severity), finding.span));
         // Aliases bring one line to notice several times.
         findings.dedup_by(|a, b| (a.span, &a.message, a.workload) == (b.span, &b.message, b.workload));
         let diagnoses = reading.workloads.iter().map(|pod| incident::diagnose(pod, &given)).collect();
-        Self { reading, given, standards, findings, ignored, diagnoses }
+        Self { reading, given, findings, ignored, diagnoses }
     }
 
     pub fn of(texts: &[&str], given: Assumptions) -> Self {
-        Self::new(Arc::new(Reader::default().read(texts)), given, Standards::default())
+        Self::new(Arc::new(Reader::default().read(texts)), given, &Standards::default())
     }
 
     pub fn workloads(&self) -> &[Workload] {
@@ -68,18 +68,17 @@ impl Analysis {
     /// The container that someone most likely came for: one in trouble, one that needs a node, or
     /// the first app with probes.
     pub fn first_pick(&self) -> Option<Pick> {
+        self.first_pick_in(0..self.workloads().len())
+    }
+
+    pub fn first_pick_in(&self, workloads: Range<usize>) -> Option<Pick> {
         let rank = |&(pick, subject): &(Pick, Subject<'_>)| {
             let trouble = self.diagnosis(pick.workload).filter(|diagnosis| !diagnosis.cause.is_fine());
             let is_blamed = trouble.is_some_and(|diagnosis| diagnosis.container == Some(pick.container));
             let is_placed = !self.reading.nodes.is_empty() && subject.pod.is_on_a_node();
             (trouble.is_none(), !is_blamed, is_placed, !subject.container().has_probes(), subject.role() != Role::App)
         };
-        self.subjects().min_by_key(rank).map(|(pick, _)| pick)
-    }
-
-    /// Another text under the same assumptions.
-    pub fn alike(&self, reading: Arc<Reading>) -> Self {
-        Self::new(reading, self.given.clone(), self.standards.clone())
+        self.subjects().filter(|(pick, _)| workloads.contains(&pick.workload)).min_by_key(rank).map(|(pick, _)| pick)
     }
 
     /// Each container of either text, with its counterpart in the other.

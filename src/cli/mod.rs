@@ -59,7 +59,7 @@ impl Input {
 
     fn analyse(&self, mut reader: Reader, arguments: &Arguments, team: &Team) -> Analysis {
         let reading = reader.read(&self.texts.iter().map(String::as_str).collect::<Vec<_>>());
-        Analysis::new(Arc::new(reading), arguments.assumptions(&team.given), team.standards.clone())
+        Analysis::new(Arc::new(reading), arguments.assumptions(&team.given), &team.standards)
     }
 
     fn terminal<'a>(&'a self, analysis: &'a Analysis, arguments: &Arguments) -> Terminal<'a> {

@@ -48,11 +48,6 @@ impl Reading {
             + 1
     }
 
-    /// Where each line of the first text starts, but for the first.
-    pub fn line_starts(&self) -> &[u32] {
-        self.line_starts.first().map_or(&[], Vec::as_slice)
-    }
-
     pub fn is_diff(&self) -> bool {
         self.tidying.0.contains(&Side::New.dropped())
     }

@@ -51,6 +51,35 @@ impl Field {
     pub fn default_value(self) -> i64 {
         [0, 10, 1, 3, 1][self as usize]
     }
+
+    pub fn is_seconds(self) -> bool {
+        matches!(self, Self::Delay | Self::Period | Self::Timeout)
+    }
+
+    /// What someone typed for it. Nothing stands for the default.
+    pub fn parse(self, typed: &str) -> Result<Option<i64>, FieldError> {
+        let (typed, least) = (typed.trim(), i64::from(self != Self::Delay));
+        let value = match Time::parse(typed) {
+            _ if typed.is_empty() => return Ok(None),
+            _ if !self.is_seconds() => typed.parse().map_err(|_| FieldError::NotACount)?,
+            Some(time) if time == time.whole_secs() => time.count(Time::secs(1)),
+            Some(_) => return Err(FieldError::Fraction),
+            None => return Err(FieldError::NotSeconds),
+        };
+        (least..=i32::MAX.into()).contains(&value).then_some(Some(value)).ok_or(FieldError::OutOfRange(least))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum FieldError {
+    #[error("Type a whole number, such as 3.")]
+    NotACount,
+    #[error("Type whole seconds, such as 90 or 1m30s.")]
+    NotSeconds,
+    #[error("Kubernetes takes only whole seconds here.")]
+    Fraction,
+    #[error("Type a number from {0} to 2147483647.")]
+    OutOfRange(i64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -63,6 +63,9 @@ pub fn sentence(subject: Subject<'_>, fault: Fault, figures: &Figures) -> String
     let serving = match figures[Figure::Outage] {
         outage if outage.unknown || !kill.is_bounded() || !subject.restarts() => String::new(),
         outage if outage.is_never() => " It **never recovers**: the new process is never Ready.".to_owned(),
+        outage if !outage.is_bounded() => {
+            format!(" It serves again after **{}** at the earliest, and **may never** recover.", outage.min)
+        }
         outage => format!(" It is serving again **{outage}** after the fault."),
     };
     format!("If this app {failing}, it keeps getting traffic{traffic} and {restart}.{serving}")

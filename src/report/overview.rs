@@ -95,7 +95,7 @@ fn matches(row: &Row, word: &str) -> bool {
     let (name, limit) = (&word[..at], word[at..].trim_start_matches(['<', '>', '=']));
     let value = match FILTER_NAMES.iter().position(|names| names.contains(&name)) {
         Some(index) => row.figures[index].max,
-        None if name == "findings" => Time::secs(row.problems as i64),
+        None if matches!(name, "findings" | "warnings") => Time::secs(row.problems as i64),
         None => return false,
     };
     let sign = &word[at..word.len() - limit.len()];

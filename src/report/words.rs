@@ -27,6 +27,13 @@ pub fn runs(sentence: &str) -> impl Iterator<Item = (Style, &str)> {
     by_style.filter(|(_, text)| !text.is_empty())
 }
 
+/// Also the rest. A full stop in the user's own words ends no sentence.
+pub fn first_sentence(text: &str) -> (&str, &str) {
+    let end =
+        text.match_indices(". ").map(|(at, _)| at + 1).find(|&at| text[..at].matches('`').count().is_multiple_of(2));
+    end.map_or((text, ""), |end| (&text[..end], &text[end + 1..]))
+}
+
 /// Without its bold marks. Code keeps its backticks, and whatever the user wrote between them.
 pub fn plain(sentence: &str) -> String {
     runs(sentence)

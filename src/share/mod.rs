@@ -6,4 +6,6 @@ mod link_v1;
 mod surroundings;
 
 pub use essentials::essentials;
-pub use link::{LinkError, View};
+#[cfg(test)]
+pub use link::LinkError;
+pub use link::View;

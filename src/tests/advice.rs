@@ -160,7 +160,7 @@ fn an_annotation_ignores_a_rule_for_a_workload_or_a_container_if_it_gives_a_reas
 }
 
 fn for_team(team: &Team, text: &str) -> Analysis {
-    Analysis::new(Reader::default().read(&[text]).into(), team.given.clone(), team.standards.clone())
+    Analysis::new(Reader::default().read(&[text]).into(), team.given.clone(), &team.standards)
 }
 
 /// The fixture is frozen: files like it are out there.

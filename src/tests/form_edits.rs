@@ -70,6 +70,18 @@ fn arguments_come_and_go_in_the_style_of_their_list() {
 }
 
 #[test]
+fn a_typed_number_is_taken_exactly_or_not_at_all() {
+    assert_eq!(
+        ["1m30s", " 90 ", "1.5m", ""].map(|typed| Field::Period.parse(typed)),
+        [Some(90), Some(90), Some(90), None].map(Ok)
+    );
+    for typed in ["1,5", "2.5", "500ms", "0", "-1", "1m30", "2147483648", "soon"] {
+        assert!(Field::Period.parse(typed).is_err(), "{typed}");
+    }
+    assert_eq!((Field::Delay.parse("0"), Field::Failures.parse("1m").ok()), (Ok(Some(0)), None));
+}
+
+#[test]
 fn an_emptied_field_leaves_its_comment() {
     for (before, expected) in [
         ("\n  periodSeconds: 5 # often\n  timeoutSeconds: 2", "\n  # often\n  timeoutSeconds: 2"),

@@ -2,14 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::dom::{Element, el};
-use super::parts::{self, button, details, link};
-use super::shown::Shown;
+use super::controls::{Disclosure, Notes, Prose};
+use super::editor::LineLink;
 use super::state::{Page, Pointed};
-use super::{browser, editor};
 use crate::analysis::Pick;
-use crate::input::Reading;
-use crate::model::{Finding, Fix, Severity, quoted};
+use crate::model::{Finding, Severity, quoted};
 use crate::report::words;
 
 const MOST_LISTED: usize = 50;
@@ -18,120 +15,204 @@ fn is_unreadable(finding: &Finding) -> bool {
     matches!(finding.rule, "unreadable" | "too-large")
 }
 
-fn first_unreadable(reading: &Reading) -> Vec<&Finding> {
-    reading.findings.iter().filter(|finding| is_unreadable(finding)).take(3).collect()
-}
-
-pub fn notice(page: Page) -> Element {
-    let card = move |notice: &String| {
-        el("div.card.broken.card-head")
-            .child(el("p").prose(notice))
-            .child(button("Dismiss", move || page.notice.set(None)))
+#[component]
+pub fn Notice() -> impl IntoView {
+    let notice = Page::get().notice;
+    let card = move |text: String| {
+        view! {
+            <div class="card broken card-head">
+                <p>
+                    <Prose text />
+                </p>
+                <button type="button" on:click=move |_| notice.set(None)>
+                    "Dismiss"
+                </button>
+            </div>
+        }
     };
-    el("div#page-notice[role=alert]").slot(move || page.notice.read().as_ref().map(card))
+    view! {
+        <div id="page-notice" role="alert">
+            {move || notice.get().map(card)}
+        </div>
+    }
 }
 
 /// Text that could not be read comes first, since every figure below it is in doubt.
-pub fn unreadable(page: Page) -> Element {
-    // An alert is read out whenever it is drawn, so that is only when its words or its line change.
-    let wording = Memo::new(move |_| {
-        let reading = page.reading.read();
-        first_unreadable(&reading)
+#[component]
+pub fn Unreadable() -> impl IntoView {
+    let page = Page::get();
+    let first = Memo::new(move |_| {
+        page.latest
+            .read()
+            .reading
+            .findings
             .iter()
-            .map(|finding| format!("{} {} {}", finding.message, finding.span.start, reading.line(finding.span)))
-            .collect::<String>()
+            .filter(|finding| is_unreadable(finding))
+            .take(3)
+            .cloned()
+            .collect::<Vec<_>>()
     });
-    let consequence = move || match page.shown.read() {
-        shown if shown.is_stale => "The answer below is the last one that could be read.".to_owned(),
-        shown if shown.pick.is_some() => "That document is left out. The others are read.".to_owned(),
-        _ => String::new(),
+    let consequence = move || match page.pick.get() {
+        _ if page.is_stale.get() => "The answer below is for the text as it was before this edit.",
+        Some(_) => "That document is left out. The others are read.",
+        None => "",
     };
-    let card = move || {
-        let reading = page.reading.get_untracked();
-        let first = first_unreadable(&reading);
-        (!wording.read().is_empty())
-            .then(|| el("div.card.broken").child(list(page, &first)).child(el("p.hint").live_text(consequence)))
-    };
-    el("div#unreadable[role=alert]").slot(card)
+    view! {
+        <div id="unreadable" role="alert">
+            <Show when=move || !first.read().is_empty()>
+                <div class="card broken">
+                    <List findings=first unfolded=true />
+                    <p class="hint">{consequence}</p>
+                </div>
+            </Show>
+        </div>
+    }
 }
 
 /// The chosen workload's notes, or its errors and warnings.
-fn relevant(shown: &Shown, are_notes: bool) -> Vec<&Finding> {
-    let is_relevant = |finding: &&Finding| {
-        (finding.severity == Severity::Note) == are_notes && !is_unreadable(finding) && shown.is_about(finding)
-    };
-    shown.analysis.findings.iter().filter(is_relevant).take(MOST_LISTED + 1).collect()
+fn relevant(page: Page, are_notes: bool) -> Memo<Vec<Finding>> {
+    Memo::new(move |_| {
+        let is_relevant = |finding: &&Finding| {
+            (finding.severity == Severity::Note) == are_notes && !is_unreadable(finding) && page.is_about(finding)
+        };
+        page.analysis.read().findings.iter().filter(is_relevant).take(MOST_LISTED + 1).cloned().collect()
+    })
 }
 
-pub fn error_count(shown: &Shown) -> usize {
-    relevant(shown, false).iter().filter(|finding| finding.severity == Severity::Error).count()
-}
-
-fn ignored(shown: &Shown) -> Vec<String> {
-    let own =
-        shown.analysis.ignored.iter().filter(|(finding, _)| finding.workload == shown.pick.map(|pick| pick.workload));
-    own.take(MOST_LISTED)
-        .map(|(finding, reason)| format!("Ignored: `{}`, because {}.", finding.rule, quoted(reason)))
-        .collect()
-}
-
-pub fn findings(page: Page) -> Element {
-    let note_count = Memo::new(move |_| page.shown.with(|shown| relevant(shown, true).len() + ignored(shown).len()));
-    let is_unfolded = RwSignal::new(false);
-    let folded = move || {
-        let shown = page.shown.read();
-        let mut parts = Vec::new();
-        if is_unfolded.get() {
-            parts = parts::notes(&ignored(&shown));
-            parts.insert(0, list(page, &relevant(&shown, true)));
-        }
-        parts
-    };
-    let notes = details(el("summary").live_text(move || words::count(note_count.get() as i64, "note")), is_unfolded)
-        .hidden_if(move || note_count.get() == 0)
-        .slot(folded);
-    el("section#findings.card[aria-label=Findings]")
-        .hidden_if(move || note_count.get() == 0 && relevant(&page.shown.read(), false).is_empty())
-        .slot(move || Some(list(page, &relevant(&page.shown.read(), false))))
-        .child(notes)
-}
-
-fn list(page: Page, findings: &[&Finding]) -> Element {
-    el("ul.findings")
-        .children(findings.iter().take(MOST_LISTED).map(|finding| item(page, finding)))
-        .children((findings.len() > MOST_LISTED).then(|| el("li.hint").text("There are more. Mend these first.")))
-}
-
-fn item(page: Page, finding: &Finding) -> Element {
-    let (span, severity, shown) = (finding.span, finding.severity.name(), page.shown.read_untracked());
-    let (lead, rest) = finding.message.split_at(finding.message.find(". ").map_or(finding.message.len(), |at| at + 1));
-    let pick = finding.workload.zip(finding.container).map(|(workload, container)| Pick { workload, container });
-    let subject = pick.and_then(|pick| shown.analysis.subject(pick)).filter(|subject| subject.pod.containers.len() > 1);
-    let whose = subject.map_or(String::new(), |subject| format!("{}: ", words::container_name(subject.container())));
-    let fix = words::fix(&shown.analysis, finding).zip(finding.fix.clone()).map(|(effects, fix)| {
-        el("p.note").prose(&effects).text(" ").child(link("Apply", move || apply(page, pick, &fix)))
+/// The gravest warning on one line, which unfolds into all of them and their fixes.
+#[component]
+pub fn Warnings() -> impl IntoView {
+    let (all, is_open) = (relevant(Page::get(), false), RwSignal::new(false));
+    let shown = Memo::new(move |_| {
+        all.read().iter().take(if is_open.get() { usize::MAX } else { 1 }).cloned().collect::<Vec<_>>()
     });
-    let title = el("p")
-        .child(el("span.hint").text(&words::printable(&whose)))
-        .child(el("b").prose(lead))
-        .text(" ")
-        .child(editor::line_link(page, span));
-    let badge = el("span.severity[role=img]")
-        .attr("aria-label", severity)
-        .attr("title", &format!("{severity}: {}", finding.rule));
-    el("li")
-        .attr("class", severity)
-        .attr("data-rule", finding.rule)
-        .pointing(page, move || Some(Pointed::Text(span)))
-        .child(badge)
-        .child(el("div").child(title).child(el("p.note").prose(rest.trim_start())).children(fix))
+    let label = move || {
+        let all = all.read();
+        let own = if all.first().is_some_and(|finding| finding.fix.is_some()) { "Fix" } else { "Why" };
+        match all.len() {
+            _ if is_open.get() => "Less".to_owned(),
+            0 | 1 => own.to_owned(),
+            count => format!("{own}, and {} more", count - 1),
+        }
+    };
+    let has_error = move || all.read().first().is_some_and(|finding| finding.severity == Severity::Error);
+    view! {
+        <section
+            id="findings"
+            class="card"
+            class:broken=has_error
+            aria-label="Warnings"
+            hidden=move || all.read().is_empty()
+        >
+            <List findings=shown unfolded=is_open />
+            <Disclosure open=is_open>{label}</Disclosure>
+        </section>
+    }
 }
 
-fn apply(page: Page, pick: Option<Pick>, fix: &Fix) {
-    page.apply(pick, &fix.changes, "");
-    match page.refusal.get_untracked() {
-        Some(refusal) => page.notice.set(Some(refusal)),
-        // The button is gone, and the focus must not go with it.
-        None => browser::focus("sentence"),
+/// Matters of taste, and what the user set aside.
+#[component]
+pub fn FoldedNotes() -> impl IntoView {
+    let page = Page::get();
+    let (notes, is_open) = (relevant(page, true), RwSignal::new(false));
+    let ignored = Memo::new(move |_| {
+        let analysis = page.analysis.read();
+        let own = analysis.ignored.iter().filter(|(finding, _)| page.is_about(finding)).take(MOST_LISTED);
+        own.map(|(finding, reason)| format!("Ignored: `{}`, because {}.", finding.rule, quoted(reason)))
+            .collect::<Vec<_>>()
+    });
+    let count = move || notes.read().len() + ignored.read().len();
+    view! {
+        <section id="notes" class="card" aria-label="Notes" hidden=move || count() == 0>
+            <Disclosure open=is_open>{move || words::count(count() as i64, "note")}</Disclosure>
+            <Show when=move || is_open.get()>
+                <List findings=notes unfolded=true />
+                <Notes notes=ignored />
+            </Show>
+        </section>
+    }
+}
+
+#[component]
+fn List(findings: Memo<Vec<Finding>>, #[prop(into)] unfolded: Signal<bool>) -> impl IntoView {
+    view! {
+        <ul class="findings">
+            <For
+                each=move || findings.get().into_iter().take(MOST_LISTED)
+                key=|finding| (
+                    finding.span,
+                    finding.workload,
+                    finding.container,
+                    finding.message.clone(),
+                    finding.fix.as_ref().map(|fix| fix.summary.clone()),
+                )
+                let:finding
+            >
+                <Item finding unfolded />
+            </For>
+            <li class="hint" hidden=move || { findings.read().len() <= MOST_LISTED }>
+                "There are more. Fix these first."
+            </li>
+        </ul>
+    }
+}
+
+#[component]
+fn Item(finding: Finding, unfolded: Signal<bool>) -> impl IntoView {
+    let page = Page::get();
+    let Finding { span, rule, severity, .. } = finding;
+    let (lead, rest) = words::first_sentence(&finding.message);
+    let (lead, rest) = (lead.to_owned(), StoredValue::new(rest.to_owned()));
+    let pick = finding.workload.zip(finding.container).map(|(workload, container)| Pick { workload, container });
+    let whose = move || {
+        let analysis = page.analysis.read();
+        let subject = analysis.subject(pick?).filter(|subject| subject.pod.containers.len() > 1)?;
+        Some(format!("{}: ", words::printable(words::container_name(subject.container()))))
+    };
+    let (finding, refusal) = (StoredValue::new(finding), RwSignal::new(None::<String>));
+    let apply = move |_| {
+        let changes = finding.get_value().fix.map(|fix| fix.changes).unwrap_or_default();
+        refusal.set(page.apply(pick, &changes).err().map(|error| error.to_string()));
+    };
+    let fix = move || {
+        let text = words::fix(&page.analysis.read(), &finding.read_value())?;
+        Some(view! {
+            <p class="note">
+                <Prose text />
+                " "
+                <button type="button" class="link" on:click=apply>
+                    "Apply"
+                </button>
+            </p>
+        })
+    };
+    view! {
+        <li
+            class=severity.name()
+            data-rule=rule
+            on:pointerenter=move |_| page.point(Some(Pointed::Text(span)))
+            on:pointerleave=move |_| page.point(None)
+        >
+            <span class="severity" role="img" aria-label=severity.name() title=format!("{}: {rule}", severity.name()) />
+            <div>
+                <p>
+                    <span class="hint">{whose}</span>
+                    <b>
+                        <Prose text=lead />
+                    </b>
+                    " "
+                    <LineLink span />
+                </p>
+                <Show when=move || unfolded.get()>
+                    <p class="note">
+                        <Prose text=rest.get_value() />
+                    </p>
+                    {fix}
+                    <p class="problem" role="alert" hidden=move || refusal.read().is_none()>
+                        {refusal}
+                    </p>
+                </Show>
+            </div>
+        </li>
     }
 }

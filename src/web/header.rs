@@ -1,76 +1,92 @@
 use leptos::prelude::*;
 
-use super::compare::Comparison;
-use super::dom::{Element, el};
-use super::parts::{option, select};
-use super::{Page, export, sharing};
-use crate::examples;
-use crate::report::stories::Telling;
-use crate::report::words;
+use super::controls::Choice;
+use super::share::Share;
+use super::state::{Edit, Page};
+use crate::examples::{self, Example};
+use crate::report::words::printable;
 use crate::timing::Version;
 
-pub fn header(page: Page, comparison: Comparison, telling: Memo<Telling>) -> Element {
-    let tools = el("div.tools")
-        .child(example_menu(page))
-        .child(version_menu(page))
-        .child(comparison.button())
-        .child(export::menu(page, comparison, telling))
-        .child(sharing::menu(page));
-    el("header")
-        .child(el("h1").text("probetime"))
-        .child(el("p.tagline").text("Runs in your browser. Nothing is uploaded."))
-        .child(tools)
+#[component]
+pub fn Header() -> impl IntoView {
+    let page = Page::get();
+    let pin = move |_| page.pinned.update(|pinned| *pinned = pinned.is_none().then(|| page.answered.get_untracked()));
+    view! {
+        <header>
+            <h1>"probetime"</h1>
+            <p class="tagline">"When Kubernetes removes, restarts and restores your pods. Nothing is uploaded."</p>
+            <button type="button" class="link" popovertarget="help">
+                "Help"
+            </button>
+            <div class="tools">
+                <Examples />
+                <Versions />
+                <Choice pressed=Signal::derive(move || page.pinned.read().is_some()) on:click=pin>
+                    "Compare"
+                </Choice>
+                <Share />
+            </div>
+        </header>
+    }
 }
 
-fn group(title: &str) -> Element {
-    el("optgroup").attr("label", title)
-}
-
-fn example_menu(page: Page) -> Element {
-    let mut options = vec![option("", "Examples").attr("disabled", "")];
-    let presets = &page.team.read_untracked().presets;
-    if !presets.is_empty() {
-        let each = presets.iter().enumerate().map(|(index, preset)| option(&index.to_string(), &preset.title));
-        options.push(group("Your team").children(each));
-    }
-    for (title, examples) in examples::GROUPS {
-        options.push(group(title).children(examples.iter().map(|example| option(example.name, example.title))));
-    }
-    // It names the example for as long as the text is that example, but never the one it opens on.
-    let current = move || {
-        let open = examples::all().skip(1).find(|example| example.text == **page.text.read());
-        open.map_or("", |example| example.name).to_owned()
-    };
-    let open = move |name: &str| {
+#[component]
+fn Examples() -> impl IntoView {
+    let page = Page::get();
+    let open = move |event| {
+        let select = event_target::<web_sys::HtmlSelectElement>(&event);
+        let (name, team) = (select.value(), page.team.get_value());
         if let Some(example) = examples::all().find(|example| example.name == name) {
             page.open_example(example);
-        } else if let Some(preset) =
-            name.parse().ok().and_then(|index: usize| page.team.read_untracked().presets.get(index).cloned())
-        {
-            page.open(&preset.text);
+        } else if let Some(preset) = name.parse().ok().and_then(|index: usize| team.presets.get(index)) {
+            page.set_text(preset.text.clone(), Edit::Whole);
         }
     };
-    select(options, current, open).attr("id", "examples").attr("aria-label", "Examples")
+    // It names the example for as long as the text is that example, but never the one it opens on.
+    let current = move || {
+        examples::all().skip(1).find(|example| example.text == **page.text.read()).map_or("", |example| example.name)
+    };
+    let presets = page.team.get_value().presets.into_iter().enumerate();
+    let presets: Vec<_> =
+        presets.map(|(index, preset)| view! { <option value=index>{printable(&preset.title)}</option> }).collect();
+    let group = |(title, examples): (&'static str, &'static [Example])| {
+        let options = examples.iter().map(|example| view! { <option value=example.name>{example.title}</option> });
+        view! { <optgroup label=title>{options.collect_view()}</optgroup> }
+    };
+    view! {
+        <select id="examples" aria-label="Examples" prop:value=current on:change=open>
+            <option value="" disabled selected>
+                "Examples"
+            </option>
+            {(!presets.is_empty()).then(|| view! { <optgroup label="Your team">{presets}</optgroup> })}
+            {examples::GROUPS.map(group)}
+        </select>
+    }
 }
 
-fn version_menu(page: Page) -> Element {
-    let versions = |title: &str, was_recorded: bool| {
+#[component]
+fn Versions() -> impl IntoView {
+    let page = Page::get();
+    let option = move |version: Version| {
+        view! {
+            <option value=version.to_string() prop:selected=move || page.assumptions.read().version == version>
+                {format!("Kubernetes {version}")}
+            </option>
+        }
+    };
+    let group = move |title: &'static str, was_recorded: bool| {
         let versions = Version::all().rev().filter(|version| version.was_recorded() == was_recorded);
-        group(title).children(versions.map(|version| option(&version.to_string(), &format!("Kubernetes {version}"))))
+        view! { <optgroup label=title>{versions.map(option).collect_view()}</optgroup> }
     };
-    let choose = move |version: &str| {
-        if let Ok(version) = version.parse() {
-            page.assume(|given| given.version = version);
+    let choose = move |event| {
+        if let Ok(version) = event_target_value(&event).parse() {
+            page.assumptions.write().version = version;
         }
     };
-    let options = vec![versions("Recorded on a real kubelet", true), versions("Read from the source only", false)];
-    select(options, move || page.with_given(|given| given.version).to_string(), choose)
-        .attr("id", "version")
-        .attr("aria-label", "Kubernetes version")
-}
-
-pub fn footer(page: Page) -> Element {
-    el("footer")
-        .live_text(move || words::version_note(page.with_given(|given| given.version)) + " ")
-        .text(words::PRECISION)
+    view! {
+        <select id="version" aria-label="Kubernetes version" on:change=choose>
+            {group("Checked against a real kubelet", true)}
+            {group("From the source code only", false)}
+        </select>
+    }
 }

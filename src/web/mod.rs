@@ -1,64 +1,72 @@
 //! The page: Leptos components over one [`Page`] of signals. It computes nothing itself.
 
-mod answer;
-mod assumptions;
-mod background;
 mod browser;
-mod compare;
-mod dom;
+mod controls;
 mod editor;
-mod export;
-mod figures;
 mod findings;
 mod form;
 mod header;
-mod incident;
-mod long_text;
-mod overview;
-mod parts;
-mod rehearsal;
-mod sharing;
-mod shown;
-mod solver;
-mod start;
+mod scenario;
+mod share;
 mod state;
-mod text_box;
+mod text_field;
 mod timeline;
+mod workloads;
 
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlTextAreaElement;
 
-use dom::el;
+use crate::advice::Team;
+use crate::report::words;
+use editor::Editor;
+use findings::{Notice, Unreadable};
+use form::Form;
+use header::Header;
+use scenario::Scenario;
 use state::Page;
+use workloads::Workloads;
 
 pub fn mount() {
-    browser::when_settled(start::team_file(), |team_file| {
-        leptos::mount::mount_to_body(move || {
-            let page = Page::new();
-            start::adopt_team(page, team_file.and_then(|text| text.as_string()));
-            lay_out(page);
-            start::reopen(page);
-        });
-        browser::finish_loading();
-        browser::after_paint(rehearsal::rehearse);
+    browser::report_panics();
+    wasm_bindgen_futures::spawn_local(async {
+        let team = browser::team_file().await.map(|text| Team::read(&text)).unwrap_or_default();
+        let early_text = take_down_shell();
+        leptos::mount::mount_to_body(move || view! { <App team early_text /> });
     });
 }
 
-fn lay_out(page: Page) {
-    let comparison = compare::Comparison::new(page);
-    let telling = timeline::telling(page, comparison);
-    let results = el("div.results")
-        .class_if("stale", move || page.shown.read().is_stale || page.progress.read().is_some())
-        .child(findings::notice(page))
-        .child(findings::unreadable(page))
-        .slot(overview::overview(page))
-        .child(answer::answer(page))
-        .slot(move || incident::placement(page))
-        .child(comparison.view())
-        .child(timeline::timeline(page, telling))
-        .child(findings::findings(page));
-    let settings =
-        el("div.settings").child(form::form(page)).child(solver::solver(page)).child(assumptions::assumptions(page));
-    let main = el("main").child(editor::editor(page)).child(results).child(settings);
-    let (header, footer) = (header::header(page, comparison, telling), header::footer(page));
-    _ = document().body().map(|body| body.append_with_node_3(&header, &main, &footer));
+/// Returns what was pasted into the static shell while the wasm was on its way.
+fn take_down_shell() -> Option<String> {
+    let shell = document().get_element_by_id("shell")?;
+    shell.remove();
+    let text = shell.query_selector("textarea").ok()??.dyn_into::<HtmlTextAreaElement>().ok()?.value();
+    Some(text).filter(|text| !text.is_empty())
+}
+
+#[component]
+fn App(team: Team, early_text: Option<String>) -> impl IntoView {
+    let page = Page::new(team);
+    provide_context(page);
+    page.resume(early_text);
+    view! {
+        <Header />
+        <main>
+            <div class="inputs">
+                <Editor />
+                <Form />
+            </div>
+            <div class="results" class:stale=move || page.is_stale.get() || page.progress.read().is_some()>
+                <Notice />
+                <Unreadable />
+                <Workloads />
+                <Scenario />
+                <p id="precision" class="hint">
+                    {move || words::version_note(page.assumptions.read().version)}
+                    " "
+                    {words::PRECISION}
+                </p>
+            </div>
+        </main>
+    }
 }

@@ -5,8 +5,8 @@ import { expect, fixture, test } from "./app.js";
 /** Each leaves the page in another view. */
 const VIEWS = {
   async "everything unfolded"(app, page) {
-    for (const name of ["This run as a table", "Settings from targets", "More assumptions", /^\d+ notes?$/])
-      await page.getByText(name).click();
+    for (const name of [/as a table/, /Suggest/, /More/, /Handlers/, /^Fix/, /^\d+ notes?$/])
+      await page.getByRole("button", { name }).click();
     await page.getByRole("button", { name: /^How/ }).nth(1).click();
     await page.fill("#target-removal", "15");
     await app.press("Share");
@@ -15,8 +15,9 @@ const VIEWS = {
     await app.paste(fixture("bundle.yaml"));
     await app.press("Compare");
     await page.getByLabel("Liveness failures").fill("1");
-    await app.press("Export");
+    await page.getByRole("button", { name: /All 2 workloads/ }).click();
   },
+  help: (app) => app.press("Help"),
   async "broken text"(app) {
     await app.press("Compare");
     await app.paste("livenessProbe: [");
@@ -25,6 +26,32 @@ const VIEWS = {
   placement: (_, page) => page.selectOption("#examples", "four-nodes"),
   nothing: (app) => app.press("Clear"),
 };
+
+function clippedLabels() {
+  const labels = [...document.querySelectorAll("button, label, h2, dt, th, .form-row > span, .value")];
+  const isClipped = (label) => label.clientWidth > 0 && label.scrollWidth > label.clientWidth + 1;
+  return labels
+    .filter((label) => !label.closest("#workloads tbody") && isClipped(label))
+    .map((label) => label.textContent);
+}
+
+test("a laptop shows the text, the form and the whole answer without scrolling", async ({ app, page }) => {
+  await page.setViewportSize({ width: 1366, height: 768 });
+  for (const text of [await app.source.inputValue(), fixture("bundle.yaml")]) {
+    await app.paste(text);
+    await page.fill("#boot", "45");
+    for (const part of ["#source", "#probes", "#sentence", "#boot", ".figures", "#findings", "#timeline svg"])
+      await expect(page.locator(part), part).toBeInViewport({ ratio: 0.995 });
+  }
+});
+
+test("on a phone an edit shows its result without scrolling", async ({ app, page }) => {
+  await page.setViewportSize({ width: 360, height: 640 });
+  await app.paste("livenessProbe: {periodSeconds: 5}");
+  await expect(page.locator("#sentence").getByText("11–16 s")).toBeInViewport({ ratio: 1 });
+  await page.getByLabel("Liveness failures").fill("4");
+  await expect(page.locator(".glance").getByText("16–21 s").first()).toBeInViewport({ ratio: 1 });
+});
 
 for (const [colorScheme, width] of [
   ["light", 1440],
@@ -47,6 +74,7 @@ for (const [colorScheme, width] of [
           )
           .toEqual([]);
         expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBeLessThanOrEqual(width);
+        expect.soft(await page.evaluate(clippedLabels), name).toEqual([]);
         await page.keyboard.press("Escape");
       }
     });
@@ -73,6 +101,9 @@ test("the keyboard alone pastes, reads, drags, fixes and shares", async ({ app, 
   await tabTo(page.getByText("This run as a table"));
   await page.keyboard.press("Enter");
   await expect(page.locator("#run-table")).toContainText("failure 1 of 1");
+  await tabTo(page.getByRole("button", { name: /^Fix/ }));
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Shift+Tab");
   await tabTo(page.getByRole("button", { name: "Apply", exact: true }));
   await page.keyboard.press("Enter");
   await expect(app.figure("kill")).toHaveText("21–31 s");

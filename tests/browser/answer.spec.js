@@ -1,6 +1,6 @@
 import { expect, fixture, test } from "./app.js";
 
-test("it opens on the worked example, with the textbook's figures beside ours", async ({ app, page }) => {
+test("it opens on the worked example, with the usual formula only where that differs", async ({ app, page }) => {
   const figures = {
     removal: "15–25 s",
     kill: "25–35 s",
@@ -9,10 +9,12 @@ test("it opens on the worked example, with the textbook's figures beside ours", 
     killFromStart: "55–65 s",
   };
   for (const [name, range] of Object.entries(figures)) await expect(app.figure(name)).toHaveText(range);
-  for (const how of await page.getByRole("button", { name: /^How/ }).all()) await how.click();
-  const textbook = page.locator(".workings > div", { hasText: "The textbook" }).locator("b");
-  await expect(textbook.filter({ visible: true })).toHaveText(["15 s", "25 s", "65 s", "55 s", "65 s"]);
-  await app.press("returning errors");
+  const usual = page.locator(".workings > div", { hasText: "The usual formula" }).locator("b");
+  await app.press("How: Restart begins");
+  await expect(page.locator(".workings b")).toHaveText(["25 s", "35 s", "25–65 s"]);
+  await app.press("How: Ready again, if it heals");
+  await expect(usual).toHaveText(["65 s"]);
+  await app.failBy("returning errors");
   await expect(page.locator("#sentence")).toHaveText(/returns errors.*10–20 s.*20–30 s/);
 });
 
@@ -20,10 +22,10 @@ test("a pasted bundle is answered, container by container", async ({ app, page }
   await app.paste(fixture("bundle.yaml"));
   await expect(app.figure("kill")).toHaveText("43–63 s");
   await expect(app.figure("restart")).toHaveText("43–108 s");
-  await expect(page.locator("#read-as")).toHaveText("Read as: manifest. Skipped: 1 × Service.");
+  await expect(page.locator("#read-as")).toHaveText("Skipped: 1 × Service.");
   await app.press("metrics");
   await expect(app.figure("kill")).toHaveText("121–181 s");
-  await page.getByRole("button", { name: "StatefulSet db" }).click();
+  await page.selectOption("#workload", { label: "StatefulSet db" });
   await expect(app.figure("recovery")).toHaveText("0–7 s");
 });
 
@@ -39,7 +41,7 @@ test("a paste over everything scrolls to its probes, and a long one keeps every 
     await app.press("Clear");
   }
   await app.paste("NAME   READY   STATUS   RESTARTS   AGE\nweb-1   0/1   OOMKilled   3   5m");
-  await expect(page.locator(".answer")).toContainText("Paste its description or its manifest too");
+  await expect(page.locator(".answer")).toContainText("paste its manifest");
   await expect(page.locator("#probes")).toBeHidden();
 });
 
@@ -55,16 +57,58 @@ test("the deepest nesting that is allowed fits the page's stack", async ({ app, 
   }
 });
 
-test("broken YAML keeps the text and the last answer, and names its line", async ({ app, page }) => {
+test("a slip of the keyboard keeps the last answer; a reload, or another broken text, does not", async ({
+  app,
+  page,
+}) => {
+  const text = await app.source.inputValue();
+  await app.source.evaluate((box) => (box.focus(), box.setSelectionRange(26, 26)));
+  await page.keyboard.type('"');
+  await expect(page.locator("#unreadable")).toContainText(/never closed.*line 3/);
+  await expect(page.locator(".marks .error")).toHaveCount(1);
+  await expect(page.locator(".stale [data-figure=kill]")).toHaveText("25–35 s");
+  await page.reload();
+  await expect(page.locator("#unreadable")).toContainText("line 3");
+  await expect(page.locator("[data-figure]")).toHaveCount(0);
+  await app.paste(text);
+  await expect(app.figure("kill")).toHaveText("25–35 s");
   const broken = "livenessProbe:\n  periodSeconds: 5\n    timeoutSeconds: 30\n";
   await app.paste(broken);
   await expect(page.locator("#unreadable")).toContainText("line 3");
-  await expect(page.locator(".marks .error")).toHaveCount(1);
   await expect(app.source).toHaveValue(broken);
-  await expect(page.locator(".stale [data-figure=kill]")).toHaveText("25–35 s");
-  await app.source.fill(broken.replace("    timeout", "  timeout"));
-  await expect(app.figure("kill")).toHaveText("90–95 s");
-  await expect(page.locator(".stale")).toHaveCount(0);
+  await expect(page.locator("[data-figure]")).toHaveCount(0);
+});
+
+test("the sentence, the assumptions and the figures are those of the chosen scenario", async ({ app, page }) => {
+  await app.press("Starts");
+  await page.fill("#boot", "20");
+  await expect(page.locator("#sentence")).toHaveText(/A boot of 20 s always survives.*Ready 50–80 s/);
+  await expect(app.figure("podReady")).toHaveText("50–80 s");
+  await expect(page.locator("#fault, #stop, [data-figure=kill]")).toHaveCount(0);
+  await app.press("Stops");
+  await page.fill("#lag", "1m30s");
+  await expect(app.figure("refusedFor")).toHaveText("60–90 s");
+});
+
+test("an assumption belongs to one container of one workload", async ({ app, page }) => {
+  const pod = (name) => `kind: Pod\nmetadata: {name: ${name}}\nspec: {containers: [{name: app, livenessProbe: {}}]}\n`;
+  const boot = page.locator("#boot");
+  await boot.fill("7");
+  await app.paste("livenessProbe: {}");
+  await expect(boot).toHaveValue("");
+  await app.paste(`${pod("a")}---\n${pod("b")}`);
+  await boot.fill("45");
+  await page.selectOption("#workload", { label: "Pod b" });
+  await expect(boot).toHaveValue("");
+  await page.selectOption("#workload", { label: "Pod a" });
+  await app.source.evaluate((box) => (box.focus(), box.setSelectionRange(28, 28)));
+  await page.keyboard.type("2");
+  await page.reload();
+  await expect(page.locator("#workload")).toHaveValue("Pod a2");
+  await expect(boot).toHaveValue("45");
+  await app.press("Clear");
+  await app.paste(pod("a2"));
+  await expect(boot).toHaveValue("");
 });
 
 test("a refused value gives the figures and the error", async ({ app, page }) => {
@@ -73,7 +117,6 @@ test("a refused value gives the figures and the error", async ({ app, page }) =>
   );
   await expect(app.figure("kill")).toHaveText("35–45 s");
   await expect(page.locator("#findings .error")).toContainText("must be 1");
-  await expect(page.locator("#refused")).toContainText("1 error");
   await app.press("line 9");
   expect(await app.source.evaluate((box) => box.value.slice(box.selectionStart, box.selectionEnd))).toBe("6");
 });
@@ -87,9 +130,10 @@ test("every example and every story draws", async ({ app, page }) => {
     await page.selectOption("#examples", name);
     for (const tab of await page.locator(".tabs button:visible").all()) {
       await tab.dispatchEvent("click");
-      await expect(page.locator("#story")).not.toBeEmpty();
+      await expect(page.locator("#sentence")).not.toBeEmpty();
     }
   }
+  await app.press("Fails");
   await expect(app.figure("kill")).toHaveText("25–35 s");
 });
 
@@ -97,11 +141,11 @@ test("assumptions and the version change the figures", async ({ app, page }) => 
   await page.fill("#stop", "5");
   await expect(app.figure("restart")).toHaveText("30–40 s");
   await page.fill("#boot", "55");
-  await expect(page.locator(".figures")).toContainText("fits only sometimes");
+  await expect(page.locator(".figures")).toContainText("survives only sometimes");
   await page.selectOption("#version", "1.20");
   await expect(app.figure("recovery")).toHaveText("50–60 s");
-  await expect(page.locator("footer")).toContainText("not recorded");
-  await app.press("answering slowly");
+  await expect(page.locator("#precision")).toContainText("not checked against a real kubelet");
+  await app.failBy("answering slowly");
   await page.fill("#response", "3.5");
   await expect(page.locator("[data-range=livenessHeadroom]")).toHaveText("1.5 s");
 });
@@ -112,7 +156,7 @@ test("files are opened or dropped, several at once and in any encoding", async (
     file("pod.json", Buffer.from("\ufeff" + fixture("pod.json"), "utf16le")),
     file("bundle.yaml", Buffer.from(fixture("bundle.yaml"))),
   ]);
-  await expect(page.locator("#workloads h2")).toHaveText("4 containers");
+  await expect(page.locator("#workload option")).toHaveCount(3);
   await expect(app.figure("kill")).toHaveText("90–95 s");
   const dataTransfer = await page.evaluateHandle(() => {
     const data = new DataTransfer();

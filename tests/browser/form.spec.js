@@ -27,9 +27,35 @@ test("defaults are placeholders, and clearing a field brings the default back", 
   await expect(app.figure("kill")).toHaveText("21–31 s");
   await timeout.press("ArrowUp");
   await expect(app.figure("kill")).toHaveText("22–32 s");
-  await timeout.fill("2.5");
-  await expect(timeout).toHaveAttribute("aria-invalid", "true");
-  await expect(page.locator(".refusal")).toHaveText(/whole number/);
+});
+
+test("a number is taken exactly as it is typed, or changes nothing and says why", async ({ app, page }) => {
+  const [text, period] = [await app.source.inputValue(), page.getByLabel("Liveness period")];
+  for (const typed of ["1,5", "2.5", "1m30s"]) {
+    await period.selectText();
+    await period.pressSequentially(typed);
+    await period.blur();
+    if (typed === "1m30s") break;
+    await expect(period).toHaveValue(typed);
+    await expect(period).toHaveAccessibleDescription(/whole seconds/);
+    await expect(app.source).toHaveValue(text);
+  }
+  await expect(period).toHaveValue("90");
+  await expect(app.source).toHaveValue(text.replace("periodSeconds: 10", "periodSeconds: 90"));
+});
+
+test("a script, a comment and an unticked probe survive the form", async ({ app, page }) => {
+  const text =
+    "livenessProbe:\n  exec:\n    command:\n    - sh\n    - -ec\n    - |\n      a 'b c'\n      ping\n  periodSeconds: 5 # often\n";
+  await app.paste(text);
+  await app.press("Handlers, ports, paths and commands");
+  await page.getByLabel("Liveness path or command").press("ControlOrMeta+End");
+  await page.keyboard.type("x");
+  await expect(app.source).toHaveValue(text.replace("ping", "pingx"));
+  await page.uncheck("#liveness");
+  await page.check("#liveness");
+  await page.getByLabel("Liveness period").fill("");
+  await expect(app.source).toHaveValue(text.replace("ping", "pingx").replace("periodSeconds: 5 ", ""));
 });
 
 test("the form works with no YAML at hand", async ({ app, page }) => {
@@ -38,11 +64,12 @@ test("the form works with no YAML at hand", async ({ app, page }) => {
   await page.getByLabel("Liveness period").fill("5");
   await page.getByLabel("Liveness timeout").fill("30");
   await expect(app.figure("kill")).toHaveText("90–95 s");
+  await app.press("Handlers, ports, paths and commands");
   await page.selectOption("#liveness-handler", "exec");
   await page.locator("#liveness-target").fill("");
   await page.locator("#liveness-target").pressSequentially("test -f /ok");
   await expect(app.source).toHaveValue(
-    'livenessProbe:\n  exec:\n    command: [test, "-f", /ok]\n  periodSeconds: 5\n  timeoutSeconds: 30\n',
+    "livenessProbe:\n  exec:\n    command: [test, -f, /ok]\n  periodSeconds: 5\n  timeoutSeconds: 30\n",
   );
   await page.uncheck("#liveness");
   await expect(app.source).toHaveValue("");
@@ -58,7 +85,7 @@ test("what a template leaves open is unknown until it is typed in", async ({ app
 
 test("a figure points at its probe in the text, the form and the timeline", async ({ app, page }) => {
   await app.figure("kill").hover();
-  await expect(page.locator(".form th.pointed")).toHaveText("Liveness");
+  await expect(page.locator(".switches .pointed")).toHaveText("Liveness");
   await expect(page.locator(".marks .pointed")).toHaveCSS("height", `${8 * 19}px`);
   await expect(page.locator("#timeline .lane")).toBeVisible();
 });

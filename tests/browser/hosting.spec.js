@@ -14,12 +14,13 @@ test("pasting, sharing and exporting send nothing, and markup stays text", async
   const containers = [{ name: markup, image: "a", livenessProbe: probe }, { name: "b" }];
   const pod = { kind: "Pod", metadata: { name: markup }, spec: { containers }, status: { phase: markup } };
   await app.paste(JSON.stringify([pod, pod, { kind: "Node", metadata: { name: markup } }, { kind: markup, spec: {} }]));
+  await expect(page.locator("#diagnosis")).toContainText(markup);
   await app.press("Starts");
-  await page.getByText("This run as a table").click();
+  await app.press("This run as a table");
+  await page.locator("#findings .disclose").click();
   await app.press("Share");
-  await app.press("Export");
-  await Promise.all([page.waitForEvent("download"), app.press("Save timeline as PNG")]);
-  for (const part of ["#workloads", "#findings", "#placement", "#diagnosis", "#run-table"])
+  await Promise.all([page.waitForEvent("download"), app.press("Save chart as PNG")]);
+  for (const part of ["#workloads", "#findings", "#placement", ".marks", "#run-table"])
     await expect(page.locator(part)).toContainText(markup);
   await expect(page.locator("#injected")).toHaveCount(0);
   expect(requests).toEqual([]);
@@ -39,12 +40,20 @@ test("the policy stops a request to another origin", async ({ app, page }) => {
   other.close();
 });
 
-test("while the wasm loads, and if it cannot, the page says so", async ({ page, site }) => {
-  const held = new Promise((resolve) => page.route("**/*.wasm", resolve));
-  await page.goto(site.url, { waitUntil: "commit" });
-  await expect(page.locator("#notice")).toContainText("Loading");
-  await (await held).abort();
-  await expect(page.locator("#notice")).toContainText("could not start");
+test("before the wasm arrives there is a page to paste into, and if it never does the page says so", async ({
+  page,
+  site,
+}) => {
+  for (const arrives of [true, false]) {
+    const held = new Promise((resolve) => page.route("**/*.wasm", resolve));
+    await page.goto(site.url, { waitUntil: "commit" });
+    await page.getByLabel("Paste YAML").fill("livenessProbe: {periodSeconds: 5}");
+    await drive(page).press("Help");
+    await expect(page.getByRole("dialog")).toContainText("Glossary");
+    await (arrives ? (await held).continue() : (await held).abort());
+    if (arrives) await expect(drive(page).figure("kill")).toHaveText("11–16 s");
+    else await expect(page.getByRole("alert")).toContainText("could not start");
+  }
 });
 
 test("after a trap in the wasm the page says that its figures are no longer updated", async ({ page, site }) => {

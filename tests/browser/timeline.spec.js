@@ -14,7 +14,7 @@ test("Earliest and Latest reach the bounds", async ({ app }) => {
   await says(app, /removed 15 s, killed 25 s/);
   await app.press("Latest");
   await says(app, /removed 25 s, killed 35 s, SIGKILL 65 s, Ready 130 s/);
-  await app.press("Stalls, then heals");
+  await app.press("Stalls");
   await app.press("Earliest");
   await says(app, /heals 75 s, Ready 115 s/);
   await app.press("Latest");
@@ -57,7 +57,7 @@ test.describe("on a phone", () => {
 });
 
 test("a longer stall ends in a restart", async ({ app, page }) => {
-  await app.press("Stalls, then heals");
+  await app.press("Stalls");
   await expect(app.run).not.toHaveAttribute("aria-label", /killed/);
   await page.getByRole("slider", { name: "When the app heals" }).press("Shift+ArrowRight");
   await says(app, /killed 29 s/);
@@ -67,16 +67,16 @@ test("dragging the boot and the lag sets those assumptions", async ({ app, page 
   await page.selectOption("#examples", "slow-starter");
   await page.getByRole("slider").press("Home");
   await expect(page.locator("#boot")).toHaveValue("0");
-  await expect(page.locator("#story")).toContainText("always survives");
-  await app.press("Shuts down");
+  await expect(page.locator("#sentence")).toContainText("always survives");
+  await app.press("Stops");
   await page.getByRole("slider").press("ArrowRight");
-  await expect(page.locator("#story")).toContainText("With a lag of 1 s");
+  await expect(page.locator("#sentence")).toContainText("lags by 1 s");
 });
 
 test("hover and focus explain the marks", async ({ app, page }) => {
   const third = await centre(page.locator("#timeline svg text", { hasText: /^\s*3\s*$/ }));
   await page.mouse.move(third.x, third.y);
-  await expect(page.getByRole("tooltip")).toHaveText("Liveness attempt at 24 s times out after 5 s: failure 3 of 3.");
+  await expect(page.getByRole("tooltip")).toHaveText("Liveness check at 24 s times out after 5 s: failure 3 of 3.");
   await page.mouse.move(0, 0);
   await app.run.focus();
   await expect(async () => {

@@ -27,6 +27,8 @@ pub enum EditError {
     OutOfReach,
     #[error("There is no container in the text to add a probe to. Clear it to start afresh.")]
     NoContainer,
+    #[error("The text must be readable first.")]
+    Unreadable,
     #[error("Tick this probe first.")]
     NoProbe,
     #[error("Write the probe's name above its fields in the text first.")]

@@ -53,7 +53,8 @@ pub fn probes(prefix: &str, subject: Subject<'_>, run: &Run) -> Vec<Lane> {
             );
         } else {
             let note = "`initialDelaySeconds`: no check runs yet.";
-            for instance in &run.instances {
+            // A process that was up before the scene began is past its delay.
+            for instance in run.instances.iter().filter(|instance| instance.start >= Time::ZERO) {
                 let end = (instance.start + probe.delay()).min(instance.exit());
                 lane.bar(instance.start, end, Tone::Faint, "initial delay", note);
             }

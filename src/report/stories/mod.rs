@@ -101,7 +101,7 @@ impl Play {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
     pub name: &'static str,
     pub label: String,

@@ -37,8 +37,13 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     if rollout.uncounted {
         telling.card("wave", "Each batch takes", wave, format!("{} at a time", count(plan.width, "pod")));
     } else {
-        telling.card("rollout", "The rollout takes", duration, "until every new pod is available");
-        telling.card("fewestReady", "Fewest replicas Ready", plan.fewest_ready(), format!("of {}", plan.replicas));
+        telling.card("rollout", "The rollout takes", duration, "until all new pods are available");
+        telling.card(
+            "fewestReady",
+            "Fewest replicas Ready",
+            format!("{} of {}", plan.fewest_ready(), plan.replicas),
+            "old and new together",
+        );
         let each = if wave.is_never() { String::new() } else { format!(", {wave} each") };
         telling.card("waves", "Batches", plan.waves(), format!("{} at a time{each}", count(plan.width, "pod")));
     }

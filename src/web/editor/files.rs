@@ -2,54 +2,57 @@
 
 use leptos::ev;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList, HtmlInputElement};
 
 use crate::input::{self, MAX_BYTES};
-use crate::web::Page;
-use crate::web::browser::{settled, spawn};
-use crate::web::dom::{Element, el, listen};
+use crate::model::quoted;
+use crate::web::state::{Edit, Page};
 
-pub fn picker(page: Page) -> Element {
+#[component]
+pub fn OpenFiles() -> impl IntoView {
+    let page = Page::get();
     let chosen = move |event| {
         let input = event_target::<HtmlInputElement>(&event);
         open(page, input.files());
         input.set_value("");
     };
-    el("label.link").text("Open files").child(el("input#files.unseen[type=file][multiple]").on(ev::change, chosen))
+    view! { <label class="link">"Open" <input id="files" class="unseen" type="file" multiple on:change=chosen /></label> }
 }
 
 /// Returns whether files are being held over the page.
-pub fn accept_drops(page: Page) -> RwSignal<bool> {
-    let is_dragging = RwSignal::new(false);
+pub fn accept_drops(page: Page) -> ReadSignal<bool> {
+    let (is_dropping, set_is_dropping) = signal(false);
     let has_files =
         |event: &ev::DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
-    listen(&window(), ev::dragover, move |event| {
+    window_event_listener(ev::dragover, move |event| {
         if has_files(&event) {
             event.prevent_default();
-            is_dragging.set(true);
+            set_is_dropping.set(true);
         }
     });
-    listen(&window(), ev::dragleave, move |_| is_dragging.set(false));
-    listen(&window(), ev::drop, move |event| {
-        is_dragging.set(false);
+    window_event_listener(ev::dragleave, move |_| set_is_dropping.set(false));
+    window_event_listener(ev::drop, move |event| {
+        set_is_dropping.set(false);
         if has_files(&event) {
             event.prevent_default();
             open(page, event.data_transfer().and_then(|data| data.files()));
         }
     });
-    is_dragging
+    is_dropping
 }
 
 fn open(page: Page, list: Option<FileList>) {
     let files: Vec<File> =
         list.map(|list| (0..list.length()).filter_map(|index| list.get(index)).collect()).unwrap_or_default();
     if !files.is_empty() {
-        spawn(Box::pin(async move {
+        spawn_local(async move {
             match read(&files).await {
-                Ok(text) => page.open(&text),
+                Ok(text) => page.set_text(text, Edit::Whole),
                 Err(reason) => page.notice.set(Some(reason)),
             }
-        }));
+        });
     }
 }
 
@@ -59,12 +62,13 @@ async fn read(files: &[File]) -> Result<String, String> {
     }
     let mut texts = Vec::new();
     for file in files {
-        let buffer = settled(file.array_buffer())
+        let name = quoted(&file.name());
+        let buffer = JsFuture::from(file.array_buffer())
             .await
-            .ok_or_else(|| format!("{} could not be read. If it is a folder, drop the files in it.", file.name()))?;
+            .map_err(|_| format!("{name} could not be read. If it is a folder, drop the files in it."))?;
         let text = input::decode(js_sys::Uint8Array::new(&buffer).to_vec());
         if text.contains('\0') {
-            return Err(format!("{} is not a text file. Nothing was opened.", file.name()));
+            return Err(format!("{name} is not a text file. Nothing was opened."));
         }
         texts.push((file.name(), text));
     }

@@ -5,31 +5,47 @@ use leptos::prelude::*;
 use super::plot::Plot;
 use crate::report::chart::Mark;
 use crate::report::words::printable;
-use crate::web::dom::{Element, el};
-use crate::web::parts::{self, details};
+use crate::web::controls::{Disclosure, Prose};
 
-pub fn table(plot: Plot) -> Element {
+#[component]
+pub fn RunTable(plot: Plot) -> impl IntoView {
     let is_open = RwSignal::new(false);
-    let body = el("tbody").slot(move || is_open.get().then(|| rows(plot)).flatten().unwrap_or_default());
-    details(el("summary").text("This run as a table"), is_open)
-        .attr("id", "run-table")
-        .child(parts::table(&["Time", "Lane", "What happens"], body))
-}
-
-fn rows(plot: Plot) -> Option<Vec<Element>> {
-    let (chart, telling) = (plot.chart.read(), plot.telling.read());
-    let (chart, scene) = (chart.as_ref()?, telling.scene.as_ref()?);
-    let mut marks: Vec<_> = chart.marks.iter().collect();
-    marks.sort_by_key(|mark| mark.at);
-    let row = |mark: &Mark| {
-        let lane = match scene.lanes.get(mark.lane) {
-            Some(lane) => Some(lane.label.clone()),
-            None => scene.earlier.get(mark.lane - scene.lanes.len()).map(|lane| format!("{}, before", lane.label)),
+    let rows = move || {
+        let (chart, telling) = (plot.chart.read(), plot.page.telling.read());
+        let (chart, scene) = (chart.as_ref()?, telling.scene.as_ref()?);
+        let mut marks: Vec<_> = chart.marks.iter().collect();
+        marks.sort_by_key(|mark| mark.at);
+        let row = |mark: &Mark| {
+            let lane = match scene.lanes.get(mark.lane) {
+                Some(lane) => Some(lane.label.clone()),
+                None => scene.earlier.get(mark.lane - scene.lanes.len()).map(|lane| format!("{}, before", lane.label)),
+            };
+            let text = mark.note.clone();
+            view! {
+                <tr>
+                    <td>{(mark.at.max(chart.axis.view.from) - scene.origin).to_string()}</td>
+                    <td>{printable(lane.as_deref().unwrap_or("Milestone"))}</td>
+                    <td>
+                        <Prose text />
+                    </td>
+                </tr>
+            }
         };
-        el("tr")
-            .child(el("td").text(&(mark.at.max(chart.axis.view.from) - scene.origin).to_string()))
-            .child(el("td").text(&printable(lane.as_deref().unwrap_or("Milestone"))))
-            .child(el("td").prose(&mark.note))
+        Some(marks.into_iter().map(row).collect_view())
     };
-    Some(marks.into_iter().map(row).collect())
+    view! {
+        <Disclosure open=is_open>"This run as a table"</Disclosure>
+        <Show when=move || is_open.get()>
+            <table id="run-table" class="plain">
+                <thead>
+                    <tr>
+                        <th scope="col">"Time"</th>
+                        <th scope="col">"Lane"</th>
+                        <th scope="col">"What happens"</th>
+                    </tr>
+                </thead>
+                <tbody>{rows}</tbody>
+            </table>
+        </Show>
+    }
 }

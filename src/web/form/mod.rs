@@ -1,0 +1,142 @@
+//! The three probes as a form. Each edit changes one value in the text.
+
+mod handlers;
+mod solver;
+mod timing;
+
+use leptos::prelude::*;
+
+use super::controls::{Checkbox, Disclosure};
+use super::state::{Edit, Page};
+use super::text_field::Draft;
+use crate::model::{Change, Field, Origin, Probe, ProbeKind};
+use crate::report::words::printable;
+use handlers::Handler;
+use solver::Solver;
+use timing::TimingRow;
+
+#[component]
+pub fn Form() -> impl IntoView {
+    let page = Page::get();
+    let (shows_handlers, shows_solver) = (RwSignal::new(false), RwSignal::new(false));
+    let has_targets = Memo::new(move |_| page.targets.read().times.iter().any(Option::is_some));
+    Effect::new(move || _ = has_targets.get().then(|| shows_solver.set(true)));
+    let refusal = RwSignal::new(None::<String>);
+    Effect::new(move || {
+        page.drafts_outdated.track();
+        refusal.set(None);
+    });
+    let switch =
+        Callback::new(move |change: Change| refusal.set(page.switch(&change).err().map(|error| error.to_string())));
+    let whose = move || {
+        let names = page.with_subject(|subject| [subject.pod.name.clone(), subject.container().name.clone()]);
+        printable(&names.into_iter().flatten().flatten().collect::<Vec<_>>().join(" › "))
+    };
+    let ticked = move || ProbeKind::ALL.into_iter().filter(|&kind| is_on(page, kind)).collect::<Vec<_>>();
+    let heading = move |kind: ProbeKind| {
+        view! {
+            <label class:pointed=move || page.points_at(kind)>
+                <Checkbox
+                    checked=Signal::derive(move || is_on(page, kind))
+                    change=move |is_on| switch.run(Change::Switch(kind, is_on))
+                    attr:id=kind.name()
+                />
+                {kind.title()}
+            </label>
+        }
+    };
+    view! {
+        <section
+            id="probes"
+            class="card"
+            aria-label="Probes"
+            hidden=move || page.subject_is(|subject| subject.pod.origin == Origin::Listing)
+        >
+            <Glance />
+            <div class="card-head">
+                <h2>"Probes " <span class="hint">{whose}</span></h2>
+                <Disclosure open=shows_solver>"Suggest settings"</Disclosure>
+            </div>
+            <Show when=move || shows_solver.get()>
+                <Solver />
+            </Show>
+            <fieldset disabled=page.is_stale>
+                <div class="form-row switches">
+                    <i class="hint">"Grey: default"</i>
+                    {ProbeKind::ALL.map(heading)}
+                </div>
+                <p class="problem" role="alert" hidden=move || refusal.read().is_none()>
+                    {refusal}
+                </p>
+                {Field::ALL.map(|field| view! { <TimingRow field /> })}
+                <Disclosure open=shows_handlers>"Handlers, ports, paths and commands"</Disclosure>
+                <Show when=move || shows_handlers.get()>
+                    <For each=ticked key=|&kind| kind let:kind>
+                        <Handler kind switch />
+                    </For>
+                </Show>
+            </fieldset>
+        </section>
+    }
+}
+
+/// On a phone the scenario is out of view while the form is in it, so its figures are repeated here.
+#[component]
+fn Glance() -> impl IntoView {
+    let page = Page::get();
+    let cards = Memo::new(move |_| page.telling.read().cards.clone());
+    let figures = move || {
+        cards
+            .get()
+            .into_iter()
+            .map(|card| {
+                view! {
+                    <p>
+                        <span>{card.label}</span>
+                        <b>{card.value}</b>
+                    </p>
+                }
+            })
+            .collect_view()
+    };
+    view! {
+        <div class="glance" aria-hidden="true">
+            {figures}
+        </div>
+    }
+}
+
+fn with_probe<T>(page: Page, kind: ProbeKind, read: impl FnOnce(&Probe) -> Option<T>) -> Option<T> {
+    page.with_subject(|subject| read(subject.container().probe(kind)?))?
+}
+
+fn is_on(page: Page, kind: ProbeKind) -> bool {
+    page.subject_is(|subject| subject.container().probe(kind).is_some())
+}
+
+/// Each keystroke changes the text as it was before the first, so a line that is emptied and typed
+/// again keeps its place.
+fn draft(
+    page: Page,
+    id: String,
+    kind: ProbeKind,
+    change: impl Fn(&str) -> Result<Change, String> + Send + Sync + 'static,
+) -> Draft {
+    let (original, pick) = (page.text.get_untracked(), page.pick.get_untracked());
+    Box::new(move |typed| {
+        let write = |text| page.set_text(text, Edit::Field(id.clone()));
+        let edited = |change| page.edited(&original, pick, &[change]).map_err(|error| error.to_string());
+        let Some(change) = typed.map(&change).transpose()? else {
+            write(original.to_string());
+            return Ok(());
+        };
+        write(edited(change.clone())?);
+        // Bare fields and a chart's values are a probe only while one of them is written.
+        if let Change::Field(_, field, None) = change
+            && !untrack(|| is_on(page, kind))
+        {
+            write(edited(Change::Field(kind, field, Some(field.default_value())))?);
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,144 @@
+//! The numbers that a manifest cannot give, and when a scenario needs each.
+
+use crate::model::{ContainerId, Role, Strategy, Time};
+use crate::report::stories::{Play, Story};
+use crate::report::words;
+use crate::timing::back_off::{DEFAULT_CAP, Ending};
+use crate::timing::{Assumptions, Fact, Fault, Subject};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Input {
+    Fact(Fact),
+    Lag,
+    BackOffCap,
+    Nodes,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    None,
+    Rare,
+    Now,
+}
+
+impl Input {
+    pub const ALL: [Self; 10] = [
+        Self::Fact(Fact::Response),
+        Self::Fact(Fact::Boot),
+        Self::Fact(Fact::CrashAfter),
+        Self::Fact(Fact::Stop),
+        Self::Fact(Fact::PreStop),
+        Self::Fact(Fact::PostStart),
+        Self::Fact(Fact::Pull),
+        Self::Lag,
+        Self::BackOffCap,
+        Self::Nodes,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fact(fact) => fact.name(),
+            Self::Lag => "lag",
+            Self::BackOffCap => "back-off-cap",
+            Self::Nodes => "nodes",
+        }
+    }
+
+    /// It follows "Assuming it".
+    pub fn phrase(self, role: Role) -> &'static str {
+        match self {
+            Self::Fact(fact) => words::fact_phrase(fact, role),
+            Self::Lag => "has a load balancer lag of",
+            Self::BackOffCap => "has its back-off capped at",
+            Self::Nodes => "runs on",
+        }
+    }
+
+    pub fn unit(self) -> &'static str {
+        if self == Self::Nodes { "nodes" } else { "s" }
+    }
+
+    pub fn value(self, subject: Subject<'_>) -> Option<Time> {
+        match self {
+            Self::Fact(fact) => subject.told(fact),
+            Self::Lag => subject.given.lag,
+            Self::BackOffCap => subject.given.back_off_cap,
+            Self::Nodes => subject.given.nodes.map(Time::secs),
+        }
+    }
+
+    /// What applies until the user says.
+    pub fn placeholder(self, subject: Subject<'_>, story: Story) -> String {
+        let stand_in = match self {
+            Self::Fact(Fact::CrashAfter) if subject.role() == Role::Init && story != Story::CrashLoop => {
+                return "never".to_owned();
+            }
+            Self::Fact(Fact::PreStop) if subject.container().pre_stop.is_none() => Some(Time::ZERO),
+            Self::Fact(Fact::PostStart) if subject.container().post_start.is_none() => Some(Time::ZERO),
+            Self::Fact(fact) => fact.stand_in(),
+            Self::Lag => (story != Story::Shutdown).then_some(Time::ZERO),
+            Self::BackOffCap => Some(DEFAULT_CAP),
+            Self::Nodes => subject.pod.controller.as_ref().and_then(|controller| controller.replicas).map(Time::secs),
+        };
+        stand_in.map_or("unknown".to_owned(), |time| time.as_secs().to_string())
+    }
+
+    pub fn need(self, subject: Subject<'_>, play: Play, fault: Fault) -> Need {
+        let (container, is_init, story) = (subject.container(), subject.role() == Role::Init, play.story);
+        let now_if = |is_needed: bool| if is_needed || self.value(subject).is_some() { Need::Now } else { Need::Rare };
+        let strategy = subject.pod.controller.as_ref().map(|controller| controller.strategy);
+        let stops = matches!(story, Story::Breaks | Story::Shutdown);
+        match self {
+            Self::Fact(Fact::Boot | Fact::Pull) if story == Story::Shutdown => Need::None,
+            Self::Fact(Fact::Boot) => Need::Now,
+            Self::Fact(Fact::Pull) => now_if(story == Story::Starts),
+            Self::Fact(Fact::CrashAfter)
+                if is_init || (story == Story::CrashLoop && play.ending == Some(Ending::Exit)) =>
+            {
+                Need::Now
+            }
+            Self::BackOffCap if story == Story::CrashLoop => now_if(false),
+            Self::Nodes if story == Story::Rollout && matches!(strategy, Some(Strategy::DaemonSet { .. })) => Need::Now,
+            _ if is_init => Need::None,
+            Self::Fact(Fact::Stop) => now_if(stops),
+            Self::Lag => now_if(story == Story::Shutdown),
+            Self::Fact(Fact::Response) if fault == Fault::Slow && matches!(story, Story::Breaks | Story::Stalls) => {
+                Need::Now
+            }
+            Self::Fact(Fact::PreStop) if subject.hook_is_open(container.pre_stop) => {
+                now_if(stops && container.pre_stop.is_some())
+            }
+            Self::Fact(Fact::PostStart) if subject.hook_is_open(container.post_start) => {
+                now_if(container.post_start.is_some())
+            }
+            _ => Need::None,
+        }
+    }
+
+    pub fn parse(self, typed: &str) -> Result<Time, &'static str> {
+        match self {
+            Self::Fact(Fact::Stop) => {
+                Fact::Stop.parse(typed).or(Err("Type seconds, or “never” if it ignores SIGTERM."))
+            }
+            Self::Fact(_) | Self::Lag => Time::parse(typed).ok_or("Type seconds, such as 45, 0.5 or 1m30s."),
+            Self::BackOffCap => Time::parse(typed)
+                .filter(|cap| (Time::secs(1)..=DEFAULT_CAP).contains(cap))
+                .ok_or("Type 1 to 300 seconds."),
+            Self::Nodes => typed
+                .parse()
+                .ok()
+                .filter(|nodes| (1..=1_000_000).contains(nodes))
+                .map(Time::secs)
+                .ok_or("Type a whole number, from 1."),
+        }
+    }
+
+    pub fn set(self, assumptions: &mut Assumptions, container: &ContainerId, value: Option<Time>) {
+        match self {
+            Self::Fact(fact) => assumptions.set_for(container, fact, value),
+            Self::Lag => assumptions.lag = value,
+            Self::BackOffCap => assumptions.back_off_cap = value,
+            Self::Nodes => assumptions.nodes = value.map(|count| count.count(Time::secs(1))),
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! "Assuming it…": what moves this scenario's answer, beside its sentence. The rest is folded away.
+
+mod input;
+
+use leptos::prelude::*;
+
+use crate::model::{Role, Time};
+use crate::report::stories::Story;
+use crate::report::words;
+use crate::timing::back_off::Ending;
+use crate::timing::{Fact, Fault, starting};
+use crate::web::Page;
+use crate::web::controls::{Disclosure, Menu};
+use crate::web::text_field::{Content, Draft, Shape, TextField};
+use input::{Input, Need};
+
+#[component]
+pub fn Assumptions() -> impl IntoView {
+    let page = Page::get();
+    let is_open = RwSignal::new(false);
+    // A box that is in view only for its value must not go when that is deleted.
+    let focused = RwSignal::new(None::<Input>);
+    let inputs = Memo::new(move |_| {
+        let (play, fault) = (page.telling.read().play, page.fault.get());
+        let is_shown = |input: &Input| match page.with_subject(|subject| input.need(subject, play, fault)) {
+            Some(Need::Now) => true,
+            Some(Need::Rare) => is_open.get() || focused.get() == Some(*input),
+            _ => false,
+        };
+        Input::ALL.into_iter().filter(is_shown).collect::<Vec<_>>()
+    });
+    let is_about_failing = Memo::new(move |_| matches!(page.story(), Story::Breaks | Story::Stalls));
+    let boots_under_probes = move || {
+        matches!(page.story(), Story::Starts | Story::CrashLoop | Story::Rollout)
+            && page.subject_is(|subject| subject.container().has_probes())
+    };
+    view! {
+        <div id="assumptions" role="group" aria-label="Assumptions" hidden=move || page.pick.read().is_none()>
+            <span>"Assuming it"</span>
+            <Show when=move || is_about_failing.get()>
+                <WayOfFailing />
+            </Show>
+            <LoopCause />
+            <For each=move || inputs.get() key=|input| input.name() let:input>
+                <Assumption
+                    input
+                    on:focusin=move |_| focused.set(Some(input))
+                    on:focusout=move |_| _ = focused.try_set(None)
+                />
+            </For>
+            <Show when=boots_under_probes>
+                <WhileBooting />
+            </Show>
+            <Show when=move || is_open.get() || page.platform.read().is_some()>
+                <Platform />
+            </Show>
+            <Disclosure open=is_open attr:aria-label="More assumptions">
+                "More"
+            </Disclosure>
+        </div>
+    }
+}
+
+#[component]
+fn Assumption(input: Input) -> impl IntoView {
+    let page = Page::get();
+    let content = Memo::new(move |_| {
+        let shown = |time: Time| if time.is_forever() { "never".to_owned() } else { time.as_secs().to_string() };
+        let content = page.with_subject(|subject| Content {
+            value: input.value(subject).map(shown).unwrap_or_default(),
+            placeholder: input.placeholder(subject, page.story()),
+            is_disabled: false,
+        });
+        content.unwrap_or_default()
+    });
+    let begin = move || -> Draft {
+        let (original, container) =
+            untrack(|| (page.assumptions.get(), page.with_subject(|subject| subject.id()).unwrap_or_default()));
+        Box::new(move |typed| {
+            let mut assumptions = original.clone();
+            if let Some(typed) = typed.map(str::trim) {
+                let value = (!typed.is_empty()).then(|| input.parse(typed)).transpose()?;
+                input.set(&mut assumptions, &container, value);
+            }
+            page.assumptions.set(assumptions);
+            Ok(())
+        })
+    };
+    let phrase = Signal::derive(move || {
+        input.phrase(page.with_subject(|subject| subject.role()).unwrap_or(Role::App)).to_owned()
+    });
+    let is_word = move || {
+        let content = content.read();
+        (if content.value.is_empty() { &content.placeholder } else { &content.value }).parse::<f64>().is_err()
+    };
+    // A phone's number pad cannot spell "never".
+    let shape = if input == Input::Fact(Fact::Stop) { Shape::Line } else { Shape::Number };
+    view! {
+        <span class="assumption" class:worded=is_word>
+            <label for=input.name()>{phrase}</label>
+            <TextField id=input.name() label=phrase content begin shape />
+            <span class="unit" hidden=is_word>
+                {input.unit()}
+            </span>
+        </span>
+    }
+}
+
+#[component]
+fn Alternatives(
+    id: &'static str,
+    phrase: &'static str,
+    labels: Vec<String>,
+    #[prop(into)] chosen: Signal<Option<usize>>,
+    #[prop(into)] choose: Callback<(usize,)>,
+) -> impl IntoView {
+    view! {
+        <span class="assumption">
+            <label for=id>{phrase}</label>
+            <Menu labels chosen choose attr:id=id />
+        </span>
+    }
+}
+
+fn labels<const N: usize>(labels: [&str; N]) -> Vec<String> {
+    labels.map(str::to_owned).to_vec()
+}
+
+#[component]
+fn WayOfFailing() -> impl IntoView {
+    let fault = Page::get().fault;
+    view! {
+        <Alternatives
+            id="fault"
+            phrase="fails by"
+            labels=labels(Fault::ALL.map(words::way_of_failing))
+            chosen=Signal::derive(move || Fault::ALL.iter().position(|&each| each == fault.get()))
+            choose=move |index: usize| fault.set(Fault::ALL[index])
+        />
+    }
+}
+
+#[component]
+fn WhileBooting() -> impl IntoView {
+    let fault = Page::get().fault;
+    let ways = [Fault::Hang, Fault::Error];
+    view! {
+        <Alternatives
+            id="while-booting"
+            phrase="and while booting"
+            labels=labels(["hangs", "refuses connections"])
+            chosen=Signal::derive(move || ways.iter().position(|&each| each == starting::while_booting(fault.get())))
+            choose=move |index: usize| fault.set(ways[index])
+        />
+    }
+}
+
+#[component]
+fn LoopCause() -> impl IntoView {
+    let page = Page::get();
+    let play = Memo::new(move |_| page.telling.read().play);
+    let endings = [Ending::Exit, Ending::ProbeKill];
+    view! {
+        <Show when=move || {
+            play.get().story == Story::CrashLoop && page.subject_is(|subject| subject.boot_guard().is_some())
+        }>
+            <Alternatives
+                id="ending"
+                phrase="loops because"
+                labels=labels(["it exits", "a probe kills it"])
+                chosen=Signal::derive(move || endings.iter().position(|&each| play.get().ending == Some(each)))
+                choose=move |index: usize| {
+                    page.play.update(|play| (play.ending, play.at) = (Some(endings[index]), None))
+                }
+            />
+        </Show>
+    }
+}
+
+#[component]
+fn Platform() -> impl IntoView {
+    let page = Page::get();
+    let names = StoredValue::new(
+        page.team.read_value().profiles.iter().map(|profile| profile.name.clone()).collect::<Vec<_>>(),
+    );
+    let chosen = move || {
+        let platform = page.platform.get();
+        Some(names.read_value().iter().rposition(|name| Some(name) == platform.as_ref()).map_or(0, |index| index + 1))
+    };
+    view! {
+        <Alternatives
+            id="platform"
+            phrase="runs on"
+            labels=[labels(["plain Kubernetes"]), names.get_value()].concat()
+            chosen=Signal::derive(chosen)
+            choose=move |index: usize| {
+                page.platform.set(index.checked_sub(1).map(|index| names.read_value()[index].clone()))
+            }
+        />
+    }
+}

@@ -1,0 +1,124 @@
+//! The view as a link, as Markdown and as a picture. Each is made only on request.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement, HtmlInputElement};
+
+use super::controls::{Checkbox, CopyButton};
+use super::{Page, browser};
+use crate::model::Finding;
+use crate::report::comparison::Pair;
+use crate::report::markdown::Markdown;
+
+/// Longer links are often cut off by chats and mail.
+const SAFE_LENGTH: usize = 4000;
+/// Pixels of the PNG for each of the SVG's.
+const SHARPNESS: u32 = 2;
+
+#[component]
+pub fn Share() -> impl IntoView {
+    let page = Page::get();
+    let (link, is_whole, problem) = (RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(""));
+    let make_link = move |whole: bool| {
+        let view = if whole { page.whole_view() } else { page.essential_view() };
+        let address = window().location().href().unwrap_or_default();
+        link.set(format!("{}#{}", address.split('#').next().unwrap_or_default(), view.encode()));
+        is_whole.set(whole);
+        problem.set("");
+    };
+    let select_all = |event: leptos::ev::FocusEvent| event_target::<HtmlInputElement>(&event).select();
+    let carries = move || {
+        let what = match is_whole.get() {
+            true => "The link carries the whole text, secrets included.",
+            false => {
+                "The link carries names, probes and timing. Env values, commands, headers, annotations and Secrets are left out."
+            }
+        };
+        [what, if link.read().len() > SAFE_LENGTH { " It is long, so some chats will cut it off." } else { "" }]
+            .concat()
+    };
+    let save = move |is_png: bool| {
+        let Some(chart) = untrack(|| page.with_subject(|subject| page.telling.read().picture(subject))).flatten()
+        else {
+            return problem.set("There is no timeline to save.");
+        };
+        let svg = format!("data:image/svg+xml;charset=utf-8,{}", js_sys::encode_uri_component(&chart.svg));
+        if !is_png {
+            return browser::download("timeline.svg", &svg);
+        }
+        spawn_local(async move {
+            match as_png(&svg).await {
+                Some(png) => browser::download("timeline.png", &png),
+                None => problem.set("This browser could not make the picture."),
+            }
+        });
+    };
+    view! {
+        <button
+            type="button"
+            id="share"
+            class="primary disclose"
+            popovertarget="share-panel"
+            on:click=move |_| make_link(false)
+        >
+            "Share"
+        </button>
+        <div id="share-panel" class="card" popover="auto">
+            <div class="choices">
+                <input
+                    id="link"
+                    type="text"
+                    readonly
+                    aria-label="Link to this view"
+                    prop:value=link
+                    on:focus=select_all
+                />
+                <CopyButton label="Copy link" text=move || link.get_untracked() />
+            </div>
+            <p class="hint">{carries}</p>
+            <label>
+                <Checkbox checked=is_whole change=make_link />
+                "Include the whole text"
+            </label>
+            <hr />
+            <div class="choices">
+                <CopyButton label="Copy as Markdown" text=move || untrack(|| markdown(page)) />
+            </div>
+            <div class="choices">
+                <button type="button" on:click=move |_| save(false)>
+                    "Save chart as SVG"
+                </button>
+                <button type="button" on:click=move |_| save(true)>
+                    "Save chart as PNG"
+                </button>
+            </div>
+            <p class="problem" role="alert" hidden=move || problem.get().is_empty()>
+                {problem}
+            </p>
+        </div>
+    }
+}
+
+fn markdown(page: Page) -> String {
+    let (analysis, workload) = (page.analysis.read(), page.pick.get().map(|pick| pick.workload));
+    let report = Markdown { analysis: &analysis, files: &[], fault: page.fault.get() };
+    let is_listed = |finding: &Finding| page.is_about(finding);
+    page.with_pair(|before, after| report.comparison(&[Pair::Both { before, after }], is_listed)).unwrap_or_else(|| {
+        report.report(analysis.subjects().filter(|(pick, _)| Some(pick.workload) == workload), is_listed)
+    })
+}
+
+async fn as_png(svg_address: &str) -> Option<String> {
+    let image = HtmlImageElement::new().ok()?;
+    image.set_src(svg_address);
+    JsFuture::from(image.decode()).await.ok()?;
+    let canvas: HtmlCanvasElement = document().create_element("canvas").ok()?.dyn_into().ok()?;
+    let (width, height) = (image.natural_width() * SHARPNESS, image.natural_height() * SHARPNESS);
+    canvas.set_width(width);
+    canvas.set_height(height);
+    let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.dyn_into().ok()?;
+    context.draw_image_with_html_image_element_and_dw_and_dh(&image, 0.0, 0.0, width.into(), height.into()).ok()?;
+    canvas.to_data_url().ok()
+}

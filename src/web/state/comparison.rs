@@ -1,0 +1,59 @@
+//! The earlier side of a comparison: a pinned text, or the old side of a pasted diff.
+
+use std::slice::from_ref;
+
+use leptos::prelude::*;
+
+use super::{Page, Snapshot};
+use crate::advice::pairing;
+use crate::analysis::{Analysis, Pick};
+use crate::input::Reader;
+use crate::timing::{Assumptions, Subject};
+
+#[derive(Clone, PartialEq)]
+pub struct Before {
+    pub read: Snapshot,
+    /// The chosen container's counterpart, and the chosen one's assumptions.
+    counterpart: Option<(pairing::Place, Assumptions)>,
+}
+
+impl Before {
+    pub fn subject(&self) -> Option<Subject<'_>> {
+        let ((workload, container), assumptions) = self.counterpart.as_ref()?;
+        Subject::all(&self.read.reading.workloads[*workload], assumptions).nth(*container)
+    }
+}
+
+pub fn before(
+    pinned: RwSignal<Option<Snapshot>>,
+    answered: RwSignal<Snapshot>,
+    analysis: Memo<Analysis>,
+    pick: Memo<Option<Pick>>,
+) -> Memo<Option<Before>> {
+    let old_side = Memo::new(move |_| {
+        let Snapshot { text, reading } = answered.get();
+        let old = reading.is_diff().then(|| Snapshot::of(text.to_string(), &mut Reader::of_old_side()));
+        old.filter(|old| !old.reading.workloads.is_empty())
+    });
+    Memo::new(move |_| {
+        let read = pinned.get().or_else(|| old_side.get())?;
+        let (analysis, earlier) = (analysis.read(), &read.reading.workloads);
+        let counterpart = pick.get().and_then(|Pick { workload, container }| {
+            let pairs = pairing::pair(earlier, analysis.workloads());
+            let place = pairs.into_iter().find(|&(_, new)| new == Some((workload, container)))?.0?;
+            Some((
+                place,
+                analysis.given.carried(from_ref(&analysis.workloads()[workload]), from_ref(&earlier[place.0])),
+            ))
+        });
+        Some(Before { read, counterpart })
+    })
+}
+
+impl Page {
+    pub fn with_pair<T>(self, read: impl FnOnce(Subject<'_>, Subject<'_>) -> T) -> Option<T> {
+        let before = self.before.read();
+        let earlier = before.as_ref()?.subject()?;
+        self.with_subject(|after| read(earlier, after))
+    }
+}

@@ -1,0 +1,228 @@
+//! The page's signals. Those that the user sets feed one analysis, and every view derives from that.
+
+mod comparison;
+mod reading;
+mod session;
+mod text;
+
+use std::sync::Arc;
+
+use leptos::html;
+use leptos::prelude::*;
+
+use crate::advice::solver::Targets;
+use crate::advice::{Standards, Team};
+use crate::analysis::{Analysis, Pick};
+use crate::examples;
+use crate::incident::Diagnosis;
+use crate::input::{History, Reader, Reading, Shelf};
+use crate::model::{Finding, ProbeKind, Span};
+use crate::report::stories::{self, Play, Story, Telling};
+use crate::timing::{Assumptions, Fault, Subject};
+use comparison::Before;
+pub use text::Edit;
+
+/// A text, and what was read from it.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub text: Arc<String>,
+    pub reading: Arc<Reading>,
+}
+
+impl Snapshot {
+    fn of(text: String, reader: &mut Reader) -> Self {
+        Self { reading: Arc::new(reader.read(&[&text])), text: text.into() }
+    }
+}
+
+impl PartialEq for Snapshot {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.reading, &other.reading)
+    }
+}
+
+/// What the pointer or the focus is on. Text, form, figures and timeline each mark their share of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pointed {
+    Probe(ProbeKind),
+    Text(Span),
+}
+
+#[derive(Clone, Copy)]
+pub struct Page {
+    pub team: StoredValue<Team>,
+
+    /// The single source of truth: every edit goes through it.
+    pub text: RwSignal<Arc<String>>,
+    pub assumptions: RwSignal<Assumptions>,
+    pub platform: RwSignal<Option<String>>,
+    pub fault: RwSignal<Fault>,
+    pub play: RwSignal<Play>,
+    pub targets: RwSignal<Targets>,
+    /// The earlier text of a comparison.
+    pub pinned: RwSignal<Option<Snapshot>>,
+    /// None leaves the choice to the analysis.
+    chosen: RwSignal<Option<Pick>>,
+
+    /// Follows `text`, readable or not; a long one takes a moment.
+    pub latest: RwSignal<Snapshot>,
+    /// What the answer is about: the latest or, while an edit leaves that unreadable, the one before.
+    pub answered: RwSignal<Snapshot>,
+    /// How much of a long text has been read, while that lasts.
+    pub progress: RwSignal<Option<f64>>,
+
+    pub analysis: Memo<Analysis>,
+    pub pick: Memo<Option<Pick>>,
+    pub is_stale: Memo<bool>,
+    pub before: Memo<Option<Before>>,
+    /// The chosen scenario of the chosen container.
+    pub telling: Memo<Telling>,
+
+    pub pointed: RwSignal<Option<Pointed>>,
+    /// Something to say about the page as a whole, until it is dismissed.
+    pub notice: RwSignal<Option<String>>,
+    pub history: RwSignal<History>,
+    /// Fires when whatever is half typed into a field no longer belongs there.
+    pub drafts_outdated: Trigger,
+    /// Fires when the editor should scroll to the chosen container.
+    pub container_shown: Trigger,
+    pub source: NodeRef<html::Textarea>,
+    pub sentence: NodeRef<html::P>,
+
+    /// Away while a reading is under way.
+    reader: StoredValue<Option<Reader>>,
+    /// What became of the text since it was last read.
+    unread: StoredValue<Option<Edit>>,
+    shelf: StoredValue<Shelf>,
+}
+
+impl Page {
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    pub fn new(team: Team) -> Self {
+        let mut reader = Reader::default();
+        let example = Snapshot::of(examples::WORKED.text.to_owned(), &mut reader);
+        let (latest, answered) = (RwSignal::new(example.clone()), RwSignal::new(example.clone()));
+        let assumptions = RwSignal::new(team.given.clone());
+        let platform = RwSignal::new(team.standards.platform.as_ref().map(|profile| profile.name.clone()));
+        let (team, chosen, pinned) = (StoredValue::new(team), RwSignal::new(None), RwSignal::new(None));
+        let (fault, play) = (RwSignal::default(), RwSignal::default());
+
+        let analyse = move |_: Option<&Analysis>| {
+            let team = team.read_value();
+            let platform = platform.read().as_deref().and_then(|name| team.profile(name).ok());
+            let standards = Standards { platform, ..team.standards.clone() };
+            Analysis::new(answered.read().reading.clone(), assumptions.get(), &standards)
+        };
+        let analysis = Memo::new_with_compare(analyse, |_, _| true);
+        let pick = Memo::new(move |_| {
+            let analysis = analysis.read();
+            chosen.get().filter(|&pick| analysis.subject(pick).is_some()).or_else(|| analysis.first_pick())
+        });
+        let before = comparison::before(pinned, answered, analysis, pick);
+        let telling = Memo::new(move |_| {
+            let analysis = analysis.read();
+            let Some(subject) = pick.get().and_then(|pick| analysis.subject(pick)) else { return Telling::default() };
+            let mut telling = match before.read().as_ref().and_then(Before::subject) {
+                Some(earlier) => stories::tell_both(earlier, subject, fault.get(), &play.read()),
+                None => stories::tell(subject, fault.get(), &play.read()),
+            };
+            if telling.play.story == Story::NodeDies {
+                stories::count_survivors(&analysis.cluster(), subject.pod, &mut telling);
+            }
+            telling
+        });
+        Self {
+            team,
+            text: RwSignal::new(example.text),
+            assumptions,
+            platform,
+            fault,
+            play,
+            targets: RwSignal::default(),
+            pinned,
+            chosen,
+            latest,
+            answered,
+            progress: RwSignal::default(),
+            analysis,
+            pick,
+            is_stale: Memo::new(move |_| *latest.read() != *answered.read()),
+            before,
+            telling,
+            pointed: RwSignal::default(),
+            notice: RwSignal::default(),
+            history: RwSignal::default(),
+            drafts_outdated: Trigger::new(),
+            container_shown: Trigger::new(),
+            source: NodeRef::new(),
+            sentence: NodeRef::new(),
+            reader: StoredValue::new(Some(reader)),
+            unread: StoredValue::default(),
+            shelf: StoredValue::default(),
+        }
+    }
+
+    /// Reads the chosen container, and follows it.
+    pub fn with_subject<T>(self, read: impl FnOnce(Subject<'_>) -> T) -> Option<T> {
+        let pick = self.pick.get()?;
+        self.analysis.read().subject(pick).map(read)
+    }
+
+    pub fn subject_is(self, test: impl FnOnce(Subject<'_>) -> bool) -> bool {
+        self.with_subject(test).unwrap_or(false)
+    }
+
+    pub fn with_diagnosis<T>(self, read: impl FnOnce(&Diagnosis) -> T) -> Option<T> {
+        let pick = self.pick.get()?;
+        self.analysis.read().diagnosis(pick.workload).map(read)
+    }
+
+    pub fn is_in_trouble(self) -> bool {
+        self.with_diagnosis(|diagnosis| !diagnosis.cause.is_fine()).unwrap_or(false)
+    }
+
+    pub fn story(self) -> Story {
+        self.telling.read().play.story
+    }
+
+    /// The finding is of the chosen workload, or of the text as a whole.
+    pub fn is_about(self, finding: &Finding) -> bool {
+        finding.workload.is_none_or(|workload| self.pick.get().is_some_and(|pick| pick.workload == workload))
+    }
+
+    pub fn choose(self, pick: Pick) {
+        let is_other_workload = self.pick.get_untracked().is_none_or(|old| old.workload != pick.workload);
+        self.chosen.set(Some(pick));
+        self.forget_run();
+        if is_other_workload {
+            self.open_on_trouble();
+        }
+        self.drafts_outdated.notify();
+        self.container_shown.notify();
+    }
+
+    /// A pod in trouble opens on what happened, unless the user is in the middle of another scenario.
+    fn open_on_trouble(self) {
+        if matches!(self.play.read_untracked().story, Story::Breaks | Story::LastRun) {
+            self.play.set(Play::of(if untrack(|| self.is_in_trouble()) { Story::LastRun } else { Story::Breaks }));
+        }
+    }
+
+    /// Dragged positions belong to the probes that they were dragged on.
+    fn forget_run(self) {
+        self.play.update(|play| *play = Play { lean: play.lean, ending: play.ending, ..Play::of(play.story) });
+    }
+
+    pub fn point(self, pointed: Option<Pointed>) {
+        if self.pointed.get_untracked() != pointed {
+            self.pointed.set(pointed);
+        }
+    }
+
+    pub fn points_at(self, kind: ProbeKind) -> bool {
+        self.pointed.get() == Some(Pointed::Probe(kind))
+    }
+}

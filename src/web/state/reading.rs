@@ -1,0 +1,99 @@
+//! Reads the text: at once if that is quick, and else in slices, so that the page stays responsive.
+
+use std::sync::Arc;
+use std::task::{Context, Waker};
+
+use js_sys::Date;
+use leptos::prelude::*;
+
+use super::{Edit, Page, Snapshot};
+use crate::analysis::Pick;
+use crate::input::Reader;
+use crate::model::{ContainerId, Role, Workload};
+use crate::web::browser;
+
+const SLICE_MILLIS: f64 = 30.0;
+/// A progress bar for less than this would only flicker.
+const MOMENT_MILLIS: f64 = 150.0;
+
+impl Page {
+    pub(super) fn read_text(self, edit: Edit) {
+        // An edit to a new text that is still being read leaves it a new text.
+        self.unread.update_value(|unread| *unread = unread.take().filter(|_| !edit.is_new_text()).or(Some(edit)));
+        // A reading that is under way sees the new text, and starts again.
+        let Some(reader) = self.reader.write_value().take() else { return };
+        let mut work = Box::pin(self.read_latest(reader));
+        if work.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending() {
+            wasm_bindgen_futures::spawn_local(work);
+        }
+    }
+
+    async fn read_latest(self, mut reader: Reader) {
+        let began = Date::now();
+        loop {
+            let text = self.text.get_untracked();
+            make_room(text.len());
+            let mut slice_began = Date::now();
+            let go_on = async |done| {
+                if Date::now() - slice_began > SLICE_MILLIS {
+                    if Date::now() - began > MOMENT_MILLIS {
+                        self.progress.set(Some(done));
+                    }
+                    browser::next_task().await;
+                    slice_began = Date::now();
+                }
+                Arc::ptr_eq(&text, &self.text.read_untracked())
+            };
+            if let Some(reading) = reader.read_in_steps(&[&text], go_on).await {
+                self.reader.set_value(Some(reader));
+                self.progress.set(None);
+                return untrack(|| self.answer(Snapshot { text, reading: Arc::new(reading) }));
+            }
+        }
+    }
+
+    fn answer(self, read: Snapshot) {
+        let edit = self.unread.write_value().take().unwrap_or(Edit::Part);
+        let (old, was_in_trouble) = (self.answered.get().reading, self.is_in_trouble());
+        let (before, now) = (&old.workloads[..], &read.reading.workloads[..]);
+        let is_renamed = !edit.is_new_text() && before.len() == now.len();
+        let followed = self.pick.get().and_then(|pick| follow(pick, before, now, is_renamed));
+        self.latest.set(read.clone());
+        if read.reading.is_broken && !edit.is_new_text() && followed.is_none() && self.pick.get().is_some() {
+            return;
+        }
+        if edit == Edit::Key && is_renamed && !self.assumptions.read().workload_facts.is_empty() {
+            self.assumptions.update(|assumptions| *assumptions = assumptions.carried(before, now));
+        }
+        self.chosen.set(if let Edit::Restored(pick) = edit { pick } else { followed });
+        self.answered.set(read);
+        match edit {
+            Edit::Restored(_) => {}
+            Edit::Whole => self.open_on_trouble(),
+            _ if self.is_in_trouble() && !was_in_trouble => self.open_on_trouble(),
+            _ => {}
+        }
+        if edit.is_new_text() {
+            self.container_shown.notify();
+        }
+    }
+}
+
+/// Where a container of one text is in the next: under its names or, if those may have been edited, in its place.
+fn follow(pick: Pick, before: &[Workload], now: &[Workload], may_be_renamed: bool) -> Option<Pick> {
+    let old = &before[pick.workload];
+    let id = ContainerId::of(old, &old.containers[pick.container]);
+    let by_name = now.iter().position(|pod| id.is_in(pod)).filter(|_| id.workload.is_some() || may_be_renamed);
+    let workload = by_name.or(may_be_renamed.then_some(pick.workload))?;
+    let containers = &now[workload].containers;
+    let in_place = Some(pick.container).filter(|_| may_be_renamed && containers.len() == old.containers.len());
+    let container = in_place.or_else(|| containers.iter().position(|container| container.name == id.container));
+    let first_app = || containers.iter().position(|container| container.role == Role::App);
+    Some(Pick { workload, container: container.or_else(first_app)? })
+}
+
+/// The wasm's memory grows in small, slow steps, unless it is asked for much at once.
+fn make_room(text_length: usize) {
+    const MOST: usize = 64 << 20;
+    std::hint::black_box(Vec::<u8>::with_capacity((text_length * 16).min(MOST)));
+}

@@ -1,0 +1,105 @@
+//! The page as a [`View`]: for a link, and for surviving a reload.
+
+use leptos::ev;
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use super::{Edit, Page, Snapshot};
+use crate::examples;
+use crate::input::Reader;
+use crate::share::{View, essentials};
+
+const STORAGE_KEY: &str = "probetime";
+
+/// It lasts as long as the tab.
+fn storage() -> Option<web_sys::Storage> {
+    window().session_storage().ok()?
+}
+
+impl Page {
+    pub fn whole_view(self) -> View {
+        untrack(|| View {
+            text: self.text.read().to_string(),
+            before: self.pinned.read().as_ref().map(|pinned| pinned.text.to_string()),
+            pick: self.pick.get(),
+            given: self.assumptions.get(),
+            platform: self.platform.get(),
+            fault: self.fault.get(),
+            play: self.play.get(),
+            targets: self.targets.get(),
+        })
+    }
+
+    /// With only what the figures need, since a manifest may hold secrets.
+    pub fn essential_view(self) -> View {
+        let shared = |read: &Snapshot| match examples::all().any(|example| example.text == *read.text) {
+            true => read.text.to_string(),
+            false => essentials(&read.reading),
+        };
+        let (view, answered) = (self.whole_view(), self.answered.get_untracked());
+        let (text, workloads) = (shared(&answered), &answered.reading.workloads);
+        let mut given = view.given.carried(workloads, &Reader::default().read(&[&text]).workloads);
+        // What was said of an earlier paste's containers would give their names away.
+        let names = || workloads.iter().flat_map(|pod| &pod.containers).filter_map(|container| container.name.as_ref());
+        given.facts.retain(|name, _| name.is_empty() || names().any(|known| known == name));
+        let before = self.before.read_untracked().as_ref().map(|before| shared(&before.read));
+        View { text, before, given, ..view }
+    }
+
+    fn restore(self, view: View) {
+        self.shelf.set_value(Default::default());
+        self.assumptions.set(view.given);
+        self.platform.set(view.platform);
+        self.set_text(view.text, Edit::Restored(view.pick));
+        self.pinned.set(view.before.map(|text| Snapshot::of(text, &mut Reader::default())));
+        self.fault.set(view.fault);
+        self.play.set(view.play);
+        self.targets.set(view.targets);
+    }
+
+    /// Opens the address's link, or else what the tab held before a reload, and keeps watch for both.
+    pub fn resume(self, early_text: Option<String>) {
+        let untouched = StoredValue::new(self.whole_view());
+        if !self.open_link()
+            && let Some(view) = storage().and_then(|storage| View::decode(&storage.get_item(STORAGE_KEY).ok()??)?.ok())
+        {
+            self.restore(view);
+        }
+        let mistakes = self.team.read_value().mistakes.join("; ");
+        if !mistakes.is_empty() && self.notice.read_untracked().is_none() {
+            self.notice
+                .set(Some(format!("The team's file `probetime.yaml` has a mistake, which is left out: {mistakes}")));
+        }
+        self.history.set(Default::default());
+        if let Some(text) = early_text {
+            self.set_text(text, Edit::Whole);
+        }
+        let keep = move || {
+            let (storage, view) = (storage()?, self.whole_view());
+            storage.remove_item(STORAGE_KEY).ok()?;
+            // An untouched page should follow the team's file as it is at the next load.
+            if view == *untouched.read_value() { Some(()) } else { storage.set_item(STORAGE_KEY, &view.encode()).ok() }
+        };
+        window_event_listener(ev::hashchange, move |_| _ = self.open_link());
+        window_event_listener(ev::pagehide, move |_| _ = keep());
+        // Only a text too large for the tab's storage would be lost, and only then is the user asked.
+        window_event_listener(ev::beforeunload, move |event| {
+            if keep().is_none() && self.text.read_untracked().len() > 1 << 20 {
+                event.prevent_default();
+            }
+        });
+    }
+
+    /// Returns whether the address held a link that could be opened.
+    fn open_link(self) -> bool {
+        let location = window().location();
+        let Some(decoded) = View::decode(&location.hash().unwrap_or_default()) else { return false };
+        self.notice.set(decoded.as_ref().err().map(ToString::to_string));
+        let Ok(view) = decoded else { return false };
+        self.restore(view);
+        // Left in the address, it would undo the user's edits at the next reload.
+        let bare = location.href().ok().and_then(|address| Some(address.split_once('#')?.0.to_owned()));
+        _ = window().history().map(|history| history.replace_state_with_url(&JsValue::NULL, "", bare.as_deref()));
+        true
+    }
+}

@@ -1,0 +1,123 @@
+//! The ways in which the text changes.
+
+use leptos::prelude::*;
+
+use super::Page;
+use crate::analysis::{self, Pick};
+use crate::examples::Example;
+use crate::input::{Difference, EditError, Reader};
+use crate::model::Change;
+use crate::report::stories::Play;
+
+/// How a text relates to the one before it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// A key in the editor.
+    Key,
+    /// A key in the field with this id.
+    Field(String),
+    /// Any other change to a part of it.
+    Part,
+    /// It has nothing to do with the last.
+    Whole,
+    /// It comes from a link or a reload, with this container chosen.
+    Restored(Option<Pick>),
+}
+
+impl Edit {
+    pub(super) fn is_new_text(&self) -> bool {
+        matches!(self, Self::Whole | Self::Restored(_))
+    }
+
+    /// Quick edits from one source are undone together.
+    fn source(&self) -> &str {
+        match self {
+            Self::Key => "keys",
+            Self::Field(id) => id,
+            _ => "",
+        }
+    }
+}
+
+impl Page {
+    pub fn set_text(self, mut text: String, edit: Edit) {
+        // A textarea keeps only LF.
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        let old = self.text.get_untracked();
+        if *old != text {
+            self.history.update(|history| history.record(&old, &text, edit.source(), js_sys::Date::now()));
+        } else if !edit.is_new_text() {
+            return;
+        }
+        if edit == Edit::Whole || (edit == Edit::Key && text.trim().is_empty()) {
+            self.leave_behind(text.trim().is_empty());
+        }
+        self.take_text(text, edit);
+    }
+
+    fn take_text(self, text: String, edit: Edit) {
+        self.text.set(text.into());
+        if !matches!(edit, Edit::Field(_)) {
+            self.drafts_outdated.notify();
+        }
+        self.forget_run();
+        self.read_text(edit);
+    }
+
+    /// What was said of one text must not pass for said of another. A workload's name shows that it is
+    /// the same, and so does a comparison.
+    fn leave_behind(self, is_cleared: bool) {
+        self.shelf.set_value(Default::default());
+        if self.pinned.read_untracked().is_none() {
+            self.assumptions.update(|assumptions| {
+                assumptions.facts.clear();
+                assumptions.workload_facts.retain(|(id, _)| id.workload.is_some() && !is_cleared);
+            });
+        }
+    }
+
+    pub fn open_example(self, example: &Example) {
+        self.set_text(example.text.to_owned(), Edit::Restored(None));
+        self.shelf.set_value(Default::default());
+        self.assumptions.update(|assumptions| example.assume(assumptions));
+        self.fault.set(example.fault);
+        self.play.set(Play::of(example.story));
+    }
+
+    pub fn step_history(self, forward: bool) {
+        let old = self.text.get_untracked();
+        let Some(text) = self.history.write().step(&old, forward) else { return };
+        let is_another_text = Difference::find(&old, &text).0.len() > old.len() / 2;
+        self.take_text(text, if is_another_text { Edit::Whole } else { Edit::Part });
+    }
+
+    /// `text` with these changes made.
+    pub fn edited(self, text: &str, pick: Option<Pick>, changes: &[Change]) -> Result<String, EditError> {
+        match &mut *self.reader.write_value() {
+            _ if self.is_stale.get_untracked() => Err(EditError::Unreadable),
+            Some(reader) => analysis::apply(text, reader, pick, changes),
+            None => analysis::apply(text, &mut Reader::default(), pick, changes),
+        }
+    }
+
+    /// Makes a suggested change, or says why not.
+    pub fn apply(self, pick: Option<Pick>, changes: &[Change]) -> Result<(), EditError> {
+        self.set_text(self.edited(&self.text.get_untracked(), pick, changes)?, Edit::Part);
+        self.sentence.get_untracked().inspect(|sentence| crate::web::browser::focus_quietly(sentence));
+        Ok(())
+    }
+
+    /// Switches a probe or its handler. What goes is kept, for when it is chosen again.
+    pub fn switch(self, change: &Change) -> Result<(), EditError> {
+        let read = self.answered.get_untracked();
+        if read.text != self.text.get_untracked() {
+            return Err(EditError::Unreadable);
+        }
+        let target = self.pick.get_untracked().map(|pick| (&read.reading.workloads[pick.workload], pick.container));
+        let text = self.shelf.write_value().edit(&read.text, &read.reading, target, change)?;
+        self.set_text(text, Edit::Part);
+        Ok(())
+    }
+}

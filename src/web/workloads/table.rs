@@ -1,0 +1,129 @@
+//! The table of workloads. Only the rows in view exist, so its size does not matter.
+
+use leptos::html;
+use leptos::prelude::*;
+
+use crate::report::overview::{self, Column, Row};
+use crate::report::words::{count, printable};
+use crate::web::Page;
+
+/// As in the style sheet.
+const ROW_HEIGHT: usize = 28;
+const ROWS_DRAWN: usize = 16;
+const COLUMNS: [(Column, &str); 6] = [
+    (Column::Name, "Workload"),
+    (Column::Figure(0), "Removed"),
+    (Column::Figure(1), "Restart"),
+    (Column::Figure(2), "Ready again"),
+    (Column::Figure(3), "Startup limit"),
+    (Column::Problems, "Warnings"),
+];
+
+#[component]
+pub fn Table() -> impl IntoView {
+    let page = Page::get();
+    let rows = Memo::new(move |_| overview::rows(&page.analysis.read(), page.fault.get()));
+    let (filter, order) = (RwSignal::new(String::new()), RwSignal::new(None::<(Column, bool)>));
+    let arranged = Memo::new(move |_| overview::arrange(&rows.read(), &filter.read(), order.get()));
+    let (scroller, scrolled) = (NodeRef::<html::Div>::new(), RwSignal::new(0));
+    let first = Memo::new(move |_| {
+        (scrolled.get() / ROW_HEIGHT).saturating_sub(3).min(arranged.read().len().saturating_sub(ROWS_DRAWN))
+    });
+    // Keeps the chosen row in view.
+    Effect::new(move || {
+        let (pick, Some(scroller)) = (page.pick.get(), scroller.get()) else { return };
+        let place = arranged.read_untracked().iter().position(|&at| Some(rows.read_untracked()[at].pick) == pick);
+        if let Some(top) = place.map(|place| (place * ROW_HEIGHT) as i32) {
+            let lowest = top + 2 * ROW_HEIGHT as i32 - scroller.client_height();
+            scroller.set_scroll_top(scroller.scroll_top().min(top).max(lowest));
+        }
+    });
+    let heading = move |(column, title): (Column, &'static str)| {
+        let direction = move || {
+            let (_, reversed) = order.get().filter(|&(sorted, _)| sorted == column)?;
+            Some(if reversed == (column == Column::Name) { "descending" } else { "ascending" })
+        };
+        let sort = move |_| {
+            order.set(Some((column, order.get_untracked() == Some((column, false)))));
+            scroller.get_untracked().inspect(|scroller| scroller.set_scroll_top(0));
+        };
+        view! {
+            <th scope="col" aria-sort=direction>
+                <button type="button" on:click=sort>
+                    {title}
+                </button>
+            </th>
+        }
+    };
+    let summary = move || {
+        let all = count(rows.read().len() as i64, "container");
+        if filter.read().is_empty() { all } else { format!("{} of {all}", arranged.read().len()) }
+    };
+    let follow = move |event| scrolled.set(event_target::<web_sys::Element>(&event).scroll_top().max(0) as usize);
+    let height = |rows: usize| format!("{}px", rows * ROW_HEIGHT);
+    view! {
+        <section id="workloads" class="card" aria-label="Workloads">
+            <div class="card-head">
+                <h2>{summary}</h2>
+                <input
+                    id="filter"
+                    type="search"
+                    aria-label="Filter the workloads"
+                    placeholder="Filter: a name, removed>20, warnings>0"
+                    bind:value=filter
+                />
+            </div>
+            <div class="scroller" node_ref=scroller on:scroll=follow>
+                <table aria-rowcount=move || arranged.read().len() + 1>
+                    <thead>
+                        <tr aria-rowindex="1">{COLUMNS.map(heading)}</tr>
+                    </thead>
+                    <tbody>
+                        <tr aria-hidden="true" style:height=move || height(first.get()) />
+                        <For
+                            each=move || first.get()..arranged.read().len().min(first.get() + ROWS_DRAWN)
+                            key=|&place| place
+                            let:place
+                        >
+                            <TableRow
+                                place
+                                row=Memo::new(move |_| rows.read().get(*arranged.read().get(place)?).cloned())
+                            />
+                        </For>
+                        <tr
+                            aria-hidden="true"
+                            style:height=move || height(arranged.read().len().saturating_sub(first.get() + ROWS_DRAWN))
+                        />
+                    </tbody>
+                </table>
+            </div>
+        </section>
+    }
+}
+
+#[component]
+fn TableRow(place: usize, row: Memo<Option<Row>>) -> impl IntoView {
+    let page = Page::get();
+    let pick = move || Some(row.read().as_ref()?.pick);
+    let cells = |row: Row| {
+        view! {
+            <th scope="row">
+                <button type="button">
+                    {printable(&row.workload)} " " <span class="hint">{printable(&row.container)}</span> " "
+                    <b>{row.cause.map(|cause| cause.title())}</b>
+                </button>
+            </th>
+            {row.figures.map(|range| view! { <td>{range.to_string()}</td> })}
+            <td class:problems=row.problems != 0>{row.problems}</td>
+        }
+    };
+    view! {
+        <tr
+            aria-rowindex=place + 2
+            aria-current=move || (page.pick.get() == pick()).then_some("true")
+            on:click=move |_| pick().into_iter().for_each(|pick| page.choose(pick))
+        >
+            {move || row.get().map(cells)}
+        </tr>
+    }
+}
