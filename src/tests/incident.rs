@@ -288,7 +288,7 @@ fn a_node_dies() {
             "Deployment",
             "tolerations: [{key: node.kubernetes.io/unreachable, operator: Exists, tolerationSeconds: 20}]"
         )
-        .1[0],
+        .1[1],
         "60–80 s"
     );
     assert!(
