@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::advice::{self, Standards, pairing};
+use crate::advice::{self, Standards, Tried, pairing};
 use crate::incident::placement::Cluster;
-use crate::incident::{self, Diagnosis};
+use crate::incident::{self, Diagnosis, resilience};
 use crate::input::{self, EditError, Reader, Reading};
 use crate::model::{Change, Finding, Role, Workload};
-use crate::timing::{Assumptions, Subject};
+use crate::timing::{Assumptions, Subject, TimedPod, Times};
 
 /// A container, by the position of its workload and its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,17 +26,24 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// Set aside by an annotation or by the team, each with its reason.
     pub ignored: Vec<(Finding, String)>,
+    standards: Standards,
+    /// These two have one entry for each workload.
+    times: Vec<Times>,
     diagnoses: Vec<Option<Diagnosis>>,
 }
 
 impl Analysis {
     pub fn new(reading: Arc<Reading>, given: Assumptions, standards: &Standards) -> Self {
-        let (mut findings, ignored) = advice::review(&reading, &given, standards);
+        let cluster = Cluster::new(&reading.nodes, &reading.workloads, given.version);
+        let lacks_room = |pod| resilience::lacks_room_to_surge(&cluster, pod, &given);
+        let times: Vec<_> = reading.workloads.iter().map(|pod| Times::new(lacks_room(pod))).collect();
+        let pods = || times.iter().zip(&reading.workloads).map(|(times, pod)| times.of(pod, &given));
+        let (mut findings, ignored) = advice::review(&reading, pods(), standards);
         findings.sort_by_key(|finding| (Reverse(finding.severity), finding.span));
         // Aliases bring one line to notice several times.
         findings.dedup_by(|a, b| (a.span, &a.message, a.workload) == (b.span, &b.message, b.workload));
-        let diagnoses = reading.workloads.iter().map(|pod| incident::diagnose(pod, &given)).collect();
-        Self { reading, given, findings, ignored, diagnoses }
+        let diagnoses = pods().map(incident::diagnose).collect();
+        Self { reading, given, findings, ignored, standards: standards.clone(), times, diagnoses }
     }
 
     pub fn of(texts: &[&str], given: Assumptions) -> Self {
@@ -47,14 +54,27 @@ impl Analysis {
         &self.reading.workloads
     }
 
+    pub fn timed(&self, workload: usize) -> TimedPod<'_> {
+        self.times[workload].of(&self.workloads()[workload], &self.given)
+    }
+
     pub fn subjects(&self) -> impl Iterator<Item = (Pick, Subject<'_>)> {
-        self.workloads().iter().enumerate().flat_map(|(workload, pod)| {
-            Subject::all(pod, &self.given).map(move |subject| (Pick { workload, container: subject.index }, subject))
+        (0..self.times.len()).flat_map(|workload| {
+            self.timed(workload).containers().map(move |subject| (Pick { workload, container: subject.index }, subject))
         })
     }
 
     pub fn subject(&self, pick: Pick) -> Option<Subject<'_>> {
-        Subject::all(self.workloads().get(pick.workload)?, &self.given).nth(pick.container)
+        self.times.get(pick.workload)?;
+        self.timed(pick.workload).containers().nth(pick.container)
+    }
+
+    pub fn subject_of(&self, finding: &Finding) -> Option<Subject<'_>> {
+        self.subject(Pick { workload: finding.workload?, container: finding.container? })
+    }
+
+    pub fn fix(&self, finding: &Finding) -> Option<Tried> {
+        advice::tried_fix(self.subject_of(finding)?, finding, &self.standards)
     }
 
     pub fn diagnosis(&self, workload: usize) -> Option<&Diagnosis> {

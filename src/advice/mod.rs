@@ -5,11 +5,14 @@ pub mod pairing;
 mod platform;
 mod review;
 pub mod rules;
+pub mod settings;
 pub mod solver;
 mod standards;
 mod team;
+mod trial;
 
 pub use platform::Profile;
 pub use review::review;
-pub use standards::{BUDGET_RULE, Standards};
+pub use standards::Standards;
 pub use team::Team;
+pub use trial::{Tried, tried_fix};

@@ -2,10 +2,9 @@
 
 use super::compare;
 use crate::input::{Reading, Unsupported};
-use crate::model::{Field, Finding, ProbeKind, RestartPolicy, Role, Setting, Severity, Workload, quoted};
-use crate::timing::{Assumptions, Subject};
-
-pub const RULE: &str = "unsupported-field";
+use crate::model::Change;
+use crate::model::{Field, Finding, ProbeKind, RestartPolicy, Role, RuleName, Setting, Severity, Workload, quoted};
+use crate::timing::{Fault, Subject, TimedPod, Times};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {
@@ -54,6 +53,17 @@ impl Profile {
         self.fields.iter().any(|field| leads_to(field, path) || leads_to(path, field))
     }
 
+    pub(super) fn allows(&self, subject: Subject<'_>, change: &Change) -> bool {
+        let list = if subject.role() == Role::App { "containers" } else { "initContainers" };
+        match (change, change.probe_kind()) {
+            (Change::Field(kind, field, _), _) => self.supports(&format!("{list}.{}.{}", kind.key(), field.key())),
+            (_, Some(kind)) => self.supports(&format!("{list}.{}", kind.key())),
+            (Change::PreStopSleep { .. }, _) => self.supports(&format!("{list}.lifecycle.preStop")),
+            (Change::Grace(_), _) => self.supports("terminationGracePeriodSeconds"),
+            _ => true,
+        }
+    }
+
     /// The pod as this platform would run it.
     fn strip(&self, pod: &Workload) -> Workload {
         let mut pod = pod.clone();
@@ -90,11 +100,12 @@ impl Profile {
         pod
     }
 
-    pub(super) fn findings(&self, reading: &Reading, pod: &Workload, given: &Assumptions) -> Vec<Finding> {
-        let stripped = self.strip(pod);
-        let effects: Vec<_> = Subject::all(pod, given)
-            .zip(Subject::all(&stripped, given))
-            .map(|(with, without)| compare::effects(with, without))
+    pub(super) fn findings(&self, reading: &Reading, timed: TimedPod<'_>) -> Vec<Finding> {
+        let (pod, stripped, times) = (timed.pod, self.strip(timed.pod), Times::default());
+        let effects: Vec<_> = timed
+            .containers()
+            .zip(times.of(&stripped, timed.given).containers())
+            .map(|(with, without)| compare::effects(with, without, Fault::Hang))
             .collect();
         let shapes_timing = |field: &Unsupported| {
             ["Probe", "lifecycle", "restartPolicy", "terminationGrace", "readinessGates"]
@@ -110,17 +121,20 @@ impl Profile {
         let warning = |field: &Unsupported| {
             let effect = field.container.map_or(effects.iter().flatten().next(), |index| effects[index].as_ref());
             let without = effect.map_or("The figures stay the same.".to_owned(), |effect| {
-                format!("Without the unsupported fields: {effect}.")
+                format!("Without the unsupported fields, for an app that hangs: {effect}.")
             });
             let message = format!("The {platform} platform does not support {}. {without}", short(field));
-            Finding { container: field.container, ..Finding::new(RULE, Severity::Warning, field.span, message) }
+            Finding {
+                container: field.container,
+                ..Finding::new(RuleName::UnsupportedField, Severity::Warning, field.span, message)
+            }
         };
         let note = others.first().map(|first| {
             let mut names: Vec<_> = others.iter().map(short).collect();
             names.sort();
             names.dedup();
             Finding::new(
-                RULE,
+                RuleName::UnsupportedField,
                 Severity::Note,
                 first.span,
                 format!(

@@ -1,75 +1,72 @@
 //! Runs every rule over every container, and sets aside what is ignored.
 
+use super::Standards;
 use super::rules::{self, Case};
-use super::{BUDGET_RULE, Standards, platform};
 use crate::input::Reading;
-use crate::model::{Finding, Severity, Workload, quoted};
-use crate::timing::{Assumptions, Subject};
+use crate::model::{Finding, Ignore, RuleName, Severity, Workload, quoted};
+use crate::timing::{Subject, TimedPod};
+
+fn of_container(subject: Subject<'_>, standards: &Standards) -> Vec<Finding> {
+    let case = Case { subject };
+    let by_rules = rules::ALL.iter().filter_map(|rule| Some((rule.check)(&case)?.finding(rule.name)));
+    by_rules
+        .chain(standards.broken_budgets(&case))
+        .map(|finding| Finding { container: Some(subject.index), ..finding })
+        .collect()
+}
+
+/// What the rules and the budgets say of one container, and nobody has set aside.
+pub(super) fn standing(subject: Subject<'_>, standards: &Standards) -> Vec<Finding> {
+    let mut findings = of_container(subject, standards);
+    findings.retain(|finding| reason_to_ignore(finding, Some(subject.pod), standards).is_none());
+    findings
+}
 
 /// The findings that stand, and those that are ignored, each with its reason.
-pub fn review(reading: &Reading, given: &Assumptions, standards: &Standards) -> (Vec<Finding>, Vec<(Finding, String)>) {
+pub fn review<'a>(
+    reading: &Reading,
+    pods: impl Iterator<Item = TimedPod<'a>>,
+    standards: &Standards,
+) -> (Vec<Finding>, Vec<(Finding, String)>) {
     let mut findings = reading.findings.clone();
-    for (index, pod) in reading.workloads.iter().enumerate() {
+    for (index, timed) in pods.enumerate() {
+        let pod = timed.pod;
         // Its manifest has the findings.
         if pod.has_manifest_beside {
             continue;
         }
         let first = findings.len();
-        for subject in Subject::all(pod, given) {
-            let case = Case::of(subject);
-            let by_rules = rules::ALL.iter().filter_map(|rule| Some((rule.check)(&case)?.finding(rule.name)));
-            findings.extend(
-                by_rules
-                    .chain(standards.broken_budgets(&case))
-                    .map(|finding| Finding { container: Some(subject.index), ..finding }),
-            );
-        }
-        findings.extend(standards.platform.iter().flat_map(|profile| profile.findings(reading, pod, given)));
+        findings.extend(timed.containers().flat_map(|subject| of_container(subject, standards)));
+        findings.extend(standards.platform.iter().flat_map(|profile| profile.findings(reading, timed)));
         findings.extend(faulty_ignores(pod));
         findings[first..].iter_mut().for_each(|finding| finding.workload = Some(index));
     }
     let mut ignored = Vec::new();
     findings.retain(|finding| {
-        let reason = reason_to_ignore(finding, reading, standards);
+        let reason = reason_to_ignore(finding, finding.workload.map(|index| &reading.workloads[index]), standards);
         ignored.extend(reason.map(|reason| (finding.clone(), reason.to_owned())));
         reason.is_none()
     });
     (findings, ignored)
 }
 
-/// The findings about the text itself that are not errors.
-pub const READING_RULES: [&str; 10] = [
-    "assumed-defaults",
-    "negative-grace",
-    "octal-number",
-    "partial-patch",
-    "repeated-key",
-    "template-unseen",
-    "unknown-value",
-    "unnamed-probe",
-    "unused-setting",
-    "zero-is-default",
-];
-
 pub fn can_be_ignored(rule: &str) -> bool {
-    rules::ALL.iter().any(|known| known.name == rule)
-        || READING_RULES.contains(&rule)
-        || [BUDGET_RULE, platform::RULE].contains(&rule)
+    rule.parse().is_ok_and(RuleName::can_be_ignored)
 }
 
 /// What Kubernetes would refuse cannot be ignored.
-fn reason_to_ignore<'a>(finding: &Finding, reading: &'a Reading, standards: &'a Standards) -> Option<&'a str> {
-    let by_annotation = finding.workload.map(|index| &reading.workloads[index]).and_then(|pod| {
+fn reason_to_ignore<'a>(finding: &Finding, pod: Option<&'a Workload>, standards: &'a Standards) -> Option<&'a str> {
+    let by_annotation = pod.and_then(|pod| {
         let container = finding.container.and_then(|index| pod.containers[index].name.as_ref());
-        let applies = |ignore: &&crate::model::Ignore| {
-            ignore.rule == finding.rule
+        let applies = |ignore: &&Ignore| {
+            ignore.rule == finding.rule.name()
                 && !ignore.reason.is_empty()
                 && ignore.container.as_ref().is_none_or(|name| Some(name) == container)
         };
         pod.ignores.iter().find(applies).map(|ignore| &ignore.reason)
     });
     by_annotation
-        .or(standards.ignored.get(finding.rule))
+        .or(standards.ignored.get(finding.rule.name()))
         .filter(|_| finding.severity < Severity::Error)
         .map(String::as_str)
 }
@@ -85,7 +82,7 @@ fn faulty_ignores(pod: &Workload) -> impl Iterator<Item = Finding> {
             _ => return None,
         };
         Some(Finding::new(
-            "faulty-ignore",
+            RuleName::FaultyIgnore,
             Severity::Warning,
             ignore.span,
             format!("This annotation has no effect: {fault}."),

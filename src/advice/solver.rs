@@ -1,7 +1,10 @@
-//! Settings from targets: of all that meet them, the nearest to the usual advice.
+//! Settings from targets: of all that meet them, the nearest to what the container has, or to the usual advice.
 
-use crate::model::{Change, Container, Field, ProbeKind, Time};
-use crate::timing::SLACK;
+use super::settings;
+use crate::model::{Change, Field, Probe, ProbeKind, Span, Time};
+use crate::timing::sizing::{self, LEAST_MARGIN, whole_seconds};
+use crate::timing::starting::Survival;
+use crate::timing::{Fact, Fault, Subject, Variant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -41,14 +44,6 @@ pub struct Targets {
     pub stall_keeps_traffic: bool,
 }
 
-/// Period, timeout and failure threshold. The delay is 0, and one success is enough.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    period: i64,
-    timeout: i64,
-    failures: i64,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Conflict {
     pub targets: Vec<Target>,
@@ -56,64 +51,58 @@ pub struct Conflict {
     pub nearest: Vec<(Target, Time)>,
 }
 
-pub type Probes = [Option<Settings>; 3];
-
 const PERIODS: [i64; 12] = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 60];
-/// With a period and a timeout of 1 s, a verdict comes this long after the longest tolerated stall.
-const LEAST_MARGIN: Time = Time::secs(2);
+const TUNED: [Field; 4] = [Field::Period, Field::Timeout, Field::Failures, Field::Successes];
+const USUAL: [i64; 4] = [10, 5, 3, 1];
+/// Only this many of each probe's candidates are paired with the other's.
+const MOST_PAIRED: usize = 300;
 
-/// How many periods it takes to cover `time`.
-fn periods_in(time: Time, period: i64) -> i64 {
-    (time + Time::secs(period) - Time::INSTANT).count(Time::secs(period))
+/// Values for [`TUNED`], with what they do.
+#[derive(Clone, Copy)]
+struct Candidate {
+    values: [i64; 4],
+    /// The verdict on an app that fails at once, at the earliest.
+    earliest: Time,
+    /// The verdict on one that hangs.
+    earliest_hang: Time,
+    latest: Time,
+    recovery: Time,
 }
 
-impl Settings {
-    /// For an app that fails at once.
-    fn earliest(self) -> i64 {
-        (self.failures - 1) * self.period
-    }
-
-    /// For an app that hangs.
-    fn latest(self) -> i64 {
-        self.failures * self.period + self.timeout
-    }
-
-    /// How far it is from a period of 10 s, three failures and a timeout of up to half the period.
-    fn oddness(self) -> f64 {
-        let ratio = |value: i64, usual: f64| (value as f64 / usual).ln().abs();
-        ratio(self.period, 10.0)
-            + ratio(self.failures, 3.0) * if self.failures < 3 { 3.0 } else { 0.9 }
-            + ratio(self.timeout, 5.0) * 0.2
-    }
-
-    pub fn values(self) -> [i64; 5] {
-        [0, self.period, self.timeout, self.failures, 1]
-    }
-
-    /// A startup probe that always outlasts this boot.
-    pub fn covering(boot: Time) -> Self {
-        let period = if boot > Time::secs(120) { 10 } else { 5 };
+impl Candidate {
+    /// Judged as a probe that sees the fault, which a TCP one may not.
+    fn of(subject: Subject<'_>, kind: ProbeKind, values: [i64; 4]) -> Self {
+        let mut probe = Probe::with_defaults(kind, Span::default());
+        TUNED.into_iter().zip(values).for_each(|(field, value)| probe.write(field, value, Span::default()));
+        let (hang, earliest) = (subject.detection(&probe, Fault::Hang), subject.detection(&probe, Fault::Error).min);
         Self {
-            period,
-            timeout: 2,
-            failures: (periods_in(boot + SLACK + Time::INSTANT, period) + 1).clamp(3, i32::MAX.into()),
+            values,
+            earliest,
+            earliest_hang: hang.min,
+            latest: hang.max,
+            recovery: subject.recovery(&probe, Fault::Hang).max,
         }
     }
+
+    fn distance(self, from: [i64; 4]) -> f64 {
+        let [period, timeout, failures, _] = self.values;
+        let weights = [1.0, 0.4, if failures < from[2].min(3) { 3.0 } else { 0.9 }, 0.5];
+        let each = (0..4).map(|index| (self.values[index] as f64 / from[index] as f64).ln().abs() * weights[index]);
+        let leaves_no_rest = timeout > 1 && timeout * 2 > period && self.values[..2] != from[..2];
+        each.sum::<f64>() + f64::from(u8::from(leaves_no_rest))
+    }
 }
 
-fn candidates(stall: Time, limit: Time, longest_period: Time) -> Vec<Settings> {
-    let of_period = |period: i64| {
-        let fewest = periods_in(stall, period) + 1;
-        (fewest..fewest + 12).filter_map(move |failures| {
-            let room = limit.count(Time::secs(1)) - failures * period;
-            (room >= 1 && failures <= i32::MAX.into()).then_some(Settings {
-                period,
-                timeout: (period / 2).clamp(1, 5).min(room),
-                failures,
-            })
-        })
-    };
-    PERIODS.into_iter().filter(|&period| Time::secs(period) <= longest_period).flat_map(of_period).collect()
+fn present(subject: Subject<'_>, kind: ProbeKind) -> Option<[i64; 4]> {
+    subject.probe(kind).map(|probe| TUNED.map(|field| probe.setting(field).value))
+}
+
+/// Liveness should give readiness time to act first, and at the very least never be the quicker.
+fn disorder(liveness: Option<Candidate>, readiness: Option<Candidate>) -> f64 {
+    liveness.zip(readiness).map_or(0.0, |(live, ready)| {
+        f64::from(u8::from(live.earliest_hang < ready.latest)) * 1.5
+            + f64::from(u8::from(live.earliest <= ready.earliest)) * 10.0
+    })
 }
 
 impl Targets {
@@ -130,7 +119,7 @@ impl Targets {
     fn conflicts(&self) -> Vec<Conflict> {
         let against_stall = [Target::Removal, Target::Kill].into_iter().filter_map(|target| {
             let (stall, limit) = (self.stall_for(target), self.limit(target));
-            let least = Time::secs(periods_in(stall, 1)) + LEAST_MARGIN;
+            let least = Time::secs(whole_seconds(stall)) + LEAST_MARGIN;
             let shorter_stall = (stall > Time::ZERO && limit >= LEAST_MARGIN)
                 .then(|| (Target::Stall, limit.whole_secs() - LEAST_MARGIN));
             let targets = shorter_stall.map(|(stall, _)| stall).into_iter().chain([target]).collect();
@@ -142,46 +131,58 @@ impl Targets {
         against_stall.chain(too_quick).collect()
     }
 
-    pub fn solve(&self) -> Result<Probes, Vec<Conflict>> {
-        let readiness =
-            candidates(self.stall_for(Target::Removal), self.limit(Target::Removal), self.limit(Target::Recovery));
-        let liveness = candidates(self.stall_for(Target::Kill), self.limit(Target::Kill), Time::FOREVER);
-        // Liveness should give readiness time to act first, and at the very least never be the quicker.
-        let cost = |&(ready, live): &(&Settings, &Settings)| {
-            let order = f64::from(u8::from(live.earliest() + live.timeout < ready.latest())) * 1.5
-                + f64::from(u8::from(live.earliest() <= ready.earliest())) * 10.0;
-            ready.oddness() + live.oddness() + order
+    /// What one probe could be, the nearest first. None stands for leaving it out.
+    fn candidates(&self, subject: Subject<'_>, kind: ProbeKind) -> Vec<(f64, Option<Candidate>)> {
+        let (target, recovery) = match kind {
+            ProbeKind::Readiness => (Target::Removal, self.limit(Target::Recovery)),
+            _ => (Target::Kill, Time::FOREVER),
         };
-        let pairs = readiness.iter().flat_map(|ready| liveness.iter().map(move |live| (ready, live)));
-        let (_, (&ready, &live)) =
-            pairs.map(|pair| (cost(&pair), pair)).min_by(|a, b| a.0.total_cmp(&b.0)).ok_or_else(|| self.conflicts())?;
-        let boot = self.times[Target::Boot as usize]
-            .filter(|&boot| boot > Time::ZERO && boot + SLACK >= Time::secs(live.earliest()));
-        Ok([boot.map(Settings::covering), Some(live), Some(ready)])
+        let (stall, limit) = (self.stall_for(target), self.limit(target));
+        let is_wanted = !limit.min(recovery).is_forever() || !subject.container().has_probes();
+        let Some(from) = present(subject, kind).or(is_wanted.then_some(USUAL)) else { return vec![(0.0, None)] };
+        let mut values = Vec::new();
+        for period in PERIODS.into_iter().chain([from[0]]) {
+            let fewest = sizing::failures_to_tolerate(stall, Time::secs(period));
+            let mut timeouts = vec![from[1], from[1].min(period / 2).max(1), from[1].min(2), 1];
+            timeouts.dedup();
+            for timeout in timeouts {
+                let most = sizing::failures_within(limit, Time::secs(period), Time::secs(timeout)).min(i32::MAX.into());
+                let nearest = from[2].min(most).max(fewest);
+                let successes = recovery.count(Time::secs(period)).clamp(1, from[3]);
+                let failures = (nearest - 2).max(fewest)..=(nearest + 10).min(most);
+                values.extend(failures.map(|failures| [period, timeout, failures, successes]));
+            }
+        }
+        let all = values.into_iter().map(|values| Candidate::of(subject, kind, values));
+        let meeting = all.filter(|each| each.earliest >= stall && each.latest <= limit && each.recovery <= recovery);
+        let mut ranked: Vec<_> = meeting.map(|each| (each.distance(from), Some(each))).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ranked.truncate(MOST_PAIRED);
+        ranked
     }
-}
 
-/// What gives a container these settings, and leaves its handlers and its other probes alone.
-pub fn changes(probes: &Probes, container: Option<&Container>) -> Vec<Change> {
-    let mut changes = Vec::new();
-    let existing = |kind| container.and_then(|container| container.probe(kind));
-    for kind in [ProbeKind::Liveness, ProbeKind::Readiness, ProbeKind::Startup] {
-        let Some(settings) = probes[kind as usize] else { continue };
-        if existing(kind).is_none() {
-            changes.push(if kind == ProbeKind::Startup {
-                Change::SwitchOnLike(kind, ProbeKind::Liveness)
-            } else {
-                Change::Switch(kind, true)
-            });
+    /// Handlers and delays stay as they are, and so does a probe that already does what is asked.
+    pub fn solve(&self, subject: Subject<'_>) -> Result<Vec<Change>, Vec<Conflict>> {
+        const KINDS: [ProbeKind; 2] = [ProbeKind::Liveness, ProbeKind::Readiness];
+        let [liveness, readiness] = KINDS.map(|kind| self.candidates(subject, kind));
+        let [live_now, ready_now] =
+            KINDS.map(|kind| present(subject, kind).map(|values| Candidate::of(subject, kind, values)));
+        let accepted = disorder(live_now, ready_now);
+        let pairs = liveness.iter().flat_map(|live| readiness.iter().map(move |ready| (live, ready)));
+        let costed = pairs.map(|(live, ready)| {
+            (live.0 + ready.0 + (disorder(live.1, ready.1) - accepted).max(0.0), [live.1, ready.1])
+        });
+        let (_, best) = costed.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or_else(|| self.conflicts())?;
+        let chosen = KINDS.into_iter().zip(best).filter_map(|(kind, candidate)| Some((kind, candidate?.values)));
+        let mut changes: Vec<_> =
+            chosen.flat_map(|(kind, values)| settings::set(subject, kind, TUNED.into_iter().zip(values))).collect();
+        if let Some(boot) = self.times[Target::Boot as usize].or(subject.told(Fact::Boot)) {
+            let tuned = Variant::changed(subject, &changes);
+            let booting = Variant::of(tuned.subject(), |_, given| given.set_for(&subject.id(), Fact::Boot, Some(boot)));
+            if booting.subject().boot_survival() != Survival::Always {
+                changes.extend(settings::startup_probe(booting.subject(), boot).changes);
+            }
         }
-        for (field, value) in Field::ALL.into_iter().zip(settings.values()) {
-            // A chart's switched-off probe has values of its own waiting, so every field is set.
-            let has_hidden_values = container.is_some_and(|container| container.switches[kind as usize].is_some());
-            let present = existing(kind).map_or(Some(field.default_value()).filter(|_| !has_hidden_values), |probe| {
-                probe.setting(field).known()
-            });
-            changes.extend((present != Some(value)).then_some(Change::Field(kind, field, Some(value))));
-        }
+        Ok(changes)
     }
-    changes
 }

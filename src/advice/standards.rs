@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Profile;
 use super::rules::Case;
-use crate::model::{Finding, ProbeKind, Role, Severity, Time};
-use crate::timing::Figure;
-
-pub const BUDGET_RULE: &str = "budget-exceeded";
+use crate::model::{Finding, ProbeKind, Role, RuleName, Severity, Time};
+use crate::timing::{Fault, Figure};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Standards {
@@ -25,7 +23,7 @@ impl Standards {
             return Vec::new();
         }
         let broken = |&(figure, budget): &(Figure, Time)| {
-            let range = case.hang[figure].hull(case.error[figure]);
+            let range = subject.figures(Fault::Hang)[figure].hull(subject.figures(Fault::Error)[figure]);
             let is_about_traffic = matches!(figure, Figure::Removal | Figure::BrokenTraffic);
             // A pod that never left has no recovery to be late, and one without traffic has none to lose.
             let is_moot = (range.is_never() && matches!(figure, Figure::Recovery | Figure::Stop))
@@ -39,7 +37,7 @@ impl Standards {
             };
             let span = subject.deciding_probe(figure).map_or(container.span, |probe| probe.span);
             Some(Finding::new(
-                BUDGET_RULE,
+                RuleName::BudgetExceeded,
                 Severity::Warning,
                 span,
                 format!("“{}” {outcome}, and the team's budget is {budget}.", figure.title()),

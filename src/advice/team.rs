@@ -5,7 +5,7 @@ use super::{Profile, Standards};
 use crate::input::team_file::{self, Preset, TeamFile};
 use crate::model::{Time, quoted};
 use crate::timing::back_off::DEFAULT_CAP;
-use crate::timing::{Assumptions, Figure};
+use crate::timing::{Assumptions, Figure, Version};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Team {
@@ -58,7 +58,9 @@ impl Team {
         self.profiles.extend(file.profiles.into_iter().flatten().map(|(name, fields)| Profile { name, fields }));
         self.given.version = file
             .kubernetes
-            .and_then(|version| version.parse().map_err(|mistake| report("kubernetes", mistake)).ok())
+            .and_then(|version| {
+                version.parse::<Version>().map_err(|mistake| report("kubernetes", mistake.to_string())).ok()
+            })
             .unwrap_or_default();
         self.given.lag = file.lag.and_then(|lag| seconds(&lag).map_err(|mistake| report("lag", mistake)).ok());
         let cap = |cap: String| {

@@ -5,8 +5,8 @@ use clap::{Parser, ValueEnum};
 
 use crate::advice::rules;
 use crate::model::{Severity, Time};
-use crate::report::stories::Story;
-use crate::timing::sim::Lean;
+use crate::report::scenarios::Scenario;
+use crate::timing::sim::Bound;
 use crate::timing::{Assumptions, Fact, Fault, Version};
 
 const EXAMPLES: &str = "\
@@ -33,7 +33,7 @@ pub struct Arguments {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
-    /// The version whose behaviour applies, 1.20 to 1.36 [default: 1.34]
+    /// The version whose behaviour applies, 1.20 to 1.37; a newer one is taken as 1.37 [default: 1.34]
     #[arg(long, value_name = "VERSION")]
     kubernetes: Option<Version>,
     /// The least grave finding that makes the exit status 1
@@ -52,17 +52,17 @@ pub struct Arguments {
     #[arg(long)]
     pub notes: bool,
     /// Say what a rule is about, with a bad and a good example
-    #[arg(long, value_name = "RULE", exclusive = true, hide_possible_values = true, value_parser = rules::ALL.map(|rule| rule.name))]
+    #[arg(long, value_name = "RULE", exclusive = true, hide_possible_values = true, value_parser = rules::ALL.map(|rule| rule.name.name()))]
     pub explain: Option<String>,
     /// The scenario to describe (text) or to draw (svg)
-    #[arg(long, value_parser = one_of(&Story::ALL, Story::name))]
-    pub story: Option<Story>,
+    #[arg(long = "story", value_parser = one_of(&Scenario::ALL, Scenario::name))]
+    pub scenario: Option<Scenario>,
     /// How the app fails in sentences and drawings
     #[arg(long, default_value = "hang", value_parser = one_of(&Fault::ALL, Fault::name))]
     pub fault: Fault,
-    /// The run to draw
-    #[arg(long, default_value = "typical", value_parser = one_of(&Lean::ALL, Lean::name))]
-    pub run: Lean,
+    /// The run to tell step by step (with --story) or to draw
+    #[arg(long, default_value = "typical", value_parser = one_of(&Bound::ALL, Bound::name))]
+    pub run: Bound,
     /// Print or draw only the containers of this name; JSON and SARIF stay whole
     #[arg(long, value_name = "NAME")]
     pub container: Option<String>,

@@ -10,14 +10,14 @@ use std::sync::Arc;
 
 use clap::Parser;
 
+use crate::advice::Team;
 use crate::advice::rules::{self, Rule};
-use crate::advice::{BUDGET_RULE, Team};
 use crate::analysis::Analysis;
 use crate::input::Reader;
-use crate::model::Severity;
+use crate::model::{RuleName, Severity};
 use crate::report::comparison::{self, Pair};
 use crate::report::markdown::Markdown;
-use crate::report::stories::{self, Play};
+use crate::report::scenarios::{self, ScenarioOptions};
 use crate::report::text::Terminal;
 use crate::report::{json, sarif, words};
 use crate::timing::Subject;
@@ -67,7 +67,8 @@ impl Input {
             analysis,
             files: &self.files,
             fault: arguments.fault,
-            story: arguments.story,
+            scenario: arguments.scenario,
+            bound: arguments.run,
             lists_notes: arguments.notes,
             colour: false,
         }
@@ -110,7 +111,7 @@ fn team(arguments: &Arguments) -> Result<Team, String> {
 
 fn answer(arguments: &Arguments) -> Result<(String, ExitCode), String> {
     if let Some(Rule { name, why, bad, good, options, .. }) =
-        rules::ALL.iter().find(|rule| Some(rule.name) == arguments.explain.as_deref())
+        rules::ALL.iter().find(|rule| Some(rule.name.name()) == arguments.explain.as_deref())
     {
         return Ok((format!("{name}\n\n{why}\n\n# Bad {options}\n{bad}\n\n# Good\n{good}\n"), ExitCode::SUCCESS));
     }
@@ -139,7 +140,7 @@ fn answer(arguments: &Arguments) -> Result<(String, ExitCode), String> {
     let fails = analysis
         .findings
         .iter()
-        .any(|finding| arguments.fail_on.is_reached_by(finding.severity) || finding.rule == BUDGET_RULE);
+        .any(|finding| arguments.fail_on.is_reached_by(finding.severity) || finding.rule == RuleName::BudgetExceeded);
     Ok((report, ExitCode::from(if fails { FOUND_PROBLEMS } else { 0 })))
 }
 
@@ -171,13 +172,14 @@ fn report(
             let compared = json::Compared { report: json::report(analysis, &input.files), comparison };
             serde_json::to_string_pretty(&compared).map_err(|error| error.to_string())? + "\n"
         }
-        Format::Sarif => format!("{:#}\n", sarif::report(analysis, &input.files)),
+        Format::Sarif => format!("{:#}\n", sarif::report(analysis, &input.files, arguments.fault)),
         Format::Svg => {
             let first =
                 analysis.first_pick().filter(|_| arguments.container.is_none()).and_then(|pick| analysis.subject(pick));
             let changed = pairs
                 .and_then(|pairs| pairs.iter().copied().find(|pair| pair.has_changed()).or(pairs.first().copied()));
             let svg = picture(
+                analysis,
                 changed
                     .or(first.or_else(|| chosen.next().map(|(_, subject)| subject)).map(Pair::Added))
                     .ok_or("there is no container to draw")?,
@@ -206,15 +208,14 @@ fn check_names(arguments: &Arguments, analysis: &Analysis) -> Result<(), String>
         .map_or(Ok(()), |name| Err(format!("no container in the input is named `{name}`")))
 }
 
-fn picture(pair: Pair<'_>, arguments: &Arguments) -> Result<String, String> {
+fn picture(analysis: &Analysis, pair: Pair<'_>, arguments: &Arguments) -> Result<String, String> {
     let subject = pair.either();
-    let play = Play { lean: arguments.run, ..Play::of(arguments.story.unwrap_or_default()) };
-    if arguments.story.is_some_and(|story| !story.applies_to(subject)) {
-        return Err(format!("the {} scenario does not apply to this container", play.story.name()));
+    let options =
+        ScenarioOptions { bound: arguments.run, ..ScenarioOptions::of(arguments.scenario.unwrap_or_default()) };
+    if arguments.scenario.is_some_and(|scenario| !scenario.applies_to(subject)) {
+        return Err(format!("the {} scenario does not apply to this container", options.scenario.name()));
     }
-    let telling = match pair {
-        Pair::Both { before, after } => stories::tell_both(before, after, arguments.fault, &play),
-        _ => stories::tell(subject, arguments.fault, &play),
-    };
-    Ok(telling.picture(subject).ok_or_else(|| words::plain(&telling.sentence))?.svg)
+    let before = if let Pair::Both { before, .. } = pair { Some(before) } else { None };
+    let result = scenarios::tell_in(analysis, subject, before, arguments.fault, &options);
+    Ok(result.picture(subject).ok_or_else(|| words::plain(&result.sentence))?.svg)
 }

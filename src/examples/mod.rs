@@ -1,7 +1,7 @@
 //! The inputs of the Examples menu.
 
 use crate::model::Time;
-use crate::report::stories::Story;
+use crate::report::scenarios::Scenario;
 use crate::timing::{Assumptions, Fact, Fault};
 
 #[derive(Clone, Copy, Debug)]
@@ -10,7 +10,7 @@ pub struct Example {
     pub name: &'static str,
     pub title: &'static str,
     pub text: &'static str,
-    pub story: Story,
+    pub scenario: Scenario,
     pub fault: Fault,
     /// A container's name, and what is assumed of it in seconds.
     facts: &'static [(&'static str, Fact, i64)],
@@ -18,7 +18,7 @@ pub struct Example {
 
 impl Example {
     const fn starting(self, facts: &'static [(&'static str, Fact, i64)]) -> Self {
-        Self { story: Story::Starts, fault: Fault::Error, facts, ..self }
+        Self { scenario: Scenario::Starts, fault: Fault::Error, facts, ..self }
     }
 
     /// Puts its own assumptions about the app in place of the present ones.
@@ -39,7 +39,7 @@ macro_rules! example {
             name: $name,
             title: $title,
             text: include_str!(concat!($name, $ending)),
-            story: Story::Breaks,
+            scenario: Scenario::Breaks,
             fault: Fault::Hang,
             facts: &[],
         }
@@ -70,7 +70,7 @@ pub const GROUPS: [(&str, &[Example]); 4] = [
             ]),
             example!("init-fails", "An init container that fails").starting(&[("migrate", Fact::CrashAfter, 5)]),
             Example {
-                story: Story::Rollout,
+                scenario: Scenario::Rollout,
                 ..example!("rollout", "A Deployment with a sidecar").starting(&[
                     ("proxy", Fact::Boot, 3),
                     ("app", Fact::Boot, 12),
@@ -83,8 +83,8 @@ pub const GROUPS: [(&str, &[Example]); 4] = [
     (
         "On call",
         &[
-            Example { story: Story::LastRun, ..example!("restarting", "Why does this pod restart?", ".txt") },
-            Example { story: Story::NodeDies, ..example!("four-nodes", "Four nodes in two zones") },
+            Example { scenario: Scenario::LastRun, ..example!("restarting", "Why does this pod restart?", ".txt") },
+            Example { scenario: Scenario::NodeDies, ..example!("four-nodes", "Four nodes in two zones") },
         ],
     ),
     (

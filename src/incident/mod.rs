@@ -11,4 +11,3 @@ pub mod scheduler_words;
 
 pub use cause::{Cause, Diagnosis};
 pub use diagnosis::diagnose;
-pub use restart::kill_windows;

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::placement::Cluster;
-use crate::model::{Node, Workload};
+use crate::model::{Kind, Node, Workload};
+use crate::timing::Assumptions;
+use crate::timing::rollout::Plan;
 
 /// Beyond this many replicas × nodes, trying placements would hold the page up.
 const MOST_WORK: usize = 2000;
@@ -63,11 +65,22 @@ fn fill<'a>(
     homes
 }
 
-pub fn survivors<'a>(cluster: &Cluster<'a>, pod: &'a Workload, domain: Domain) -> Option<Survivors> {
-    let nodes = cluster.nodes;
-    let mut names: Vec<_> = nodes.iter().filter_map(|node| domain.of(node)).collect();
-    names.sort();
-    names.dedup();
+/// Whether a Deployment that must add a pod before it removes one has nowhere to put it.
+pub fn lacks_room_to_surge<'a>(cluster: &Cluster<'a>, pod: &'a Workload, given: &Assumptions) -> bool {
+    let is_checked = !cluster.nodes.is_empty() && pod.controller_kind() == Some(Kind::Deployment);
+    let plan = pod.controller.as_ref().filter(|_| is_checked).and_then(|controller| Plan::of(controller, given));
+    let Some(replicas) = plan.filter(|plan| plan.needs_room()).map(|plan| plan.replicas as usize) else { return false };
+    let candidate = cluster.candidate(pod);
+    let mut fitting = (0..cluster.nodes.len()).filter(|&node| candidate.objections(node).is_empty());
+    if fitting.nth(replicas).is_some() || replicas.saturating_mul(cluster.nodes.len()) > MOST_WORK {
+        return false;
+    }
+    let wanted = replicas.saturating_sub(homes_of_replicas(cluster, pod).len()) + 1;
+    fill(cluster.clone(), pod, wanted, |node, homes| homes.iter().filter(|&&home| home == node).count()).len() < wanted
+}
+
+/// The node of each replica that the text shows.
+fn homes_of_replicas(cluster: &Cluster<'_>, pod: &Workload) -> Vec<usize> {
     // A controller gives each of its pods labels of their own besides.
     let shared = || {
         pod.labels
@@ -79,12 +92,19 @@ pub fn survivors<'a>(cluster: &Cluster<'a>, pod: &'a Workload, domain: Domain) -
             && other.namespace_or_default() == pod.namespace_or_default()
             && shared().all(|(key, value)| other.labels.get(key) == Some(value))
     };
-    let homes: Vec<_> = cluster
+    cluster
         .residents
         .iter()
         .enumerate()
         .flat_map(|(node, pods)| pods.iter().filter(|other| is_replica(other)).map(move |_| node))
-        .collect();
+        .collect()
+}
+
+pub fn survivors<'a>(cluster: &Cluster<'a>, pod: &'a Workload, domain: Domain) -> Option<Survivors> {
+    let (nodes, homes) = (cluster.nodes, homes_of_replicas(cluster, pod));
+    let mut names: Vec<_> = nodes.iter().filter_map(|node| domain.of(node)).collect();
+    names.sort();
+    names.dedup();
     names.first()?;
     if !homes.is_empty() {
         let left = left_by_worst_loss(nodes, &homes, domain);

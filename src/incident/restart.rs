@@ -3,25 +3,10 @@
 use super::cause::container_called;
 use super::{Cause, Diagnosis, events};
 use crate::model::{Event, Probe, ProbeKind, Range, Role, State, Status, Time, quoted};
-use crate::timing::{Fault, SLACK, Subject, starting, stopping};
+use crate::timing::{SLACK, Subject, starting};
 
 const SIGKILL: i64 = 137;
 const SIGTERM: i64 = 143;
-
-/// How long a run lasts when its boot guard kills it: if it exits at SIGTERM, and if it takes SIGKILL.
-pub fn kill_windows(subject: Subject<'_>) -> Option<(Range, Range)> {
-    let guard = subject.boot_guard()?;
-    let kill = starting::kill_from_start(subject, Fault::Error);
-    let hanging = starting::kill_from_start(subject, Fault::Hang);
-    let kill = if hanging.is_bounded() { kill.hull(hanging) } else { kill };
-    let stop = stopping::after_kill(subject, guard);
-    (!kill.unknown).then_some((kill + stop.sigterm, kill + stop.sigkill))
-}
-
-/// The shortest run that this probe can end.
-fn soonest(probe: &Probe) -> Time {
-    probe.delay() + probe.period() * (probe.failures() - 1)
-}
 
 fn holds(window: Range, length: Time, margin: Time) -> bool {
     length >= window.min - margin && length <= window.max + margin
@@ -53,14 +38,15 @@ impl Run<'_> {
 
     fn could_kill(&self, kind: ProbeKind) -> bool {
         // Timestamps are whole seconds, which can take another one off.
-        let is_long_enough =
-            |probe: &Probe| self.state.length().is_none_or(|length| length + SLACK + Time::secs(1) > soonest(probe));
+        let is_long_enough = |probe: &Probe| {
+            self.state.length().is_none_or(|length| length + SLACK + Time::secs(1) > starting::boot_budget(probe).min)
+        };
         self.subject.working(kind).is_some_and(is_long_enough)
     }
 
     /// Whether the run is as long as one that never boots, with the exit code to match.
     fn fits_from_start(&self, margin: Time) -> bool {
-        let windows = kill_windows(self.subject).zip(self.state.length());
+        let windows = self.subject.killed_run_lengths().zip(self.state.length());
         windows.is_some_and(|((prompt, forced), length)| {
             holds(if self.state.exit_code == Some(SIGKILL) { forced } else { prompt }, length, margin)
         })
@@ -117,7 +103,7 @@ impl Run<'_> {
         let has_failures = |kind| failure(kind).is_some();
         // An app may answer SIGTERM with any code, so without events only a narrow window is more than chance.
         let is_narrow =
-            kill_windows(self.subject).is_some_and(|(prompt, _)| (prompt.max - prompt.min) * 3 <= prompt.min);
+            self.subject.killed_run_lengths().is_some_and(|(prompt, _)| (prompt.max - prompt.min) * 3 <= prompt.min);
         let events_cover_it =
             self.status.events.iter().any(|event| matches!(event.reason.as_str(), "Started" | "BackOff" | "Created"));
         match suspect {
@@ -157,7 +143,7 @@ impl Run<'_> {
 
     /// What the probes predict, to set beside the run's length.
     fn with_prediction(&self, diagnosis: Diagnosis) -> Diagnosis {
-        match self.subject.boot_guard().zip(kill_windows(self.subject)) {
+        match self.subject.boot_guard().zip(self.subject.killed_run_lengths()) {
             Some((guard, (prompt, forced))) => {
                 let if_ignored = if self.state.exit_code == Some(SIGKILL) || diagnosis.cause == Cause::Unexplained {
                     format!(", or after {forced} if it ignores SIGTERM")
@@ -186,7 +172,7 @@ impl Run<'_> {
         let when = match self.state.length() {
             _ if kind == ProbeKind::Startup => " before it has booted",
             _ if never_booted => ", about as early as the probe allows: the app may never have come up",
-            Some(_) if self.state.exit_code != Some(SIGKILL) && kill_windows(self.subject).is_some() => {
+            Some(_) if self.state.exit_code != Some(SIGKILL) && self.subject.killed_run_lengths().is_some() => {
                 ", after passing its checks at first"
             }
             _ => "",

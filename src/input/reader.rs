@@ -9,7 +9,7 @@ use super::limits::{MAX_BYTES, MAX_DOCUMENTS, MAX_LINES, MAX_NODES, looks_past_m
 use super::paste::{self, Block, Line, Part, Side, Syntax, Text, Tidy};
 use super::yaml::{self, Parsed, SyntaxError};
 use super::{Reading, describe, objects, terraform};
-use crate::model::{Severity, Span};
+use crate::model::{RuleName, Severity, Span};
 
 /// Remembers the last text's trees, so that an edit parses only the document it changed.
 #[derive(Default)]
@@ -115,7 +115,7 @@ impl Reader {
                 match error.is_limit {
                     true => {
                         reading.is_broken = true;
-                        reading.report("too-large", Severity::Error, span, error.message);
+                        reading.report(RuleName::TooLarge, Severity::Error, span, error.message);
                     }
                     false if is_other_text() => reading.skip("block of other text"),
                     false => reading.unreadable(span, error.message),
@@ -152,7 +152,7 @@ impl Reader {
         if reading.workloads.len() > workloads_before {
             if let Some(place) = tidy.unseen {
                 let message = "This template expression writes lines that cannot be seen here, and they may hold probes or hooks. For the full answer, paste the output of `helm template`.";
-                reading.report("template-unseen", Severity::Note, source.span_at(place), message);
+                reading.report(RuleName::TemplateUnseen, Severity::Note, source.span_at(place), message);
             }
             reading.documents.push(document);
         }
@@ -180,7 +180,7 @@ impl Reader {
                     reading.tidying.note(repair.what);
                     if let Some(line) = repair.dropped.filter(|line| line.text.contains(|c: char| c.is_ascii_digit())) {
                         let message = "This line has lost its indentation and its parent, so the figures leave it out. Copy from the start of a line.";
-                        reading.report("unnamed-probe", Severity::Warning, source.span(line.text), message);
+                        reading.report(RuleName::UnnamedProbe, Severity::Warning, source.span(line.text), message);
                     }
                     return Ok((tidy, parsed));
                 }

@@ -6,7 +6,7 @@ use super::document::Document;
 use super::limits::{MAX_CONTAINERS, MAX_FINDINGS};
 use super::paste::{Side, Tidying};
 use super::sightings::Sighting;
-use crate::model::{Finding, Node, Origin, Service, Severity, Span, Workload};
+use crate::model::{Finding, Node, Origin, RuleName, Service, Severity, Span, Workload};
 
 /// What could be read, together with what could not.
 #[derive(Debug, Default)]
@@ -68,7 +68,7 @@ impl Reading {
         }
     }
 
-    pub(super) fn report(&mut self, rule: &'static str, severity: Severity, span: Span, message: impl Into<String>) {
+    pub(super) fn report(&mut self, rule: RuleName, severity: Severity, span: Span, message: impl Into<String>) {
         if self.findings.len() < MAX_FINDINGS {
             self.findings.push(Finding::new(rule, severity, span, message));
         } else {
@@ -81,13 +81,13 @@ impl Reading {
 
     pub(super) fn unreadable(&mut self, span: Span, message: impl Into<String>) {
         self.is_broken = true;
-        self.report("unreadable", Severity::Error, span, message);
+        self.report(RuleName::Unreadable, Severity::Error, span, message);
     }
 
     pub(super) fn refuse(&mut self, span: Span, message: String) {
         if !std::mem::replace(&mut self.is_past_limit, true) {
             self.is_broken = true;
-            self.findings.push(Finding::new("too-large", Severity::Error, span, message));
+            self.findings.push(Finding::new(RuleName::TooLarge, Severity::Error, span, message));
         }
     }
 
@@ -96,7 +96,7 @@ impl Reading {
         self.join_sightings();
         if self.is_past_limit {
             self.workloads.clear();
-            self.findings.retain(|finding| finding.rule == "too-large");
+            self.findings.retain(|finding| finding.rule == RuleName::TooLarge);
             self.findings.iter_mut().for_each(|finding| finding.workload = None);
         }
         self.count_namesakes();
@@ -123,7 +123,7 @@ impl Reading {
         let unused = std::mem::take(&mut self.loose_settings).into_iter().find(|span| !used.contains(span));
         if let Some(span) = unused.filter(|_| self.workloads.iter().filter(has_probes).any(is_wanting)) {
             let message = "The figures leave out this setting, because it is not in the same pod spec as the probes. If they belong together, paste them as one piece.";
-            self.report("unused-setting", Severity::Warning, span, message);
+            self.report(RuleName::UnusedSetting, Severity::Warning, span, message);
         }
     }
 

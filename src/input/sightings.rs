@@ -144,5 +144,6 @@ fn complete(pod: &mut Workload, manifest: Workload) {
     let node_name = pod.scheduling.node_name.take();
     pod.scheduling = crate::model::Scheduling { node_name, ..manifest.scheduling };
     (pod.grace, pod.restart_policy, pod.has_manifest_beside) = (manifest.grace, manifest.restart_policy, true);
+    pod.job = manifest.job;
     pod.owner = pod.owner.take().or(manifest.kind.filter(|kind| kind != "Pod"));
 }

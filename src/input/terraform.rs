@@ -6,8 +6,8 @@ use super::Reading;
 use super::objects::command_length;
 use super::paste::{Line, Text};
 use crate::model::{
-    Container, Field, Handler, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Range, RestartPolicy, Role, Setting,
-    Severity, Source, Span, Workload,
+    Container, Field, Handler, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Range, RestartPolicy, Role, RuleName,
+    Setting, Severity, Source, Span, Workload,
 };
 
 /// `periodSeconds` matches `period_seconds`.
@@ -171,7 +171,7 @@ fn assign(
             None => {
                 probe.leave_unknown(field, Some(span));
                 reading.report(
-                    "unknown-value",
+                    RuleName::UnknownValue,
                     Severity::Warning,
                     span,
                     format!("`{name}` is not a literal, so it is unknown. Type its value in."),

@@ -23,6 +23,18 @@ pub enum Change {
 }
 
 impl Change {
+    pub fn probe_kind(&self) -> Option<ProbeKind> {
+        match *self {
+            Self::Field(kind, ..)
+            | Self::Switch(kind, _)
+            | Self::SwitchOnLike(kind, _)
+            | Self::Handler(kind, _)
+            | Self::Port(kind, _)
+            | Self::Target(kind, _) => Some(kind),
+            Self::PreStopSleep { .. } | Self::Grace(_) | Self::ProgressDeadline(_) => None,
+        }
+    }
+
     pub fn preview(&self, pod: &mut Workload, container: usize) {
         let container = &mut pod.containers[container];
         let (span, probes) = (container.span, &mut container.probes);

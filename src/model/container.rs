@@ -30,6 +30,8 @@ pub struct Container {
     pub post_start: Option<Hook>,
     pub pre_stop: Option<Hook>,
     pub restart_policy: Option<RestartPolicy>,
+    /// Its `restartPolicyRules`, which restart it on some exit codes.
+    pub restart_rules: Option<Span>,
     /// The numbers and names of its ports.
     pub ports: Vec<Port>,
     /// The text holds every port name that the container declares.

@@ -37,6 +37,9 @@ pub enum Strategy {
     StatefulSet {
         partition: i64,
         parallel: bool,
+        unavailable: Amount,
+        /// `type: Recreate`.
+        recreates: bool,
     },
     DaemonSet {
         surge: Amount,
@@ -58,4 +61,12 @@ pub struct Controller {
     /// Some of these values are left to a template.
     pub unknown: bool,
     pub span: Span,
+}
+
+/// What decides whether a Job replaces a pod.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Job {
+    pub backoff_limit: Setting,
+    /// `podReplacementPolicy: Failed`, which a `podFailurePolicy` implies.
+    pub replaces_only_failed: bool,
 }

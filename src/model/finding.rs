@@ -1,4 +1,4 @@
-use super::Fix;
+use super::{Fix, RuleName};
 
 /// A stretch of the user's text, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,7 +31,7 @@ impl Severity {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
-    pub rule: &'static str,
+    pub rule: RuleName,
     pub severity: Severity,
     pub span: Span,
     pub message: String,
@@ -39,12 +39,13 @@ pub struct Finding {
     pub workload: Option<usize>,
     /// Likewise, within that workload.
     pub container: Option<usize>,
-    pub fix: Option<Fix>,
+    /// Ways to end it, the best first. None is offered before it has been tried.
+    pub candidates: Vec<Fix>,
 }
 
 impl Finding {
-    pub fn new(rule: &'static str, severity: Severity, span: Span, message: impl Into<String>) -> Self {
-        Self { rule, severity, span, message: message.into(), workload: None, container: None, fix: None }
+    pub fn new(rule: RuleName, severity: Severity, span: Span, message: impl Into<String>) -> Self {
+        Self { rule, severity, span, message: message.into(), workload: None, container: None, candidates: Vec::new() }
     }
 }
 

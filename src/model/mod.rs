@@ -4,8 +4,10 @@ mod change;
 mod container;
 mod controller;
 mod finding;
+mod kind;
 mod probe;
 mod range;
+mod rule_name;
 mod scheduling;
 mod stamp;
 mod status;
@@ -14,10 +16,12 @@ mod workload;
 
 pub use change::{Change, Fix};
 pub use container::{Container, Hook, Role};
-pub use controller::{Amount, Controller, Strategy};
+pub use controller::{Amount, Controller, Job, Strategy};
 pub use finding::{Finding, Severity, Span, as_code, quoted};
+pub use kind::Kind;
 pub use probe::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, Setting, Source};
 pub use range::Range;
+pub use rule_name::RuleName;
 pub use scheduling::{
     Labels, MOST_RESOURCES, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration,
     quantity,

@@ -2,7 +2,7 @@ use std::fmt;
 
 use super::{Span, Step, Time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ProbeKind {
     Startup,
     Liveness,

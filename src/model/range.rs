@@ -72,6 +72,11 @@ impl Range {
         }
     }
 
+    /// The later of its ends that ever comes.
+    pub fn last_end(self) -> Option<Time> {
+        [self.max, self.min].into_iter().find(|end| !end.is_forever())
+    }
+
     pub fn or_never(self) -> Self {
         self.hull(Self::NEVER)
     }

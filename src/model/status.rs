@@ -108,3 +108,19 @@ impl Status {
         self.events.iter().rev().filter(|event| test(event)).min_by_key(|event| event.age.unwrap_or(Time::FOREVER))
     }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+pub enum PodPhase {
+    Pending,
+    Running,
+    Succeeded,
+    Failed,
+    Unknown,
+}
+
+impl Status {
+    /// Nothing in the pod will start again.
+    pub fn is_over(&self) -> bool {
+        self.is_deleting || matches!(self.phase.parse(), Ok(PodPhase::Succeeded | PodPhase::Failed))
+    }
+}

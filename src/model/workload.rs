@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Container, Controller, Port, Scheduling, Setting, Span, Status};
+use super::{Container, Controller, Job, Kind, Port, Scheduling, Setting, Span, Status};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RestartPolicy {
@@ -79,6 +79,10 @@ pub struct Workload {
     /// The labels of its pods.
     pub labels: BTreeMap<String, String>,
     pub controller: Option<Controller>,
+    pub job: Option<Job>,
+    /// Knative makes its pods, and gives them its `timeoutSeconds` as their grace period.
+    pub is_knative: bool,
+    pub eviction_responders: Option<Span>,
     /// A Service in the same text that lists these pods even when they are not Ready.
     pub published_unready_by: Option<String>,
     /// A Service in the same text sends these pods traffic, to these ports.
@@ -98,8 +102,10 @@ pub struct Workload {
 impl Workload {
     pub const DEFAULT_GRACE: i64 = 30;
 
-    pub fn controller_kind(&self) -> Option<&str> {
-        self.kind.as_deref().filter(|&kind| kind != "Pod").or(self.owner.as_deref())
+    /// None for a bare pod, and where the text does not say.
+    pub fn controller_kind(&self) -> Option<Kind> {
+        let name = self.kind.as_deref().filter(|&kind| kind != "Pod").or(self.owner.as_deref())?;
+        Some(name.parse().unwrap_or(Kind::Other))
     }
 
     pub fn namespace_or_default(&self) -> &str {
@@ -117,7 +123,7 @@ impl Workload {
 
     /// A Job's pods run to an end and get no traffic.
     pub fn is_batch(&self) -> bool {
-        matches!(self.controller_kind(), Some("Job" | "CronJob")) || self.restart_policy != RestartPolicy::Always
+        self.controller_kind() == Some(Kind::Job) || self.restart_policy != RestartPolicy::Always
     }
 
     pub fn new(origin: Origin, span: Span) -> Self {
@@ -133,6 +139,9 @@ impl Workload {
             readiness_gates: Vec::new(),
             labels: BTreeMap::new(),
             controller: None,
+            job: None,
+            is_knative: false,
+            eviction_responders: None,
             published_unready_by: None,
             served_on: Vec::new(),
             ignores: Vec::new(),

@@ -1,7 +1,7 @@
 //! How each headline figure comes about, numbers filled in, beside the formula that textbooks give.
 
 use crate::model::{Field, HandlerKind, Probe, ProbeKind, Range, Time};
-use crate::timing::{Fault, Figure, Figures, Subject, attempts, starting, stopping};
+use crate::timing::{Fault, Figure, Figures, Subject, starting, textbook};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Working {
@@ -45,8 +45,8 @@ fn failures_formula(probe: &Probe, attempt: Time) -> &'static str {
     }
 }
 
-pub fn derivation(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Figure) -> Derivation {
-    let mut derivation = Derivation::default();
+pub fn derivation(subject: Subject<'_>, fault: Fault, figure: Figure) -> Derivation {
+    let (mut derivation, figures) = (Derivation::default(), subject.figures(fault));
     match subject.deciding_probe(figure) {
         _ if figures[figure].unknown => derivation.say("This needs a value that the text does not give. Type it into the form."),
         Some(probe) if !figures[figure].is_never() => match figure {
@@ -67,7 +67,7 @@ impl Derivation {
 
     /// `lead` is what comes before the wait for the first check.
     fn failures(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, lead: &str, range: Range) {
-        let attempt = attempts::failing(subject, probe, fault);
+        let attempt = subject.failing_check(probe, fault);
         self.ours.push(working(
             "Earliest",
             &format!("{lead}{}", failures_formula(probe, attempt.min)),
@@ -82,7 +82,7 @@ impl Derivation {
                 range.max,
             ));
         } else {
-            self.say("There is no latest: the kernel accepts connections for a frozen process, so a TCP probe can keep passing.");
+            self.say("There is no latest: a TCP probe passes as long as the port is open, whether the app is frozen or answers with errors.");
         }
         if probe.uses(HandlerKind::Grpc) && fault == Fault::Error {
             self.say("A gRPC probe fails at once on NOT_SERVING, but takes its whole timeout on a closed port.");
@@ -99,16 +99,15 @@ impl Derivation {
     }
 
     fn detection(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault) {
-        self.failures(subject, probe, fault, "", attempts::detection(subject, probe, fault));
+        self.failures(subject, probe, fault, "", subject.detection(probe, fault));
         self.say("It is earliest if the fault strikes just before a check. If it strikes just after one, a whole period passes first.");
-        if self.textbook("Earliest", "(F−1)·P + T", probe, probe.period() * (probe.failures() - 1) + probe.timeout())
-        {
+        if self.textbook("Earliest", "(F−1)·P + T", probe, textbook::earliest_verdict(probe)) {
             self.say_why_the_textbook_differs(probe, fault);
         }
     }
 
     fn say_why_the_textbook_differs(&mut self, probe: &Probe, fault: Fault) {
-        if fault == Fault::Error {
+        if matches!(fault, Fault::Error | Fault::Refused) {
             self.say("The usual formula adds a timeout, but an error comes back at once.");
         } else if probe.timeout() > probe.period() {
             self.say("The usual formula spaces checks one period apart. Checks never overlap, so each waits for the one before it to time out.");
@@ -117,7 +116,7 @@ impl Derivation {
 
     fn kill(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, figures: &Figures) {
         self.detection(subject, probe, fault);
-        let (stop, grace) = (stopping::after_kill(subject, probe), Time::secs(subject.grace(Some(probe)).value));
+        let (stop, grace) = (subject.stop_after_kill(probe), Time::secs(subject.grace(Some(probe)).value));
         self.ours.push(Working {
             label: "Running again",
             symbols: "kill + stop".to_owned(),
@@ -133,11 +132,11 @@ impl Derivation {
     }
 
     fn removal(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, figures: &Figures) {
-        let by_readiness = probe.kind == ProbeKind::Readiness && !attempts::failing(subject, probe, fault).is_never();
+        let by_readiness = probe.kind == ProbeKind::Readiness && !subject.failing_check(probe, fault).is_never();
         if by_readiness {
             self.detection(subject, probe, fault);
         }
-        if !by_readiness || figures[Figure::Removal] != attempts::detection(subject, probe, fault) {
+        if !by_readiness || figures[Figure::Removal] != subject.detection(probe, fault) {
             let gone = figures[Figure::Kill] + figures[Figure::Stop];
             let numbers = format!("{} + {}", figures[Figure::Kill], figures[Figure::Stop]);
             self.ours.push(Working {
@@ -164,9 +163,9 @@ impl Derivation {
             }
             _ => working("Earliest", "S checks pass, some of them extra", probe, range.min),
         });
-        let outlasts_period = attempts::failing(subject, probe, fault).max > period && probe.timeout() > period;
+        let outlasts_period = subject.failing_check(probe, fault).last_end() > Some(period);
         self.ours.push(working("Latest", if outlasts_period { "T + (S−1)·P" } else { "S·P" }, probe, range.max));
-        if self.textbook("Latest", "S·P + T", probe, period * probe.successes() + probe.timeout()) {
+        if self.textbook("Latest", "S·P + T", probe, textbook::latest_recovery(probe)) {
             self.say("The usual formula adds a timeout, which counts only if a healthy answer takes that long.");
         }
         if extra > 0 {
@@ -175,23 +174,27 @@ impl Derivation {
     }
 
     fn never_boots(&mut self, subject: Subject<'_>, probe: &Probe, fault: Fault, range: Range) {
-        let attempt = attempts::failing(subject, probe, fault);
-        let plain = Range::up_to(probe.period()) + attempts::to_last_failure(probe, attempt) + attempt + probe.delay();
+        let attempt = subject.failing_check(probe, fault);
+        let plain = starting::unhindered_kill(subject, probe, fault);
         let is_handed_over = !attempt.is_bounded() && range.is_bounded();
         if is_handed_over {
-            self.say(format!("A TCP startup probe may time out, or pass a hanging app and leave it to liveness. Either way the kill comes at {range}."));
+            self.say(format!("A TCP startup probe may fail, or pass a broken app and leave it to liveness. Either way the kill comes at {range}."));
         } else {
             self.failures(subject, probe, fault, "D + ", plain);
         }
         self.ours.push(working("Longest safe boot", "D + (F−1)·P", probe, starting::boot_budget(probe)));
-        let soonest = probe.delay() + probe.period() * (probe.failures() - 1) + probe.timeout();
+        let (soonest, latest) = textbook::kill_from_start(probe);
         let earliest_differs = self.textbook("Earliest", "D + (F−1)·P + T", probe, soonest);
-        if self.textbook("Latest", "D + F·P + T", probe, soonest + probe.period()) || earliest_differs {
+        if self.textbook("Latest", "D + F·P + T", probe, latest) || earliest_differs {
             self.say_why_the_textbook_differs(probe, fault);
         }
-        let first = Range::up_to(probe.period()) + probe.delay();
+        let first = starting::first_check(probe);
         self.say(format!("The {} probe decides. Its first check runs {first} after the start.", probe.kind.name()));
-        if range != plain && !is_handed_over {
+        if range.min < plain.min {
+            self.say(format!(
+                "Failed checks add up across its crashes, so a later run can be killed sooner, which makes it {range}."
+            ));
+        } else if range != plain && !is_handed_over {
             self.say(format!("A postStart hook or another container's start holds the first check back for longer than that, which makes it {range}."));
         }
         self.say("Many guides give D + F·P as the time allowed to boot. That is one period too long: a boot that ends in that last period survives only by luck.");

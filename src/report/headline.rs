@@ -1,9 +1,9 @@
 //! The sentence and the four figures that answer most visits.
 
 use super::words::{self, count};
-use crate::model::{Field, HandlerKind, Origin, Probe, ProbeKind, Range, Role, Source, quoted};
-use crate::timing::starting::{self, Survival};
-use crate::timing::{Fact, Fault, Figure, Figures, Subject, attempts};
+use crate::model::{Field, HandlerKind, Origin, Probe, ProbeKind, RestartPolicy, Role, Source, quoted};
+use crate::timing::starting::Survival;
+use crate::timing::{Fact, Fault, Figure, Subject};
 
 pub const HEADLINE: [Figure; 4] = [Figure::Removal, Figure::Kill, Figure::Recovery, Figure::KillFromStart];
 
@@ -24,11 +24,29 @@ pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
     match figure {
         Figure::Kill if !subject.restarts() => "Killed",
         Figure::KillFromStart if !subject.restarts() => "Killed if it never boots",
+        // Only a restart takes it out, and that is no recovery.
+        Figure::Recovery if subject.probe(ProbeKind::Readiness).is_none() => "Taken out for a short stall",
         _ => figure.title(),
     }
 }
 
-pub fn sentence(subject: Subject<'_>, fault: Fault, figures: &Figures) -> String {
+/// The columns of a report's table: the chosen way of failing, and those that add something.
+pub fn faults(subject: Subject<'_>, chosen: Fault) -> Vec<Fault> {
+    let adds = |fault: &Fault| match fault {
+        Fault::Hang | Fault::Error => true,
+        Fault::Refused => subject.figures(Fault::Refused) != subject.figures(Fault::Error),
+        Fault::Slow => subject.told(Fact::Response).is_some(),
+    };
+    Fault::ALL.into_iter().filter(|fault| *fault == chosen || adds(fault)).collect()
+}
+
+/// What a TCP probe does not see.
+fn missed(fault: Fault) -> &'static str {
+    if fault == Fault::Error { "errors" } else { "a hang" }
+}
+
+pub fn sentence(subject: Subject<'_>, fault: Fault) -> String {
+    let figures = subject.figures(fault);
     let (failing, kill) = (words::failing(subject, fault), figures[Figure::Kill]);
     if subject.pod.origin == Origin::Listing {
         return WITHOUT_SPEC.to_owned();
@@ -41,7 +59,7 @@ pub fn sentence(subject: Subject<'_>, fault: Fault, figures: &Figures) -> String
             "This container has no probes. If it {failing}, Kubernetes **never** notices; it acts only when the process exits."
         );
     }
-    if figures[Figure::FirstReady].is_never() && starting::survival(subject, fault) != Survival::Never {
+    if figures[Figure::FirstReady].is_never() && subject.survival(fault) != Survival::Never {
         return "This container is **never Ready**: a probe names a port that the container does not declare."
             .to_owned();
     }
@@ -56,7 +74,8 @@ pub fn sentence(subject: Subject<'_>, fault: Fault, figures: &Figures) -> String
     let restart = match kill {
         _ if kill.unknown => "its restart begins after an **unknown** time".to_owned(),
         _ if kill.is_never() => "is **never restarted**".to_owned(),
-        _ if !kill.is_bounded() => "**may never** be restarted: a TCP probe can miss a hang".to_owned(),
+        _ if !kill.is_bounded() => format!("**may never** be restarted: a TCP probe can miss {}", missed(fault)),
+        _ if !subject.restarts() && subject.restarts_after_exit() => format!("is killed after **{kill}**"),
         _ if !subject.restarts() => format!("is killed after **{kill}**, never to restart"),
         _ => format!("its restart begins after **{kill}**"),
     };
@@ -86,7 +105,18 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     let is_assumed = pod.is_only_described() && pod.grace.source == Source::Default && subject.boot_guard().is_some();
     let assumed = is_assumed
         .then(|| "`kubectl describe` does not show hooks or the grace period. These figures assume no preStop hook, and 30 s of grace.".to_owned());
-    [published, gates, assumed].into_iter().flatten().collect()
+    let may_stay_down = (subject.restart_policy() == RestartPolicy::OnFailure && subject.boot_guard().is_some()).then(
+        || {
+            "Under `restartPolicy: OnFailure`, an app that exits with 0 at SIGTERM may stay down after a probe's kill."
+                .to_owned()
+        },
+    );
+    let rules = (subject.restarts_after_exit() && !subject.restarts())
+        .then(|| "Its `restartPolicyRules` restart it only on the exit codes that they name.".to_owned());
+    let knative = pod.is_knative.then(|| {
+        "Knative runs the readiness check itself, more often while the pod starts, so it can be Ready sooner than shown.".to_owned()
+    });
+    [published, gates, assumed, may_stay_down, rules, knative].into_iter().flatten().collect()
 }
 
 /// For a table, where an open-ended removal would seem to contradict the sentence.
@@ -106,18 +136,18 @@ pub fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {
 }
 
 fn failures(subject: Subject<'_>, probe: &Probe, fault: Fault) -> String {
-    let attempt = attempts::failing(subject, probe, fault);
+    let attempt = subject.failing_check(probe, fault);
     let what = count(probe.failures(), &format!("{} failure", probe.kind.name()));
     match probe.failures() {
-        _ if !attempt.is_bounded() => "may never: TCP can miss a hang".to_owned(),
+        _ if !attempt.is_bounded() => format!("or never: TCP can miss {}", missed(fault)),
         1 => format!("{what}, checked every {}", probe.period()),
-        _ => format!("{what}, {} apart", probe.period().max(attempt.min)),
+        _ => format!("{what}, {} apart", subject.check_spacing(probe, fault)),
     }
 }
 
 /// The line under a figure.
-pub fn detail(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Figure) -> String {
-    let range = figures[figure];
+pub fn detail(subject: Subject<'_>, fault: Fault, figure: Figure) -> String {
+    let range = subject.figures(fault)[figure];
     let Some(probe) = subject.deciding_probe(figure).filter(|_| !range.is_never()) else {
         return match figure {
             Figure::KillFromStart if subject.probe(ProbeKind::Startup).is_some() => {
@@ -133,9 +163,9 @@ pub fn detail(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Fig
     match figure {
         _ if range.unknown => "type in the missing values".to_owned(),
         Figure::Removal if subject.is_ready_unprobed() && subject.restarts() => {
-            "may never: there is no readiness probe".to_owned()
+            "or never: there is no readiness probe".to_owned()
         }
-        Figure::Removal if probe.kind == ProbeKind::Liveness || range != attempts::detection(subject, probe, fault) => {
+        Figure::Removal if probe.kind == ProbeKind::Liveness || range != subject.detection(probe, fault) => {
             if probe.kind == ProbeKind::Liveness {
                 "when the killed process exits"
             } else {
@@ -151,14 +181,23 @@ pub fn detail(subject: Subject<'_>, fault: Fault, figures: &Figures, figure: Fig
 }
 
 fn boot_budget(subject: Subject<'_>, guard: &Probe, fault: Fault) -> String {
-    let budget: Range = starting::boot_budget(guard);
-    let verdict = match starting::survival(subject, fault) {
-        Survival::Always => "always survives",
-        Survival::Sometimes => "survives only sometimes",
-        Survival::Never => "never survives",
+    let budget = subject.safe_boot().map(|budget| budget.to_string()).unwrap_or_default();
+    let verdict = match (subject.survival(fault), subject.boot_survival()) {
+        (Survival::Sometimes, _) if !thin_margin(subject).is_empty() => "leaves too little margin",
+        (_, Survival::Always) => "always survives",
+        (_, Survival::Never) => "never survives",
+        (Survival::Always, _) => "survives if it fails this way",
+        (Survival::Never, _) => "is killed if it fails this way",
+        (Survival::Sometimes, _) => "survives only sometimes",
     };
     match subject.told(Fact::Boot).filter(|_| guard.knows(&[Field::Delay])) {
         Some(boot) => format!("longest safe boot {budget}; your {boot} {verdict}"),
         None => format!("the longest safe boot is {budget}"),
     }
+}
+
+/// For a boot that is within the longest safe one, and yet in danger.
+pub fn thin_margin(subject: Subject<'_>) -> &'static str {
+    let is_within = subject.safe_boot().is_some_and(|safe| subject.assumed(Fact::Boot) <= safe.min);
+    if is_within { " A real node can be 1.5 s early, so leave a margin." } else { "" }
 }

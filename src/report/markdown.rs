@@ -7,7 +7,7 @@ use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
 use crate::incident::Diagnosis;
 use crate::model::{Finding, Severity, as_code};
-use crate::timing::{Fault, Figures, Subject, starting};
+use crate::timing::{Fault, Subject};
 
 pub struct Markdown<'a> {
     pub analysis: &'a Analysis,
@@ -36,8 +36,9 @@ fn prose(sentence: &str) -> String {
     words::runs(sentence).map(run).collect()
 }
 
-fn table(head: [&str; 3], rows: impl Iterator<Item = [String; 3]>) -> String {
-    let lines = [head.map(str::to_owned), ["---"; 3].map(str::to_owned)].into_iter().chain(rows);
+fn table(head: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let rule = vec!["---".to_owned(); head.len()];
+    let lines = [head, rule].into_iter().chain(rows);
     lines.map(|cells| format!("| {} |", cells.join(" | "))).collect::<Vec<_>>().join("\n")
 }
 
@@ -66,7 +67,7 @@ impl Markdown<'_> {
     }
 
     fn diagnosis(&self, subject: Subject<'_>, diagnosis: &Diagnosis) -> Vec<String> {
-        let briefing = on_call::briefing(subject.pod, subject.given, diagnosis);
+        let briefing = on_call::briefing(subject.timed_pod(), diagnosis);
         let evidence = diagnosis
             .evidence
             .iter()
@@ -84,7 +85,7 @@ impl Markdown<'_> {
     pub fn comparison(&self, pairs: &[Pair<'_>], is_listed: impl Fn(&Finding) -> bool) -> String {
         let section = |pair: &Pair<'_>| {
             let rows = pair.rows(self.fault).into_iter().map(|row| {
-                [
+                vec![
                     row.title.to_owned(),
                     row.before.to_string(),
                     if row.before == row.after { row.after.to_string() } else { format!("**{}**", row.after) },
@@ -92,27 +93,28 @@ impl Markdown<'_> {
             });
             let head = format!("If it fails by {}", words::way_of_failing(self.fault));
             std::iter::once(format!("### {}: {}", code(&words::full_title(pair.either())), pair.verdict()))
-                .chain(pair.has_changed().then(|| table([&head, "Before", "After"], rows)))
+                .chain(pair.has_changed().then(|| table(vec![head, "Before".to_owned(), "After".to_owned()], rows)))
         };
         self.with_findings(pairs.iter().flat_map(section).collect(), is_listed)
     }
 
     fn container(&self, subject: Subject<'_>) -> Vec<String> {
-        let [hang, error] = [Fault::Hang, Fault::Error].map(|fault| Figures::of(subject, fault));
-        let mut blocks = vec![
-            format!("### {}", code(&words::full_title(subject))),
-            prose(&headline::sentence(subject, self.fault, &Figures::of(subject, self.fault))),
-        ];
+        let mut blocks =
+            vec![format!("### {}", code(&words::full_title(subject))), prose(&headline::sentence(subject, self.fault))];
         blocks.extend(headline::caveats(subject).iter().map(|caveat| prose(caveat)));
         if subject.container().has_probes() {
-            let rows = TABLE.into_iter().map(|figure| {
-                [headline::title(subject, figure).to_owned(), hang[figure].to_string(), error[figure].to_string()]
+            let faults = headline::faults(subject, self.fault);
+            let row = |title: &str, cell: &dyn Fn(Fault) -> String| {
+                std::iter::once(title.to_owned()).chain(faults.iter().map(|&fault| cell(fault))).collect()
+            };
+            let rows = TABLE.map(|figure| {
+                row(headline::title(subject, figure), &|fault| subject.figures(fault)[figure].to_string())
             });
-            let budget = subject
-                .boot_guard()
-                .map(|guard| starting::boot_budget(guard).to_string())
-                .map(|budget| ["Longest safe boot".to_owned(), budget.clone(), budget]);
-            blocks.push(table(["", "If it hangs", "If it returns errors"], rows.chain(budget)));
+            let safe = subject.safe_boot().map(|safe| row("Longest safe boot", &|_| safe.to_string()));
+            blocks.push(table(
+                row("", &|fault| format!("If it {}", words::failing(subject, fault))),
+                rows.into_iter().chain(safe),
+            ));
             blocks.extend(headline::table_note(subject).map(str::to_owned));
         }
         blocks.extend(words::assumed(subject));
@@ -122,7 +124,8 @@ impl Markdown<'_> {
     fn with_findings(&self, mut blocks: Vec<String>, is_listed: impl Fn(&Finding) -> bool) -> String {
         let item = |finding: &Finding| {
             let file = self.files.get(finding.span.file as usize).map_or(String::new(), |file| code(file) + " ");
-            let fix = words::fix(self.analysis, finding).map_or(String::new(), |fix| format!(" {}", prose(&fix)));
+            let fix =
+                words::fix(self.analysis, finding, self.fault).map_or(String::new(), |fix| format!(" {}", prose(&fix)));
             format!(
                 "- **{}**, {file}line {}: {}{fix} (`{}`)",
                 finding.severity.name(),
@@ -153,8 +156,9 @@ impl Markdown<'_> {
         let footer = [
             skipped,
             words::ignored(self.analysis),
-            Some(format!("By probetime, for Kubernetes {}. {}", self.analysis.given.version, words::PRECISION)),
+            Some(format!("By probetime, for Kubernetes {}. {}", self.analysis.given.version.known(), words::PRECISION)),
         ];
+        blocks.extend(words::cluster_notes(&self.analysis.given));
         blocks.push(footer.into_iter().flatten().collect::<Vec<_>>().join(" "));
         blocks.join("\n\n") + "\n"
     }

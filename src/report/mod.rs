@@ -10,6 +10,6 @@ pub mod on_call;
 pub mod overview;
 pub mod proposal;
 pub mod sarif;
-pub mod stories;
+pub mod scenarios;
 pub mod text;
 pub mod words;

@@ -1,10 +1,10 @@
 //! What follows a diagnosis: clock times, the fix, and the commands to run next.
 
-use crate::advice::solver::{self, Settings};
+use crate::advice::settings;
 use crate::incident::next_attempt::next_attempt;
 use crate::incident::{Cause, Diagnosis};
-use crate::model::{Change, Field, Origin, ProbeKind, Time, Workload};
-use crate::timing::{Assumptions, Fact, Subject, starting};
+use crate::model::{Field, Origin, ProbeKind, Workload};
+use crate::timing::{Fact, Fault, Subject, TimedPod, Variant, sizing};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Briefing {
@@ -14,8 +14,8 @@ pub struct Briefing {
     pub commands: Vec<String>,
 }
 
-pub fn briefing(pod: &Workload, given: &Assumptions, diagnosis: &Diagnosis) -> Briefing {
-    let subject = diagnosis.container.and_then(|index| Subject::all(pod, given).nth(index));
+pub fn briefing(timed: TimedPod<'_>, diagnosis: &Diagnosis) -> Briefing {
+    let (pod, subject) = (timed.pod, diagnosis.container.and_then(|index| timed.containers().nth(index)));
     let outlook = subject
         .into_iter()
         .flat_map(|subject| [clock_times(subject, diagnosis.cause), fix(subject, diagnosis)])
@@ -64,28 +64,20 @@ fn fix(subject: Subject<'_>, diagnosis: &Diagnosis) -> Option<String> {
         .events
         .iter()
         .any(|event| !event.message.contains("Readiness") && event.is_timeout());
-    let guard = subject.boot_guard().filter(|guard| guard.knows(&Field::ALL));
     match diagnosis.cause {
         _ if diagnosis.never_booted => {
-            let budget = starting::boot_budget(guard?).min;
-            let wanted =
-                subject.told(Fact::Boot).map_or((budget * 3).max(Time::secs(60)), |boot| boot.scaled(1.5).whole_secs());
-            let changes = solver::changes(&[Some(Settings::covering(wanted)), None, None], None);
-            let fields = changes.iter().filter_map(|change| {
-                if let Change::Field(_, field, Some(value)) = change {
-                    Some(format!("`{}: {value}`", field.key()))
-                } else {
-                    None
-                }
-            });
+            let safe =
+                subject.safe_boot().filter(|_| subject.boot_guard().is_some_and(|guard| guard.knows(&Field::ALL)))?;
+            let fix = settings::startup_probe(subject, sizing::boot_to_allow(subject, safe.min));
+            let allowed = Variant::changed(subject, &fix.changes).subject().safe_boot()?;
             Some(format!(
-                "The longest safe boot is {budget}. If the app is just slow to boot, a startup probe with {} allows {wanted}.",
-                fields.collect::<Vec<_>>().join(", ")
+                "The longest safe boot is {safe}. If the app is just slow to boot, {} allows {allowed}.",
+                fix.summary
             ))
         }
         Cause::LivenessKill => {
             let liveness = subject.probe(ProbeKind::Liveness)?;
-            let tolerated = liveness.period() * (liveness.failures() - 1);
+            let tolerated = subject.stall(ProbeKind::Liveness, Fault::Error).min;
             Some(match timed_out {
                 true => format!(
                     "Its liveness checks time out after {}. If the app is slow rather than stuck, raise `timeoutSeconds` or `failureThreshold`.",

@@ -7,7 +7,7 @@ use super::words;
 use crate::analysis::{Analysis, Pick};
 use crate::incident::Cause;
 use crate::model::{Origin, Range, Role, Severity, Time};
-use crate::timing::{Fault, Figures};
+use crate::timing::Fault;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
@@ -51,14 +51,11 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
         if subject.role() == Role::Init && own.is_empty() && cause.is_none() {
             return None;
         }
-        let (workload, container, figures) = (
-            words::workload_title(subject.pod),
-            words::container_title(subject.container()),
-            Figures::of(subject, fault),
-        );
+        let (workload, container, figures) =
+            (words::workload_title(subject.pod), words::container_title(subject.container()), subject.figures(fault));
         let rules: Vec<_> = own
             .iter()
-            .flat_map(|finding| [finding.rule, finding.severity.name()])
+            .flat_map(|finding| [finding.rule.name(), finding.severity.name()])
             .chain(cause.into_iter().flat_map(|cause| [cause.name(), cause.title()]))
             .collect();
         let keywords = format!(

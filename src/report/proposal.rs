@@ -1,55 +1,89 @@
-//! The solver's answer, in words and as YAML.
+//! A suggestion, in words and as YAML to copy.
 
-use crate::advice::solver::{self, Conflict, Probes};
-use crate::analysis::{self, Analysis, Pick};
-use crate::input::{Reader, Reading, render, written_handler};
-use crate::model::{Change, HandlerKind, ProbeKind};
-use crate::timing::{Assumptions, Fault, Figure, Figures, Subject, starting};
+use serde_json::{Value, json};
 
-#[derive(Clone, PartialEq)]
-pub struct Proposal {
-    pub yaml: String,
-    pub sentence: String,
+use crate::advice::solver::Conflict;
+use crate::input::render::{self, Fields, field};
+use crate::input::{Reading, written_handler};
+use crate::model::{Change, Field, HandlerKind, Probe, ProbeKind, Source};
+use crate::timing::{Fault, Figure, Subject, Variant};
+
+/// The figures of the container once it has the solver's settings, whether it hangs or refuses connections.
+pub fn sentence(subject: Subject<'_>, changes: &[Change]) -> String {
+    let after = Variant::changed(subject, changes);
+    let after = after.subject();
+    let range = |figure| after.figures(Fault::Hang)[figure].hull(after.figures(Fault::Refused)[figure]);
+    let has = |kind| after.probe(kind).is_some();
+    let is_blind =
+        after.container().all_probes().any(|probe| probe.kind != ProbeKind::Startup && probe.uses(HandlerKind::Tcp));
+    let parts = [
+        Some(
+            if changes.is_empty() { "These probes already meet your targets." } else { "With these settings:" }
+                .to_owned(),
+        ),
+        has(ProbeKind::Readiness).then(|| {
+            let (removal, recovery) = (range(Figure::Removal), range(Figure::Recovery));
+            format!("It leaves the endpoints after **{removal}** and, if it heals, is Ready again in **{recovery}**.")
+        }),
+        has(ProbeKind::Liveness).then(|| format!("Its restart begins after **{}**.", range(Figure::Kill))),
+        after.safe_boot().map(|safe| format!("The longest safe boot is **{safe}**.")),
+        is_blind.then(|| {
+            "A TCP probe can miss a hang or errors, so it meets your targets only for a closed port.".to_owned()
+        }),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-/// The probes as a fragment, with the handlers of `like`. The sentence is the calculator's own
-/// reading of that fragment.
-pub fn of(probes: &Probes, like: Option<(Subject<'_>, &Reading)>) -> Proposal {
-    let yaml = yaml(probes, like);
-    let read = Analysis::of(&[&yaml], Assumptions::default());
-    let sentence = read.first_pick().and_then(|pick| read.subject(pick)).map(|subject| {
-        let [hang, error] = [Fault::Hang, Fault::Error].map(|fault| Figures::of(subject, fault));
-        let [removal, kill, recovery] =
-            [Figure::Removal, Figure::Kill, Figure::Recovery].map(|figure| hang[figure].hull(error[figure]));
-        let budget = subject
-            .boot_guard()
-            .map(starting::boot_budget)
-            .map_or(String::new(), |budget| format!(" The longest safe boot is **{budget}**."));
-        let blind = if removal.is_bounded() && kill.is_bounded() {
-            ""
-        } else {
-            " A TCP probe can miss a hang, so use another handler to be sure."
-        };
-        format!("With these, it leaves the endpoints after **{removal}** and its restart begins after **{kill}**. If it heals, it is Ready again in **{recovery}**.{budget}{blind}")
+/// What the changes touch, as it would then stand. A check that the text does not spell out is never made up.
+pub fn yaml(subject: Subject<'_>, reading: &Reading, changes: &[Change]) -> String {
+    let after = Variant::changed(subject, changes);
+    let is_touched = |probe: &&Probe| changes.iter().any(|change| change.probe_kind() == Some(probe.kind));
+    let probes = after
+        .subject()
+        .container()
+        .all_probes()
+        .filter(is_touched)
+        .map(|probe| of_probe(subject, reading, probe, changes));
+    let others = changes.iter().filter_map(|change| match *change {
+        Change::PreStopSleep { seconds, as_action } => {
+            let command = json!({"exec": {"command": ["sleep", seconds.to_string()]}});
+            let hook = if as_action { json!({"sleep": {"seconds": seconds}}) } else { command };
+            Some(render::document(field("lifecycle", field("preStop", hook))))
+        }
+        Change::Grace(seconds) => Some(format!("# In the pod's spec:\nterminationGracePeriodSeconds: {seconds}\n")),
+        Change::ProgressDeadline(seconds) => {
+            Some(format!("# In the Deployment's spec:\nprogressDeadlineSeconds: {seconds}\n"))
+        }
+        _ => None,
     });
-    Proposal { yaml, sentence: sentence.unwrap_or_default() }
+    probes.chain(others).collect()
 }
 
-fn yaml(probes: &Probes, like: Option<(Subject<'_>, &Reading)>) -> String {
-    let (mut copied, mut changes) = (String::new(), solver::changes(probes, None));
-    for kind in ProbeKind::ALL.into_iter().filter(|&kind| probes[kind as usize].is_some()) {
-        let Some((subject, reading)) = like else { break };
-        let model = subject.probe(kind).or(subject.probe(ProbeKind::Liveness).filter(|_| kind == ProbeKind::Startup));
-        if let Some(handler) = model.and_then(|probe| written_handler(reading, subject.container(), probe)) {
-            copied += &render::document(render::field(kind.key(), handler));
-        } else if let Some(handler) = model.and_then(|probe| probe.handler.as_ref()) {
-            changes.push(Change::Handler(kind, handler.kind));
-            changes.extend((handler.kind != HandlerKind::Exec).then(|| Change::Port(kind, handler.port.to_string())));
-            changes.extend((!handler.target.is_empty()).then(|| Change::Target(kind, handler.target.clone())));
+fn of_probe(subject: Subject<'_>, reading: &Reading, probe: &Probe, changes: &[Change]) -> String {
+    let like = changes.iter().find_map(|change| match *change {
+        Change::SwitchOnLike(kind, like) if kind == probe.kind => Some(like),
+        _ => None,
+    });
+    let model = subject.probe(like.unwrap_or(probe.kind));
+    let written = model.and_then(|model| written_handler(reading, subject.container(), model));
+    let comment = match (&written, model, like) {
+        (Some(_), ..) => String::new(),
+        (_, Some(_), Some(like)) => format!("# Add the check of your {} probe to it.\n", like.name()),
+        (_, Some(_), None) => "# Keep its check as it is.\n".to_owned(),
+        (_, None, _) => "# Add your check to it: httpGet, grpc, exec or tcpSocket.\n".to_owned(),
+    };
+    let mut fields = written.unwrap_or_else(|| Fields::default().into());
+    let moves_port = changes.iter().any(|change| matches!(change, Change::Port(kind, _) if *kind == probe.kind));
+    if let Some(handler) = probe.handler.as_ref().filter(|_| moves_port) {
+        fields[handler.kind.key()]["port"] = handler.port.to_string().parse::<i64>().ok().into();
+    }
+    let settings = Field::ALL.map(|field| (field.key(), Some(probe.setting(field))));
+    for (key, setting) in settings.into_iter().chain([("terminationGracePeriodSeconds", probe.grace)]) {
+        if let Some(setting) = setting.filter(|setting| setting.source == Source::Written) {
+            fields[key] = Value::from(setting.value);
         }
     }
-    let pick = (!copied.is_empty()).then(Pick::default);
-    analysis::apply(&copied, &mut Reader::default(), pick, &changes).unwrap_or_default()
+    comment + &render::document(field(probe.kind.key(), fields))
 }
 
 pub fn conflict(conflict: &Conflict) -> String {

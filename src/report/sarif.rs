@@ -6,27 +6,30 @@ use super::words::{self, printable};
 use crate::advice::rules;
 use crate::analysis::Analysis;
 use crate::model::Finding;
+use crate::timing::Fault;
 
-pub fn report(analysis: &Analysis, files: &[String]) -> Value {
+pub fn report(analysis: &Analysis, files: &[String], fault: Fault) -> Value {
     let standing = analysis.findings.iter().map(|finding| (finding, None));
     let all: Vec<_> =
         standing.chain(analysis.ignored.iter().map(|(finding, reason)| (finding, Some(reason)))).collect();
-    let mut names: Vec<_> = all.iter().map(|(finding, _)| finding.rule).collect();
+    let mut names: Vec<_> = all.iter().map(|(finding, _)| finding.rule.name()).collect();
     names.sort();
     names.dedup();
     let rule = |name: &&str| {
         let mut rule = json!({"id": name, "shortDescription": {"text": name.replace('-', " ")}});
-        if let Some(known) = rules::ALL.iter().find(|known| known.name == *name) {
+        if let Some(known) = rules::ALL.iter().find(|known| known.name.name() == *name) {
             rule["fullDescription"] = json!({"text": known.why});
         }
         rule
     };
     let result = |&(finding, reason): &(&Finding, Option<&String>)| {
-        let text =
-            std::iter::once(finding.message.clone()).chain(words::fix(analysis, finding)).collect::<Vec<_>>().join(" ");
+        let text = std::iter::once(finding.message.clone())
+            .chain(words::fix(analysis, finding, fault))
+            .collect::<Vec<_>>()
+            .join(" ");
         let mut result = json!({
-            "ruleId": finding.rule,
-            "ruleIndex": names.binary_search(&finding.rule).ok(),
+            "ruleId": finding.rule.name(),
+            "ruleIndex": names.binary_search(&finding.rule.name()).ok(),
             "level": finding.severity.name(),
             "message": {"text": message(&text)},
             "locations": [{"physicalLocation": {

@@ -3,13 +3,14 @@
 use super::comparison::Pair;
 use super::headline::{self, TABLE};
 use super::on_call;
-use super::stories::{self, Play, Row, Story};
+use super::scenarios::{self, Row, Scenario, ScenarioOptions};
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
 use crate::incident::Diagnosis;
-use crate::incident::placement::{Cluster, Placement, Verdict};
+use crate::incident::placement::{Placement, Verdict};
 use crate::model::{Finding, Origin, Role, Severity, Span, Workload};
-use crate::timing::{Fact, Fault, Figures, Subject, starting};
+use crate::timing::sim::Bound;
+use crate::timing::{Fact, Fault, Subject, TimedPod};
 
 pub struct Terminal<'a> {
     pub analysis: &'a Analysis,
@@ -17,7 +18,9 @@ pub struct Terminal<'a> {
     pub files: &'a [String],
     pub fault: Fault,
     /// Told in full for each container.
-    pub story: Option<Story>,
+    pub scenario: Option<Scenario>,
+    /// The run of that scenario.
+    pub bound: Bound,
     pub lists_notes: bool,
     pub colour: bool,
 }
@@ -28,18 +31,20 @@ impl Terminal<'_> {
         for (pick, subject) in subjects {
             if last.replace(pick.workload) != Some(pick.workload) {
                 sections.extend(
-                    self.analysis.diagnosis(pick.workload).map(|diagnosis| self.diagnosis(subject.pod, diagnosis)),
+                    self.analysis
+                        .diagnosis(pick.workload)
+                        .map(|diagnosis| self.diagnosis(subject.timed_pod(), diagnosis)),
                 );
                 sections.extend(cluster.place(subject.pod).map(|placement| self.placement(subject.pod, &placement)));
             }
-            sections.extend((subject.pod.origin != Origin::Listing).then(|| self.container(subject, &cluster)));
+            sections.extend((subject.pod.origin != Origin::Listing).then(|| self.container(subject)));
         }
         self.with_findings(sections)
     }
 
-    fn diagnosis(&self, pod: &Workload, diagnosis: &Diagnosis) -> Vec<String> {
-        let briefing = on_call::briefing(pod, &self.analysis.given, diagnosis);
-        let title = self.paint("1", &words::workload_title(pod));
+    fn diagnosis(&self, pod: TimedPod<'_>, diagnosis: &Diagnosis) -> Vec<String> {
+        let briefing = on_call::briefing(pod, diagnosis);
+        let title = self.paint("1", &words::workload_title(pod.pod));
         let mut lines = vec![
             format!("{title}  {} [{}]", briefing.heading, diagnosis.cause.name()),
             format!("  {}", self.prose(&diagnosis.sentence)),
@@ -93,7 +98,7 @@ impl Terminal<'_> {
         }
         let with_fix = |finding: &Finding| {
             std::iter::once(self.finding(finding))
-                .chain(words::fix(self.analysis, finding).map(|fix| format!("  {}", self.prose(&fix))))
+                .chain(words::fix(self.analysis, finding, self.fault).map(|fix| format!("  {}", self.prose(&fix))))
         };
         sections.push(self.listed().flat_map(with_fix).collect());
         sections.push(self.footer());
@@ -130,54 +135,58 @@ impl Terminal<'_> {
         )
     }
 
-    fn container<'a>(&self, subject: Subject<'a>, cluster: &Cluster<'a>) -> Vec<String> {
+    fn scenario(&self, subject: Subject<'_>, scenario: Scenario) -> Vec<String> {
+        let options = ScenarioOptions { bound: self.bound, ..ScenarioOptions::of(scenario) };
+        let result = scenarios::tell_in(self.analysis, subject, None, self.fault, &options);
+        let row = |row: &Row| {
+            let (label, detail) = (printable(&row.label), self.paint("2", &row.detail));
+            format!("  {label:<31}{:<15} {detail}", row.value).trim_end().to_owned()
+        };
+        let mut lines = vec![self.prose(&result.sentence)];
+        lines.extend(result.cards.iter().chain(&result.ranges).map(row));
+        lines.extend(result.notes.iter().map(|note| self.prose(note)));
+        lines.extend((!result.steps.is_empty()).then(|| format!("The {} run:", options.run_name())));
+        lines.extend(
+            result.steps.iter().map(|step| format!("  {:>9}  {}", step.at.to_string(), self.prose(&step.text))),
+        );
+        lines.extend(result.shortfalls);
+        lines
+    }
+
+    fn container(&self, subject: Subject<'_>) -> Vec<String> {
         let container = subject.container();
         let title = self.paint("1", &words::full_title(subject));
-        let tell = |story| stories::tell(subject, self.fault, &Play::of(story));
+        let tell = |scenario| scenarios::summarise(subject, self.fault, &ScenarioOptions::of(scenario));
         let mut lines = Vec::new();
-        if let Some(story) = self.story.filter(|&story| story != Story::Breaks && story.applies_to(subject)) {
-            let mut telling = tell(story);
-            if story == Story::NodeDies {
-                stories::count_survivors(cluster, subject.pod, &mut telling);
-            }
-            let row = |row: &Row| {
-                let (label, detail) = (printable(&row.label), self.paint("2", &row.detail));
-                format!("  {label:<31}{:<15} {detail}", row.value).trim_end().to_owned()
-            };
-            lines.push(self.prose(&telling.sentence));
-            lines.extend(telling.cards.iter().chain(&telling.ranges).map(row));
-            lines.extend(telling.notes.iter().map(|note| self.prose(note)));
+        if let Some(scenario) = self.scenario.filter(|scenario| scenario.applies_to(subject)) {
+            lines = self.scenario(subject, scenario);
         } else {
-            lines.push(self.prose(&headline::sentence(subject, self.fault, &Figures::of(subject, self.fault))));
+            lines.push(self.prose(&headline::sentence(subject, self.fault)));
             if container.has_probes() {
                 lines.extend(self.table(subject));
                 lines.extend(headline::table_note(subject).map(str::to_owned));
             }
             let asked = [
-                (Story::Starts, subject.told(Fact::Boot).is_some() && subject.role() == Role::App),
-                (Story::Shutdown, subject.given.lag.is_some() && subject.role() == Role::App),
-                (Story::CrashLoop, subject.told(Fact::CrashAfter).is_some()),
-                (Story::Rollout, subject.index + 1 == subject.pod.containers.len()),
+                (Scenario::Starts, subject.told(Fact::Boot).is_some() && subject.role() == Role::App),
+                (Scenario::Shutdown, subject.given.lag.is_some() && subject.role() == Role::App),
+                (Scenario::CrashLoop, subject.told(Fact::CrashAfter).is_some()),
+                (Scenario::Rollout, subject.index + 1 == subject.pod.containers.len()),
             ];
-            let asked = asked.into_iter().filter(|&(story, is_asked)| is_asked && story.applies_to(subject));
-            lines.extend(asked.map(|(story, _)| self.prose(&tell(story).sentence)));
+            let asked = asked.into_iter().filter(|&(scenario, is_asked)| is_asked && scenario.applies_to(subject));
+            lines.extend(asked.map(|(scenario, _)| self.prose(&tell(scenario).sentence)));
         }
         lines.extend(headline::caveats(subject).iter().map(|caveat| self.prose(caveat)));
-        lines.extend(words::assumed(subject).filter(|_| container.has_probes() || self.story.is_some()));
+        lines.extend(words::assumed(subject).filter(|_| container.has_probes() || self.scenario.is_some()));
         std::iter::once(format!("{title}  {}", self.paint("2", &self.place(container.span))))
             .chain(lines.into_iter().map(|line| format!("  {line}")))
             .collect()
     }
 
     fn table(&self, subject: Subject<'_>) -> Vec<String> {
-        let shows_slow = subject.told(Fact::Response).is_some() || self.fault == Fault::Slow;
-        let faults: Vec<_> = Fault::ALL
-            .into_iter()
-            .filter(|&fault| fault != Fault::Slow || shows_slow)
-            .map(|fault| (fault, Figures::of(subject, fault)))
-            .collect();
+        let faults: Vec<_> =
+            headline::faults(subject, self.fault).into_iter().map(|fault| (fault, subject.figures(fault))).collect();
         let row = |label: &str, cells: Vec<String>| {
-            format!("  {label:<27}{}", cells.iter().map(|cell| format!("{cell:<17} ")).collect::<String>())
+            format!("  {label:<29}{}", cells.iter().map(|cell| format!("{cell:<17} ")).collect::<String>())
                 .trim_end()
                 .to_owned()
         };
@@ -189,8 +198,7 @@ impl Terminal<'_> {
                 faults.iter().map(|(_, figures)| figures[figure].to_string()).collect(),
             )
         });
-        let budget =
-            subject.boot_guard().map(|guard| row("Longest safe boot", vec![starting::boot_budget(guard).to_string()]));
+        let budget = subject.safe_boot().map(|safe| row("Longest safe boot", vec![safe.to_string()]));
         std::iter::once(self.paint("2", &head)).chain(figures).chain(budget).collect()
     }
 
@@ -219,6 +227,9 @@ impl Terminal<'_> {
             words::skipped(reading).map(|skipped| format!("Skipped: {skipped}.")),
             Some(format!("{} {}", words::version_note(version), words::PRECISION)),
         ];
-        lines.into_iter().flatten().map(|line| self.paint("2", &line)).collect()
+        words::cluster_notes(&self.analysis.given)
+            .into_iter()
+            .chain(lines.into_iter().flatten().map(|line| self.paint("2", &line)))
+            .collect()
     }
 }

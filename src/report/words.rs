@@ -1,11 +1,11 @@
 //! Small pieces of wording. Sentences mark figures with `**` and code with backticks.
 
 use crate::advice::compare;
-use crate::analysis::{Analysis, Pick};
+use crate::analysis::Analysis;
 use crate::incident::placement::{Placement, Verdict};
 use crate::input::Reading;
 use crate::model::{Container, Finding, Role, Time, Workload};
-use crate::timing::{Fact, Fault, Subject, Version};
+use crate::timing::{Assumptions, Behaviour, Fact, Fault, Subject, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -83,13 +83,13 @@ pub fn full_title(subject: Subject<'_>) -> String {
 }
 
 /// A finding's fix, with the figures that it changes.
-pub fn fix(analysis: &Analysis, finding: &Finding) -> Option<String> {
-    let fix = finding.fix.as_ref()?;
-    let subject = analysis.subject(Pick { workload: finding.workload?, container: finding.container? })?;
-    let effects = compare::with_changes(subject, &fix.changes, |fixed| compare::effects(subject, fixed))?;
-    Some(
-        effects.map_or_else(|| format!("Fix: {}.", fix.summary), |effects| format!("With {}: {effects}.", fix.summary)),
-    )
+pub fn fix(analysis: &Analysis, finding: &Finding, fault: Fault) -> Option<String> {
+    let (subject, tried) = (analysis.subject_of(finding)?, analysis.fix(finding)?);
+    let summary = &tried.fix.summary;
+    Some(match compare::effects(subject, tried.after.subject(), fault) {
+        Some(effects) => format!("With {summary}, for an app that {}: {effects}.", failing(subject, fault)),
+        None => format!("Fix: {summary}."),
+    })
 }
 
 pub fn ignored(analysis: &Analysis) -> Option<String> {
@@ -101,15 +101,19 @@ pub fn ignored(analysis: &Analysis) -> Option<String> {
 /// "hangs", as in "if this app hangs".
 pub fn failing(subject: Subject<'_>, fault: Fault) -> String {
     match fault {
-        Fault::Hang => "hangs".to_owned(),
-        Fault::Error => "returns errors".to_owned(),
         Fault::Slow => format!("answers in {}", subject.assumed(Fact::Response)),
+        _ => fault.verb().to_owned(),
     }
 }
 
 /// "hanging", as in "it fails by hanging".
 pub fn way_of_failing(fault: Fault) -> &'static str {
-    ["hanging", "returning errors", "answering slowly"][fault as usize]
+    match fault {
+        Fault::Hang => "hanging",
+        Fault::Error => "returning errors",
+        Fault::Refused => "closing its port",
+        Fault::Slow => "answering slowly",
+    }
 }
 
 /// What the text was taken for and what was taken off it, unless it is plain YAML.
@@ -142,6 +146,7 @@ pub fn nothing_found(reading: &Reading) -> String {
 
 /// How well a version is known, and how it differs from the default one.
 pub fn version_note(version: Version) -> String {
+    let version = version.known();
     let evidence = if version.was_recorded() {
         "checked against a real kubelet"
     } else {
@@ -156,6 +161,19 @@ pub fn version_note(version: Version) -> String {
         list(true, &format!("Unlike {}", Version::default())),
         list(false, "Only in later versions")
     )
+}
+
+/// Where an assumption about the cluster was not taken as it was given.
+pub fn cluster_notes(given: &Assumptions) -> Vec<String> {
+    let version = given.version;
+    let newer = (version != version.known()).then(|| {
+        format!("Kubernetes {version} is newer than any that is known here, so it is taken as {}.", version.known())
+    });
+    let cap = given.back_off_cap.filter(|_| !version.has(Behaviour::BackOffCapByDefault)).map(|_| match version.has(Behaviour::BackOffCap) {
+        true => format!("In Kubernetes {version} your back-off cap applies only where the feature gate KubeletCrashLoopBackOffMax is on."),
+        false => format!("A node can cap the back-off only from Kubernetes {}, so your cap is left out.", Version::first_with(Behaviour::BackOffCap)),
+    });
+    newer.into_iter().chain(cap).collect()
 }
 
 pub const PRECISION: &str = "On a real node, each step can come about 1.5 s earlier or later.";

@@ -61,11 +61,13 @@ fn pod_spec(pod: &Workload, has_nodes: bool) -> Fields {
         let host_ports = if has_nodes && is_app && apps.is_empty() { &pod.scheduling.host_ports[..] } else { &[] };
         if is_app { &mut apps } else { &mut inits }.push(container(each, is_whole, host_ports));
     }
-    let spec = field("terminationGracePeriodSeconds", setting(pod.grace))
-        .with("restartPolicy", (pod.restart_policy != Default::default()).then(|| pod.restart_policy.name()))
-        .with("readinessGates", list(&pod.readiness_gates, |gate| field("conditionType", gate.as_str())))
-        .with("initContainers", inits)
-        .with("containers", apps);
+    let spec =
+        field(if pod.is_knative { "timeoutSeconds" } else { "terminationGracePeriodSeconds" }, setting(pod.grace))
+            .with("evictionResponders", pod.eviction_responders.map(|_| vec![field("name", "not-shared")]))
+            .with("restartPolicy", (pod.restart_policy != Default::default()).then(|| pod.restart_policy.name()))
+            .with("readinessGates", list(&pod.readiness_gates, |gate| field("conditionType", gate.as_str())))
+            .with("initContainers", inits)
+            .with("containers", apps);
     surroundings::with_scheduling(spec, &pod.scheduling, has_nodes)
 }
 
@@ -87,16 +89,20 @@ fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
     let template = field("metadata", field("labels", labels.clone())).with("spec", spec);
     let is_built_in = pod.controller.is_some()
         || ["CronJob", "PodTemplate", "Job", "ReplicaSet", "ReplicationController"].contains(&kind);
-    let object = field("apiVersion", (!is_built_in).then_some("example.com/v1"))
+    let job = pod.job.map_or_else(Fields::default, |job| {
+        field("backoffLimit", setting(job.backoff_limit))
+            .with("podReplacementPolicy", job.replaces_only_failed.then_some("Failed"))
+    });
+    let group = if pod.is_knative { "serving.knative.dev/v1" } else { "example.com/v1" };
+    let object = field("apiVersion", (!is_built_in).then_some(group))
         .with("kind", kind)
         .with("metadata", named(pod.name.as_deref()));
     match kind {
-        "CronJob" => object.with("spec", field("jobTemplate", field("spec", field("template", template)))),
+        "CronJob" => object.with("spec", field("jobTemplate", field("spec", job.with("template", template)))),
         "PodTemplate" => object.with("template", template),
         _ => {
             let controller = pod.controller.as_ref();
-            let spec =
-                controller.map(rollout).unwrap_or_default().with("selector", field("matchLabels", labels.clone()));
+            let spec = controller.map_or(job, rollout).with("selector", field("matchLabels", labels.clone()));
             let nodes = controller.filter(|_| kind == "DaemonSet").and_then(|controller| controller.replicas);
             object.with("spec", spec.with("template", template)).with("status", field("desiredNumberScheduled", nodes))
         }
@@ -129,8 +135,12 @@ fn rollout(controller: &Controller) -> Fields {
     let spec = match controller.strategy {
         Strategy::Rolling { surge, unavailable } => field("strategy", rolling(surge, unavailable)),
         Strategy::Recreate => field("strategy", field("type", "Recreate")),
-        Strategy::StatefulSet { partition, parallel } => field("podManagementPolicy", parallel.then_some("Parallel"))
-            .with("updateStrategy", field("rollingUpdate", field("partition", partition))),
+        Strategy::StatefulSet { partition, parallel, unavailable, recreates } => {
+            let rolling =
+                field("rollingUpdate", field("partition", partition).with("maxUnavailable", amount(unavailable)));
+            field("podManagementPolicy", parallel.then_some("Parallel"))
+                .with("updateStrategy", if recreates { field("type", "Recreate") } else { rolling })
+        }
         Strategy::DaemonSet { surge, unavailable } => field("updateStrategy", rolling(surge, unavailable)),
         Strategy::OnDelete => field("updateStrategy", field("type", "OnDelete")),
     };
@@ -158,6 +168,7 @@ fn container(container: &Container, is_whole: bool, host_ports: &[i64]) -> Value
     let mut fields = field("name", container.name.as_deref().or(needs_name.then_some("app")))
         .with("image", is_whole.then_some("not-shared"))
         .with("restartPolicy", container.restart_policy.map(|policy| policy.name()))
+        .with("restartPolicyRules", container.restart_rules.map(|_| vec![field("action", "Restart")]))
         .with("ports", ports)
         .with(
             "lifecycle",

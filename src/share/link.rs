@@ -7,7 +7,7 @@ use super::link_v1::LinkV1;
 use crate::advice::solver::Targets;
 use crate::analysis::Pick;
 use crate::input::MAX_BYTES;
-use crate::report::stories::Play;
+use crate::report::scenarios::ScenarioOptions;
 use crate::timing::{Assumptions, Fault};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,7 +19,7 @@ pub struct View {
     pub given: Assumptions,
     pub platform: Option<String>,
     pub fault: Fault,
-    pub play: Play,
+    pub options: ScenarioOptions,
     pub targets: Targets,
 }
 

@@ -9,9 +9,9 @@ use super::View;
 use crate::advice::solver::{Target, Targets};
 use crate::analysis::Pick;
 use crate::model::{ContainerId, Time};
-use crate::report::stories::{Play, Story};
+use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::timing::back_off::Ending;
-use crate::timing::sim::Lean;
+use crate::timing::sim::Bound;
 use crate::timing::{Assumptions, Fact, Facts, Fault};
 
 #[serde_with::skip_serializing_none]
@@ -99,7 +99,7 @@ fn named<T: Copy + Default>(all: &[T], name: fn(T) -> &'static str, given: Optio
 
 impl LinkV1 {
     pub fn of(view: &View) -> Self {
-        let View { given, play, targets, .. } = view;
+        let View { given, options, targets, .. } = view;
         let of_facts = |facts: &Facts| times(Fact::ALL.map(Fact::name), facts);
         let of_workload = |(id, facts): &(ContainerId, Facts)| {
             let ContainerId { kind, namespace, workload, namesakes, container } = id.clone();
@@ -119,12 +119,12 @@ impl LinkV1 {
             stall_keeps_traffic: targets.stall_keeps_traffic.then_some(true),
             platform: view.platform.clone(),
             fault: Some(view.fault.name().to_owned()),
-            story: Some(play.story.name().to_owned()),
-            run: Some(play.lean.name().to_owned()),
-            at: play.at.map(Seconds::of),
-            stall: play.stall.map(Seconds::of),
-            fails_liveness: play.fails_liveness,
-            killed: play.ending.map(|ending| ending == Ending::ProbeKill),
+            story: Some(options.scenario.name().to_owned()),
+            run: Some(options.bound.name().to_owned()),
+            at: options.at.map(Seconds::of),
+            stall: options.stall.map(Seconds::of),
+            fails_liveness: options.fails_liveness,
+            killed: options.ending.map(|ending| ending == Ending::ProbeKill),
         }
     }
 
@@ -148,13 +148,13 @@ impl LinkV1 {
             },
             platform: self.platform,
             fault: named(&Fault::ALL, Fault::name, self.fault),
-            play: Play {
-                lean: named(&Lean::ALL, Lean::name, self.run),
+            options: ScenarioOptions {
+                bound: named(&Bound::ALL, Bound::name, self.run),
                 at: self.at.and_then(|at| at.moment()),
                 stall: length(&self.stall),
                 fails_liveness: self.fails_liveness,
                 ending: self.killed.map(|killed| if killed { Ending::ProbeKill } else { Ending::Exit }),
-                ..Play::of(named(&Story::ALL, Story::name, self.story))
+                ..ScenarioOptions::of(named(&Scenario::ALL, Scenario::name, self.story))
             },
             targets: Targets {
                 times: Target::ALL.map(target),

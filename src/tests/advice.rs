@@ -1,12 +1,12 @@
 //! The rules, their manual, their fixes, and what a team can set.
 
 use super::{analyse, fixture, subject};
-use crate::advice::{Team, compare, rules};
+use crate::advice::{Team, Tried, compare, rules};
 use crate::analysis::{self, Analysis, Pick};
 use crate::input::Reader;
 use crate::model::{Finding, Severity};
 use crate::report::words;
-use crate::timing::{Assumptions, Fact, Fault};
+use crate::timing::{Assumptions, Fact, Fault, Figure};
 
 fn under(options: &str, text: &str) -> Analysis {
     let mut given = Assumptions::default();
@@ -23,19 +23,29 @@ fn under(options: &str, text: &str) -> Analysis {
 }
 
 fn find<'a>(analysis: &'a Analysis, rule: &str) -> Option<&'a Finding> {
-    analysis.findings.iter().find(|finding| finding.rule == rule)
+    analysis.findings.iter().find(|finding| finding.rule.name() == rule)
 }
 
 fn warnings(analysis: &Analysis) -> Vec<&str> {
-    analysis.findings.iter().filter(|finding| finding.severity > Severity::Note).map(|finding| finding.rule).collect()
+    analysis
+        .findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Note)
+        .map(|finding| finding.rule.name())
+        .collect()
 }
 
 #[test]
 fn each_rule_finds_its_bad_example_and_leaves_its_good_one_alone() {
     for rule in &rules::ALL {
         let (bad, good) = (under(rule.options, rule.bad), under(rule.options, rule.good));
-        assert!(find(&bad, rule.name).is_some(), "{}: {:?}", rule.name, bad.findings);
-        assert!(find(&good, rule.name).is_none() && warnings(&good).is_empty(), "{}: {:?}", rule.name, good.findings);
+        assert!(find(&bad, rule.name.name()).is_some(), "{}: {:?}", rule.name, bad.findings);
+        assert!(
+            find(&good, rule.name.name()).is_none() && warnings(&good).is_empty(),
+            "{}: {:?}",
+            rule.name,
+            good.findings
+        );
     }
 }
 
@@ -44,19 +54,16 @@ fn each_fix_ends_its_finding_and_gives_the_figures_that_it_promised() {
     let mut fixes = 0;
     for rule in &rules::ALL {
         let bad = under(rule.options, rule.bad);
-        let Some(fix) = &find(&bad, rule.name).unwrap().fix else { continue };
+        let Some(Tried { fix, after }) = bad.fix(find(&bad, rule.name.name()).unwrap()) else { continue };
         let text = analysis::apply(rule.bad, &mut Reader::default(), Some(Pick::default()), &fix.changes).unwrap();
         let fixed = under(rule.options, &text);
         assert!(
-            find(&fixed, rule.name).is_none() && warnings(&fixed).is_empty(),
+            find(&fixed, rule.name.name()).is_none() && warnings(&fixed).is_empty(),
             "{}: {text}{:?}",
             rule.name,
             fixed.findings
         );
-        let against_preview = compare::with_changes(subject(&bad), &fix.changes, |previewed| {
-            compare::rows(previewed, subject(&fixed), Fault::Hang)
-        })
-        .unwrap();
+        let against_preview = compare::rows(after.subject(), subject(&fixed), Fault::Hang);
         assert!(against_preview.iter().all(|row| row.before == row.after), "{}: {against_preview:?}", rule.name);
         fixes += 1;
     }
@@ -69,9 +76,10 @@ fn the_manual_is_what_the_rules_say() {
     const MARK: &str = "<!-- The rest is written from src/advice/rules by a test. -->\n";
     let section = |rule: &rules::Rule| {
         let bad = under(rule.options, rule.bad);
-        let finding = find(&bad, rule.name).unwrap();
+        let finding = find(&bad, rule.name.name()).unwrap();
         let options = if rule.options.is_empty() { String::new() } else { format!(", with `{}`", rule.options) };
-        let fix = words::fix(&bad, finding).map_or(String::new(), |fix| format!(" {fix}"));
+        let fix = words::fix(&bad, finding, if rule.options.contains("response") { Fault::Slow } else { Fault::Hang })
+            .map_or(String::new(), |fix| format!(" {fix}"));
         format!(
             "\n## {}\n\n{}\n\nBad{options}:\n\n```yaml\n{}\n```\n\n> {}: {}{fix}\n\nGood:\n\n```yaml\n{}\n```\n",
             rule.name,
@@ -108,17 +116,14 @@ fn public_cases() {
     let slow_exec = analyse(
         "livenessProbe: {exec: {command: [check]}, timeoutSeconds: 5, periodSeconds: 30, failureThreshold: 10}",
     );
-    assert_eq!(
-        crate::timing::Figures::of(subject(&slow_exec), Fault::Hang)[crate::timing::Figure::Kill].to_string(),
-        "275–305 s"
-    );
+    assert_eq!(subject(&slow_exec).figures(Fault::Hang)[Figure::Kill].to_string(), "275–305 s");
     assert!(
         message("--boot 53", "livenessProbe: {initialDelaySeconds: 30}", "slow-boot-killed")
-            .contains("sometimes killed before it is up. The liveness probe would kill it after 50–60 s, so the longest safe boot is 50 s")
+            .contains("sometimes killed before it is up. The liveness probe would kill it after 50–60 s if it refuses connections, or 51–61 s if it hangs. The longest safe boot is 50 s")
     );
     assert!(
         message("--boot 35", "livenessProbe: {}", "slow-boot-killed")
-            .contains("always killed before it is up. The liveness probe would kill it after 20–30 s, so the longest safe boot is 20 s")
+            .contains("always killed before it is up. The liveness probe would kill it after 20–30 s if it refuses connections, or 21–31 s if it hangs. The longest safe boot is 20 s")
     );
     assert!(message("", "livenessProbe: {}", "short-boot-budget").contains("more than 20 s to boot"));
     assert!(
@@ -128,10 +133,26 @@ fn public_cases() {
 }
 
 #[test]
+fn a_fix_does_what_it_says_and_never_undoes_another() {
+    let fix = |options, text, rule| {
+        let analysis = under(options, text);
+        let tried = analysis.fix(find(&analysis, rule).unwrap()).unwrap();
+        (
+            tried.fix.summary,
+            analysis::apply(text, &mut Reader::default(), Some(Pick::default()), &tried.fix.changes).unwrap(),
+        )
+    };
+    let (summary, text) = fix("--boot 70", "livenessProbe:\n  httpGet: {port: 1}\n", "slow-boot-killed");
+    assert!(summary.contains("`failureThreshold: 16`") && text.contains("failureThreshold: 16\n"), "{summary}: {text}");
+    let slow = "readinessProbe: {httpGet: {port: 1}, periodSeconds: 2, timeoutSeconds: 4}";
+    assert_eq!(fix("--response 3", slow, "timeout-above-period").0, "readiness `periodSeconds: 8`");
+}
+
+#[test]
 fn jobs_init_containers_and_workers_are_left_in_peace() {
     let with_port = "{name: a, image: a, ports: [{containerPort: 80}]}";
     for text in [
-        format!("kind: Job\nspec: {{template: {{spec: {{containers: [{with_port}]}}}}}}"),
+        format!("kind: Job\nspec: {{template: {{spec: {{restartPolicy: Never, containers: [{with_port}]}}}}}}"),
         format!("kind: Pod\nspec: {{initContainers: [{with_port}], containers: [{{name: worker, image: a}}]}}"),
     ] {
         assert_eq!(analyse(&text).findings, []);
@@ -147,7 +168,7 @@ fn an_annotation_ignores_a_rule_for_a_workload_or_a_container_if_it_gives_a_reas
             container("a"),
             container("b")
         ));
-        let count = |rule| analysis.findings.iter().filter(|finding| finding.rule == rule).count();
+        let count = |rule| analysis.findings.iter().filter(|finding| finding.rule.name() == rule).count();
         [count("hair-trigger-liveness"), count("faulty-ignore"), count("invalid-value"), analysis.ignored.len()]
     };
     assert_eq!(annotated("ignore.probetime/hair-trigger-liveness: it is cheap to restart"), [0, 0, 2, 2]);
@@ -183,7 +204,7 @@ fn a_team_file_of_version_1_opens_whole() {
     let analysis =
         for_team(&team, "readinessProbe: {tcpSocket: {port: 1}}\nlifecycle: {preStop: {sleep: {seconds: 9}}}");
     assert_eq!(warnings(&analysis), ["budget-exceeded", "budget-exceeded", "unsupported-field"]);
-    assert_eq!(analysis.ignored[0].0.rule, "tcp-misses-hang");
+    assert_eq!(analysis.ignored[0].0.rule.name(), "tcp-misses-hang");
 }
 
 #[test]
@@ -216,7 +237,7 @@ fn the_serverless_profile_shows_the_figures_without_what_it_lacks() {
     let unsupported: Vec<_> = analysis
         .findings
         .iter()
-        .filter(|finding| finding.rule == "unsupported-field")
+        .filter(|finding| finding.rule.name() == "unsupported-field")
         .map(|finding| (analysis.reading.line(finding.span), finding.message.as_str()))
         .collect();
     assert!(

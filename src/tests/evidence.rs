@@ -8,8 +8,8 @@ use super::fixture;
 use crate::analysis::Analysis;
 use crate::model::{ProbeKind, Range, Role, Time};
 use crate::timing::back_off::{CrashLoop, Ending, Policy};
-use crate::timing::node_loss::node_loss;
-use crate::timing::{Assumptions, Fact, Fault, Figure, Figures, SLACK, Subject, rollout, stall, starting, stopping};
+
+use crate::timing::{Assumptions, Fact, Fault, Figure, SLACK, Subject, rollout, stall, starting};
 
 /// Samples outside their range, by file, scenario and quantity, with how many there are. In each,
 /// readiness and liveness failed in the same instant and the old process's Ready was published
@@ -33,7 +33,10 @@ fn time(value: &Value) -> Option<Time> {
 }
 
 fn fault(value: &Value) -> Fault {
-    Fault::ALL.into_iter().find(|fault| value == fault.name()).unwrap_or(Fault::Error)
+    match value.as_str() {
+        Some("closed") => Fault::Refused,
+        name => Fault::ALL.into_iter().find(|fault| name == Some(fault.name())).unwrap_or(Fault::Refused),
+    }
 }
 
 fn assumptions(scenario: &Value, version: &str) -> Assumptions {
@@ -56,12 +59,12 @@ fn assumptions(scenario: &Value, version: &str) -> Assumptions {
 }
 
 fn expected(app: Subject<'_>, script: &Value, quantity: &str) -> Expected {
-    let (pod, given) = (app.pod, app.given);
+    let (pod, timed) = (app.pod, app.timed_pod());
     let (running, booting) = (fault(&script["fault"]), fault(&script["bootFault"]));
-    let figure = |figure, fault| Figures::of(app, fault)[figure];
-    let start = starting::pod_start(pod, given, booting);
+    let figure = |figure, fault| app.figures(fault)[figure];
+    let start = starting::pod_start(timed, booting);
     let in_turn = pod.containers.iter().filter(|container| container.role != Role::App).count() as i64 + 1;
-    let shutdown = stopping::shutdown(pod, given);
+    let shutdown = timed.shutdown();
     let stop_of = |name: &str| {
         shutdown.stops[pod.containers.iter().position(|each| each.name.as_deref() == Some(name)).unwrap()].unwrap()
     };
@@ -82,21 +85,21 @@ fn expected(app: Subject<'_>, script: &Value, quantity: &str) -> Expected {
         }
         ("firstReady", _) => (figure(Figure::FirstReady, booting), 1),
         ("podReady", _) => (start.ready, in_turn),
-        ("nodeLossToRemoval", _) => (node_loss(pod, given).removal, 1),
-        ("nodeLossToEviction", _) => (node_loss(pod, given).eviction, 1),
+        ("nodeLossToRemoval", _) => (timed.node_loss().removal, 1),
+        ("nodeLossToEviction", _) => (timed.node_loss().eviction, 1),
         ("deleteToRemoval", _) => (Range::ZERO, 1),
         ("deleteToSigterm", name) => (stop_of(name).sigterm, 1),
         ("deleteToExit", name) => (stop_of(name).exit, 1),
         ("stallKept", _) => (Range::up_to(stall(ProbeKind::Readiness).max), 0),
-        ("stallRemoved", _) => (stall::noticed(app, running).or_never(), 0),
+        ("stallRemoved", _) => (app.stall_noticed(running).or_never(), 0),
         ("stallSurvived", _) => (Range::up_to(stall(ProbeKind::Liveness).max), 0),
         ("stallKilled", _) => (stall(ProbeKind::Liveness).or_never(), 0),
         ("rollout", _) => {
-            let rollout = rollout::rollout(pod, given, booting).unwrap();
+            let rollout = rollout::rollout(timed, start.ready, false).unwrap();
             (rollout.duration, rollout.plan.waves() * (1 + i64::from(rollout.plan.stops_first)))
         }
         ("fewestReady", _) => {
-            (Range::exactly(Time::secs(rollout::rollout(pod, given, booting).unwrap().plan.fewest_ready())), 0)
+            (Range::exactly(Time::secs(rollout::rollout(timed, start.ready, false).unwrap().plan.fewest_ready())), 0)
         }
         _ => panic!("no range for {quantity}"),
     };
@@ -111,7 +114,7 @@ fn crash_loop(app: Subject<'_>, script: &Value) -> CrashLoop {
     let life = match (time(&script["healthyFor"][0]), time(&script["healthyFor"][1])) {
         (Some(shortest), Some(longest)) => {
             let healthy = Range::new(shortest, longest) + app.assumed(Fact::Boot);
-            let life = healthy + Figures::of(app, fault(&script["fault"]))[Figure::Restart];
+            let life = healthy + app.figures(fault(&script["fault"]))[Figure::Restart];
             // A stall that heals leaves the process running, and a risky boot can end it early.
             let life = if script.get("faultFor").is_some() { life.or_never() } else { life };
             if starting::survival(app, Fault::Error) == starting::Survival::Always {
@@ -124,6 +127,7 @@ fn crash_loop(app: Subject<'_>, script: &Value) -> CrashLoop {
     };
     CrashLoop {
         ending: Ending::ProbeKill,
+        may_be_killed: false,
         life: Range::new(life.min - SLACK, life.max + SLACK),
         policy: Policy::of(app.given),
     }

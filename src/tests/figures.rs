@@ -7,7 +7,7 @@ use crate::model::Time;
 use crate::report::formulas::derivation;
 use crate::report::headline::{self, HEADLINE};
 use crate::timing::starting::{self, Survival};
-use crate::timing::{Assumptions, Fact, Fault, Figure, Figures, stopping};
+use crate::timing::{Assumptions, Fact, Fault, Figure};
 
 fn assuming(text: &str, version: &str, facts: &[(Fact, i64)]) -> Analysis {
     let mut given = Assumptions { version: version.parse().unwrap(), ..Assumptions::default() };
@@ -17,7 +17,7 @@ fn assuming(text: &str, version: &str, facts: &[(Fact, i64)]) -> Analysis {
 
 /// Kill, restart, removal, recovery and kill from start.
 fn figures(text: &str, fault: Fault) -> String {
-    let figures = Figures::of(subject(&assuming(text, "1.34", &[])), fault);
+    let figures = *subject(&assuming(text, "1.34", &[])).figures(fault);
     [Figure::Kill, Figure::Restart, Figure::Removal, Figure::Recovery, Figure::KillFromStart]
         .map(|figure| figures[figure].to_string())
         .join(", ")
@@ -28,15 +28,15 @@ fn the_worked_example() {
     assert_eq!(figures(WORKED.text, Fault::Hang), "25–35 s, 25–65 s, 15–25 s, 40–60 s, 55–65 s");
     assert_eq!(figures(WORKED.text, Fault::Error), "20–30 s, 20–60 s, 10–20 s, 40–60 s, 50–60 s");
     let analysis = assuming(WORKED.text, "1.34", &[]);
-    let (app, figures) = (subject(&analysis), Figures::of(subject(&analysis), Fault::Hang));
+    let app = subject(&analysis);
     let textbook: Vec<_> = HEADLINE
         .into_iter()
-        .flat_map(|figure| derivation(app, Fault::Hang, &figures, figure).textbook)
+        .flat_map(|figure| derivation(app, Fault::Hang, figure).textbook)
         .map(|working| working.result)
         .collect();
     // Only that for the recovery differs from ours.
     assert_eq!(textbook, ["65 s"]);
-    assert_eq!(derivation(app, Fault::Hang, &figures, Figure::Kill).ours[1].numbers, "10 + (3−1) × 10 + 5");
+    assert_eq!(derivation(app, Fault::Hang, Figure::Kill).ours[1].numbers, "10 + (3−1) × 10 + 5");
 }
 
 #[test]
@@ -91,19 +91,18 @@ fn a_boot_near_the_budget_survives_only_sometimes() {
 #[test]
 fn versions_change_what_they_should() {
     let own_grace = |version| {
-        Figures::of(subject(&assuming("livenessProbe: {terminationGracePeriodSeconds: 5}", version, &[])), Fault::Hang)
+        subject(&assuming("livenessProbe: {terminationGracePeriodSeconds: 5}", version, &[])).figures(Fault::Hang)
             [Figure::Stop]
             .to_string()
     };
     assert_eq!(["1.24", "1.25"].map(own_grace), ["0–30 s", "0–5 s"]);
     let deletion = |version| {
         let analysis = assuming("lifecycle: {preStop: {exec: {command: [sleep, '15']}}}", version, &[]);
-        stopping::shutdown(subject(&analysis).pod, &analysis.given).gone.to_string()
+        analysis.timed(0).shutdown().gone.to_string()
     };
     assert_eq!(["1.21", "1.22", "1.27", "1.28"].map(deletion), ["15–30 s", "15–45 s", "15–45 s", "15–30 s"]);
-    let recovery = |version| {
-        Figures::of(subject(&assuming(WORKED.text, version, &[])), Fault::Error)[Figure::Recovery].to_string()
-    };
+    let recovery =
+        |version| subject(&assuming(WORKED.text, version, &[])).figures(Fault::Error)[Figure::Recovery].to_string();
     assert_eq!(["1.20", "1.21"].map(recovery), ["50–60 s", "40–60 s"]);
 }
 

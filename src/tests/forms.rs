@@ -2,7 +2,7 @@
 
 use super::{APP, CONTAINERS, analyse, check, outline, pod, problems, subject};
 use crate::input::{Reader, decode, join_files};
-use crate::timing::{Fault, Figure, Figures};
+use crate::timing::{Fault, Figure};
 
 #[test]
 fn every_built_in_kind() {
@@ -15,6 +15,8 @@ fn every_built_in_kind() {
         ("PodTemplate", format!("template: {{spec: {CONTAINERS}}}")),
     ];
     for (kind, body) in controllers.into_iter().chain(others) {
+        let policy = if kind.ends_with("Job") { "{restartPolicy: Never, containers" } else { "{containers" };
+        let body = body.replace("{containers", policy);
         check(&format!("kind: {kind}\nmetadata: {{generateName: w-}}\n{body}"), &[&format!("{kind} w- {APP}")], &[]);
     }
 }
@@ -259,7 +261,7 @@ fn terraform() {
 fn terraform_comments_empty_blocks_policies_and_long_lists() {
     let figure = |inside: &str, outside: &str, figure| {
         let text = format!("spec {{\n  {outside}\n  container {{\n    liveness_probe {{\n{inside}\n    }}\n  }}\n}}");
-        Figures::of(subject(&analyse(&text)), Fault::Hang)[figure].to_string()
+        subject(&analyse(&text)).figures(Fault::Hang)[figure].to_string()
     };
     let commented = "      /* was:\n      period_seconds = 99 }\n      */ timeout_seconds = 2 /* s */\n      exec { command = [\"/*\\\"\"] }\n      failure_threshold = 2";
     assert_eq!(figure(commented, "", Figure::Kill), "12–22 s");
@@ -311,7 +313,7 @@ fn past_a_limit_comes_a_refusal() {
     ] {
         let analysis = analyse(&text);
         assert_eq!(
-            analysis.findings.iter().map(|finding| finding.rule).collect::<Vec<_>>(),
+            analysis.findings.iter().map(|finding| finding.rule.name()).collect::<Vec<_>>(),
             ["too-large"],
             "{}",
             &text[..20]

@@ -7,7 +7,7 @@ use crate::analysis::Analysis;
 use crate::examples;
 use crate::incident::scheduler_words::explain;
 use crate::report::json::report;
-use crate::report::stories::{self, Play, Story};
+use crate::report::scenarios::{self, Scenario, ScenarioOptions};
 use crate::share::essentials;
 use crate::timing::Fault;
 
@@ -270,9 +270,14 @@ fn nodes_as_kubectl_prints_them() {
 fn a_node_dies() {
     let told = |text: &str| {
         let analysis = analyse(text);
-        let mut telling = stories::tell(subject(&analysis), Fault::Hang, &Play::of(Story::NodeDies));
-        stories::count_survivors(&analysis.cluster(), subject(&analysis).pod, &mut telling);
-        (telling.sentence, telling.cards.into_iter().chain(telling.ranges).map(|row| row.value).collect::<Vec<_>>())
+        let result = scenarios::tell_in(
+            &analysis,
+            subject(&analysis),
+            None,
+            Fault::Hang,
+            &ScenarioOptions::of(Scenario::NodeDies),
+        );
+        (result.sentence, result.cards.into_iter().chain(result.ranges).map(|row| row.value).collect::<Vec<_>>())
     };
     let (sentence, rows) = told(examples::all().find(|example| example.name == "four-nodes").unwrap().text);
     assert_eq!(

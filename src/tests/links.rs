@@ -10,10 +10,10 @@ use crate::analysis::{Analysis, Pick};
 use crate::examples;
 use crate::model::{ContainerId, Time, Workload};
 use crate::report::json;
-use crate::report::stories::{Play, Story};
+use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::share::{LinkError, View, essentials};
 use crate::timing::back_off::Ending;
-use crate::timing::sim::Lean;
+use crate::timing::sim::Bound;
 use crate::timing::{Assumptions, Fact, Fault};
 
 fn full_view() -> View {
@@ -33,13 +33,13 @@ fn full_view() -> View {
         given,
         platform: Some("serverless".to_owned()),
         fault: Fault::Slow,
-        play: Play {
-            lean: Lean::Latest,
+        options: ScenarioOptions {
+            bound: Bound::Latest,
             at: Some(-Time::secs(3)),
             stall: Some(Time::secs(12)),
             fails_liveness: Some(false),
             ending: Some(Ending::ProbeKill),
-            ..Play::of(Story::Stalls)
+            ..ScenarioOptions::of(Scenario::Stalls)
         },
         targets: Targets::default(),
     }

@@ -1,7 +1,9 @@
 //! Tests that need the library's insides. Those that drive the command or the page are in `tests/`.
 
 mod advice;
+mod agreement;
 mod api;
+mod corpus_advice;
 mod damage;
 mod edits;
 mod evidence;
@@ -9,11 +11,13 @@ mod figures;
 mod form_edits;
 mod forms;
 mod incident;
+mod kubernetes;
 mod links;
 mod random;
 mod ranges;
+mod scenarios;
+mod simulation;
 mod solver;
-mod stories;
 mod whole_pod;
 mod wrapping;
 

@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::analysis::Analysis;
 use crate::model::Time;
-use crate::timing::sim::{Lean, Script};
+use crate::timing::sim::{Bound, Script};
 use crate::timing::{Assumptions, Fact, Fault, Version};
 
 pub fn seeded(cases: u32) -> Config {
@@ -90,7 +90,7 @@ pub fn case() -> impl Strategy<Value = Case> {
 
 #[derive(Clone, Debug)]
 pub struct Chances {
-    pub lean: Lean,
+    pub bound: Bound,
     ticks: [i64; 3],
     start_syncs: Vec<i64>,
     resync_gaps: Vec<i64>,
@@ -106,9 +106,9 @@ pub fn millis(below: i64) -> impl Strategy<Value = i64> {
 pub fn chances() -> impl Strategy<Value = Chances> {
     let ticks = [millis(130_000), millis(130_000), millis(130_000)];
     let gaps = prop::collection::vec(millis(30_000), 0..30);
-    (prop::sample::select(&Lean::ALL), ticks, prop::collection::vec(millis(2999), 0..=2), gaps, any::<(bool, bool)>())
-        .prop_map(|(lean, ticks, start_syncs, resync_gaps, (splits_ties, fools_tcp))| Chances {
-            lean,
+    (prop::sample::select(&Bound::ALL), ticks, prop::collection::vec(millis(2999), 0..=2), gaps, any::<(bool, bool)>())
+        .prop_map(|(bound, ticks, start_syncs, resync_gaps, (splits_ties, fools_tcp))| Chances {
+            bound,
             ticks,
             start_syncs,
             resync_gaps,
@@ -129,4 +129,29 @@ impl Chances {
         };
         script.resyncs = self.resync_gaps.iter().map(next).collect();
     }
+}
+
+/// With init containers, sidecars and several apps.
+pub fn pod() -> impl Strategy<Value = Case> {
+    let inits = prop::collection::vec(prop::option::of(container()), 0..4);
+    (inits, prop::collection::vec(container(), 1..4), 0..50_u32, assumptions(), fault(), 0..20_i64).prop_map(
+        |(inits, apps, grace, mut given, fault, boot)| {
+            let init = |(index, sidecar): (usize, Option<String>)| {
+                given.set(&format!("i{index}"), Fact::Boot, Some(Time::secs(boot)));
+                format!(
+                    "{{name: i{index}, {}}}",
+                    sidecar.map_or("image: init".to_owned(), |keys| keys + ", restartPolicy: Always")
+                )
+            };
+            let inits: Vec<_> = inits.into_iter().enumerate().map(init).collect();
+            let apps: Vec<_> =
+                apps.iter().enumerate().map(|(index, keys)| format!("{{name: a{index}, {keys}}}")).collect();
+            let manifest = format!(
+                "kind: Pod\nspec: {{terminationGracePeriodSeconds: {grace}, initContainers: [{}], containers: [{}]}}",
+                inits.join(", "),
+                apps.join(", ")
+            );
+            Case { manifest, given, fault }
+        },
+    )
 }

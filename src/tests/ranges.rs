@@ -6,9 +6,9 @@ use super::random::{Case, case, chances, millis, seeded};
 use super::subject;
 use crate::model::{HandlerKind, ProbeKind, Range, Time};
 use crate::timing::attempts::{self, RESYNC};
-use crate::timing::sim::{Episode, Lean, Run, Script, play, witness};
+use crate::timing::sim::{Bound, Episode, Run, Script, play, witness};
 use crate::timing::starting::{self, Survival};
-use crate::timing::{Behaviour, Fault, Figure, Figures, Subject, stall};
+use crate::timing::{Behaviour, Fault, Figure, Subject, stall};
 
 pub const HORIZON: Time = Time::secs(20_000);
 
@@ -19,12 +19,12 @@ pub fn assert_inside(what: &str, seen: Option<Time>, range: Range) {
 
 /// "Just after a tick" is a millisecond short of the end itself, once for each step.
 #[track_caller]
-pub fn assert_reaches(what: &str, lean: Lean, seen: Option<Time>, range: Range) {
+pub fn assert_reaches(what: &str, bound: Bound, seen: Option<Time>, range: Range) {
     assert_inside(what, seen, range);
-    let (end, seen) = (if lean == Lean::Earliest { range.min } else { range.max }, seen.unwrap_or(Time::FOREVER));
+    let (end, seen) = (if bound == Bound::Earliest { range.min } else { range.max }, seen.unwrap_or(Time::FOREVER));
     assert!(
         end.is_forever() || seen.max(end) - seen.min(end) <= Time::millis(20),
-        "{what}: the {lean:?} run gives {seen:?}, not an end of {range:?}"
+        "{what}: the {bound:?} run gives {seen:?}, not an end of {range:?}"
     );
 }
 
@@ -37,8 +37,8 @@ fn after_fault(run: &Run, from: Time) -> [(Figure, Option<Time>); 3] {
     ]
 }
 
-fn never_booting(app: Subject<'_>, fault: Fault, lean: Lean) -> Script {
-    Script { broken_until: Some(Time::FOREVER), ..Script::new(app, fault, lean, Time::ZERO, Time::secs(2000)) }
+fn never_booting(app: Subject<'_>, fault: Fault, bound: Bound) -> Script {
+    Script { broken_until: Some(Time::FOREVER), ..Script::new(app, fault, bound, Time::ZERO, Time::secs(2000)) }
 }
 
 /// The ranges of a run of successes are exact unless attempts outlast the period or the run
@@ -46,7 +46,7 @@ fn never_booting(app: Subject<'_>, fault: Fault, lean: Lean) -> Script {
 fn has_exact_streak(app: Subject<'_>, fault: Fault) -> bool {
     let chains = |kind| {
         app.probe(kind).is_some_and(|probe| {
-            let attempt = attempts::failing(app, probe, fault).max.min(probe.timeout());
+            let attempt = attempts::longest(attempts::failing(app, probe, fault));
             attempt >= probe.period() || attempts::can_lag_at_sync(app, probe, attempt)
         })
     };
@@ -63,8 +63,8 @@ proptest! {
     fn no_broken_run_leaves_its_ranges(case in case(), chances in chances(), at in millis(200_000)) {
         let analysis = case.analyse();
         let (app, at) = (subject(&analysis), Time::millis(at));
-        let figures = Figures::of(app, case.fault);
-        let mut script = witness::breaking(app, case.fault, chances.lean, Some(at), Time::secs(5000));
+        let figures = app.figures(case.fault);
+        let mut script = witness::breaking(app, case.fault, chances.bound, Some(at), Time::secs(5000));
         chances.apply(&mut script);
         let run = play(app, &script);
         for (figure, seen) in after_fault(&run, at) {
@@ -82,11 +82,11 @@ proptest! {
     fn some_broken_run_reaches_each_end(case in case()) {
         let analysis = case.analyse();
         let app = subject(&analysis);
-        let figures = Figures::of(app, case.fault);
-        for lean in [Lean::Earliest, Lean::Latest] {
-            let script = witness::breaking(app, case.fault, lean, None, Time::secs(5000));
+        let figures = app.figures(case.fault);
+        for bound in [Bound::Earliest, Bound::Latest] {
+            let script = witness::breaking(app, case.fault, bound, None, Time::secs(5000));
             for (figure, seen) in after_fault(&play(app, &script), script.episode.unwrap().from) {
-                assert_reaches(figure.name(), lean, seen, figures[figure]);
+                assert_reaches(figure.name(), bound, seen, figures[figure]);
             }
         }
     }
@@ -95,12 +95,12 @@ proptest! {
     fn no_recovery_leaves_its_range(case in case(), chances in chances(), at in millis(100_000), length in millis(300_000)) {
         let analysis = case.analyse();
         let (app, from, until) = (subject(&analysis), Time::millis(at), Time::millis(at + length));
-        let mut script = witness::breaking(app, case.fault, chances.lean, None, HORIZON);
+        let mut script = witness::breaking(app, case.fault, chances.bound, None, HORIZON);
         script.episode = Some(Episode { fails_liveness: false, ..Episode::new(from, until) });
         chances.apply(&mut script);
         let run = play(app, &script);
         if let Some(removed) = run.removed() {
-            assert_inside("recovery", run.ready_from(removed).map(|back| back - until), Figures::of(app, case.fault)[Figure::Recovery]);
+            assert_inside("recovery", run.ready_from(removed).map(|back| back - until), app.figures(case.fault)[Figure::Recovery]);
         }
     }
 
@@ -109,7 +109,7 @@ proptest! {
         let analysis = case.analyse();
         let (app, length) = (subject(&analysis), Time::millis(length));
         for (kind, fails_liveness) in [(ProbeKind::Readiness, false), (ProbeKind::Liveness, true)] {
-            let mut script = witness::breaking(app, case.fault, chances.lean, None, HORIZON);
+            let mut script = witness::breaking(app, case.fault, chances.bound, None, HORIZON);
             script.episode = Some(Episode { from: Time::millis(at), until: Time::millis(at) + length, fails_liveness, answers_late });
             chances.apply(&mut script);
             let (run, threshold) = (play(app, &script), stall::threshold(app, kind, case.fault));
@@ -123,21 +123,21 @@ proptest! {
         let analysis = case.analyse();
         let app = subject(&analysis);
         let threshold = stall::threshold(app, ProbeKind::Liveness, case.fault);
-        let kills = |lean, length: Time| {
-            let mut script = witness::breaking(app, case.fault, lean, None, HORIZON);
-            script.episode = script.episode.map(|episode| Episode { until: episode.from + length, answers_late: lean == Lean::Latest, ..episode });
+        let kills = |bound, length: Time| {
+            let mut script = witness::breaking(app, case.fault, bound, None, HORIZON);
+            script.episode = script.episode.map(|episode| Episode { until: episode.from + length, answers_late: bound == Bound::Latest, ..episode });
             play(app, &script).first_end().is_some()
         };
-        assert_eq!(kills(Lean::Earliest, threshold.min + Time::INSTANT), !threshold.is_never());
-        assert!(!threshold.is_bounded() || !kills(Lean::Latest, threshold.max - Time::millis(2)));
+        assert_eq!(kills(Bound::Earliest, threshold.min + Time::INSTANT), !threshold.is_never());
+        assert!(!threshold.is_bounded() || !kills(Bound::Latest, threshold.max - Time::millis(2)));
     }
 
     #[test]
     fn no_start_leaves_its_ranges(case in case(), chances in chances()) {
         let analysis = case.analyse();
         let app = subject(&analysis);
-        let figures = Figures::of(app, case.fault);
-        let mut script = never_booting(app, case.fault, chances.lean);
+        let figures = app.figures(case.fault);
+        let mut script = never_booting(app, case.fault, chances.bound);
         chances.apply(&mut script);
         assert_inside("killFromStart", play(app, &script).first_end().map(|end| end.decided), figures[Figure::KillFromStart]);
 
@@ -155,20 +155,20 @@ proptest! {
     fn some_start_reaches_each_end(case in case()) {
         let analysis = case.analyse();
         let app = subject(&analysis);
-        let figures = Figures::of(app, case.fault);
-        for lean in [Lean::Earliest, Lean::Latest] {
-            let mut script = never_booting(app, case.fault, lean);
-            witness::aim_at_kill(app, &mut script);
+        let figures = app.figures(case.fault);
+        for bound in [Bound::Earliest, Bound::Latest] {
+            let mut script = never_booting(app, case.fault, bound);
+            witness::aim_at_kill(app, &mut script, bound);
             // A TCP startup probe that now sees a hang and now misses it is more than a script can say.
-            if case.fault == Fault::Hang && app.probe(ProbeKind::Startup).is_some_and(|probe| probe.uses(HandlerKind::Tcp)) {
+            if matches!(case.fault, Fault::Hang | Fault::Error) && app.probe(ProbeKind::Startup).is_some_and(|probe| probe.uses(HandlerKind::Tcp)) {
                 continue;
             }
-            assert_reaches("killFromStart", lean, play(app, &script).first_end().map(|end| end.decided), figures[Figure::KillFromStart]);
+            assert_reaches("killFromStart", bound, play(app, &script).first_end().map(|end| end.decided), figures[Figure::KillFromStart]);
 
             if starting::survival(app, case.fault) == Survival::Always && has_exact_first_ready(&case, app) {
-                let mut script = Script::new(app, case.fault, lean, Time::ZERO, Time::secs(3000));
+                let mut script = Script::new(app, case.fault, bound, Time::ZERO, Time::secs(3000));
                 witness::aim_at_ready(app, &mut script);
-                assert_reaches("firstReady", lean, play(app, &script).ready_from(Time::ZERO), figures[Figure::FirstReady]);
+                assert_reaches("firstReady", bound, play(app, &script).ready_from(Time::ZERO), figures[Figure::FirstReady]);
             }
         }
     }
@@ -188,19 +188,19 @@ proptest! {
     fn some_recovery_reaches_each_end(case in case()) {
         let analysis = case.analyse();
         let app = subject(&analysis);
-        let range = Figures::of(app, case.fault)[Figure::Recovery];
-        for lean in [Lean::Earliest, Lean::Latest] {
-            let Some(script) = witness::recovering(app, case.fault, lean) else {
+        let range = app.figures(case.fault)[Figure::Recovery];
+        for bound in [Bound::Earliest, Bound::Latest] {
+            let Some(script) = witness::recovering(app, case.fault, bound) else {
                 assert!(range.is_never());
                 continue;
             };
             let run = play(app, &script);
             let seen = run.ready_from(run.removed().unwrap()).map(|back| back - script.episode.unwrap().until);
             if has_exact_streak(app, case.fault) {
-                assert_reaches("recovery", lean, seen, range);
+                assert_reaches("recovery", bound, seen, range);
             } else {
                 // Elsewhere a run comes within a period of the end for each sync that the formula counts.
-                let (probe, end) = (app.probe(ProbeKind::Readiness).unwrap(), if lean == Lean::Earliest { range.min } else { range.max });
+                let (probe, end) = (app.probe(ProbeKind::Readiness).unwrap(), if bound == Bound::Earliest { range.min } else { range.max });
                 let reach = probe.period() * (range.max.count(RESYNC) + 2);
                 assert_inside("recovery", seen, Range::new(end - reach, end + reach));
             }

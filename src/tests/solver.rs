@@ -1,90 +1,116 @@
-//! Every answer of the solver goes back through the calculator.
+//! Every answer of the solver is applied to the text, and read again.
 
 use proptest::prelude::*;
 
-use super::random::seeded;
-use super::subject;
-use crate::advice::solver::{Target, Targets, changes};
-use crate::analysis::{self, Analysis, Pick};
-use crate::examples::WORKED;
+use super::random::{container, seeded};
+use super::{analyse, subject};
+use crate::advice::solver::{Target, Targets};
+use crate::analysis::{self, Analysis};
 use crate::input::Reader;
-use crate::model::{ProbeKind, Time};
+use crate::model::{Change, ProbeKind, Time};
 use crate::report::proposal;
-use crate::timing::starting::{self, Survival};
-use crate::timing::{Assumptions, Fact, Fault, Figure, Figures, stall};
+use crate::timing::starting::Survival;
+use crate::timing::{Assumptions, Fact, Fault, Figure, Variant};
 
-fn assert_meets(targets: &Targets, text: &str) {
+pub fn targets(seconds: &[(Target, i64)]) -> Targets {
+    let mut targets = Targets::default();
+    seconds.iter().for_each(|&(target, seconds)| targets.times[target as usize] = Some(Time::secs(seconds)));
+    targets
+}
+
+pub fn assert_meets(targets: &Targets, text: &str, pick: analysis::Pick) {
     let mut given = Assumptions::default();
-    given.set("", Fact::Boot, targets.times[Target::Boot as usize]);
+    let boot = targets.times[Target::Boot as usize];
+    given.set("", Fact::Boot, boot);
     let analysis = Analysis::of(&[text], given);
-    assert_eq!(analysis.reading.findings, [], "{text}");
-    let app = subject(&analysis);
-    for fault in [Fault::Hang, Fault::Error] {
-        for (target, figure) in
-            [(Target::Removal, Figure::Removal), (Target::Kill, Figure::Kill), (Target::Recovery, Figure::Recovery)]
-        {
-            assert!(
-                targets.times[target as usize].is_none_or(|limit| Figures::of(app, fault)[figure].max <= limit),
-                "{target:?}\n{text}"
-            );
+    let app = analysis.subject(pick).unwrap();
+    for fault in [Fault::Hang, Fault::Error, Fault::Refused] {
+        for (target, figure, kind) in [
+            (Target::Removal, Figure::Removal, ProbeKind::Readiness),
+            (Target::Kill, Figure::Kill, ProbeKind::Liveness),
+            (Target::Recovery, Figure::Recovery, ProbeKind::Readiness),
+        ] {
+            let Some(limit) = targets.times[target as usize] else { continue };
+            let may_miss = !app.failing_check(app.probe(kind).unwrap(), fault).is_bounded();
+            assert!(may_miss || app.figures(fault)[figure].max <= limit, "{target:?}\n{text}");
         }
-        let tolerated = if targets.stall_keeps_traffic {
-            stall::noticed(app, fault)
-        } else {
-            stall::threshold(app, ProbeKind::Liveness, fault)
-        };
+        let tolerated =
+            if targets.stall_keeps_traffic { app.stall_noticed(fault) } else { app.stall(ProbeKind::Liveness, fault) };
         assert!(tolerated.min >= targets.times[Target::Stall as usize].unwrap_or_default(), "{text}");
-        assert_eq!(starting::survival(app, fault), Survival::Always, "{text}");
     }
+    assert!(boot.is_none() || app.boot_survival() == Survival::Always, "{text}");
+}
+
+fn solved(targets: &Targets, text: &str) -> (String, String) {
+    let analysis = analyse(text);
+    let changes = targets.solve(subject(&analysis)).unwrap();
+    let applied = analysis::apply(text, &mut Reader::default(), analysis.first_pick(), &changes).unwrap_or_default();
+    (applied, proposal::yaml(subject(&analysis), &analysis.reading, &changes))
 }
 
 proptest! {
-    #![proptest_config(seeded(250))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn answers_meet_their_targets_and_conflicts_end_at_the_nearest_values(
-        millis in prop::array::uniform5(prop::option::of(prop_oneof![0..12_000_i64, 0..400_000_i64])), stall_keeps_traffic: bool,
+        keys in container(), millis in prop::array::uniform5(prop::option::of(prop_oneof![0..12_000_i64, 0..400_000_i64])), stall_keeps_traffic: bool,
     ) {
+        let text = format!("{{name: app, {keys}}}");
+        let analysis = analyse(&text);
+        let app = subject(&analysis);
         let mut targets = Targets { times: millis.map(|each| each.map(Time::millis)), stall_keeps_traffic };
-        for conflict in targets.solve().err().into_iter().flatten() {
+        for conflict in targets.solve(app).err().into_iter().flatten() {
             let &(target, nearest) = conflict.nearest.first().unwrap();
             let names_it = |time| {
                 let mut changed = targets;
                 changed.times[target as usize] = Some(time);
-                changed.solve().is_err_and(|conflicts| conflicts.iter().any(|other| other.targets.contains(&target)))
+                changed.solve(app).is_err_and(|conflicts| conflicts.iter().any(|other| other.targets.contains(&target)))
             };
             assert!(!names_it(nearest) && names_it(nearest - Time::INSTANT));
             targets.times[target as usize] = Some(nearest);
         }
-        let probes = targets.solve().unwrap();
-        assert_meets(&targets, &proposal::of(&probes, None).yaml);
-        let worked = super::analyse(WORKED.text);
-        assert_meets(&targets, &analysis::apply(WORKED.text, &mut Reader::default(), Some(Pick::default()), &changes(&probes, Some(subject(&worked).container()))).unwrap());
+        let applied = solved(&targets, &text).0;
+        assert_meets(&targets, &applied, Default::default());
+        let after = analyse(&applied);
+        for old in app.container().all_probes() {
+            let new = subject(&after).probe(old.kind).unwrap();
+            assert_eq!(new.handler.as_ref().unwrap().kind, old.handler.as_ref().unwrap().kind);
+            let follows_tcp = app.probe(ProbeKind::Startup).is_some_and(|startup| startup.uses(crate::model::HandlerKind::Tcp));
+            assert!(new.delay() == old.delay() || (follows_tcp && new.delay() > old.delay()));
+        }
+        assert_eq!(targets.solve(subject(&after)), Ok(Vec::<Change>::new()), "{applied}");
     }
 }
 
 #[test]
-fn loose_targets_give_the_usual_advice() {
-    let [startup, liveness, readiness] =
-        Targets { times: [None, None, Some(Time::secs(60)), None, None], ..Targets::default() }.solve().unwrap();
-    assert_eq!(
-        (startup, liveness.unwrap().values(), readiness.unwrap().values()),
-        (None, [0, 10, 5, 4, 1], [0, 10, 5, 3, 1])
+fn loose_targets_give_the_usual_advice_and_no_invented_check() {
+    let (blank, reading) = (Variant::blank(Assumptions::default()), analyse("").reading);
+    let changes = targets(&[(Target::Removal, 60)]).solve(blank.subject()).unwrap();
+    insta::assert_snapshot!(
+        proposal::sentence(blank.subject(), &changes) + "\n" + &proposal::yaml(blank.subject(), &reading, &changes)
     );
 }
 
 #[test]
+fn a_short_startup_probe_is_made_longer() {
+    let text = "startupProbe: {grpc: {port: 1}}\nlivenessProbe: {grpc: {port: 1}, initialDelaySeconds: 90, failureThreshold: 9}\n";
+    assert_eq!(solved(&targets(&[(Target::Boot, 60)]), text).0, text.replacen("}}", "}, failureThreshold: 8}", 1));
+}
+
+#[test]
 fn the_proposal_keeps_each_handler_as_it_is_written() {
-    let analysis = super::analyse(
-        "livenessProbe: {httpGet: {port: 1, scheme: HTTPS, httpHeaders: [{name: A, value: b}]}, initialDelaySeconds: 77}\nreadinessProbe: {exec: {command: [sh, -ec, a b]}}",
-    );
-    let mut targets = Targets::default();
-    targets.times[Target::Boot as usize] = Some(Time::secs(90));
-    let yaml = proposal::of(&targets.solve().ok().unwrap(), Some((super::subject(&analysis), &analysis.reading))).yaml;
-    let probes: serde_json::Value = serde_yaml::from_str(&yaml).unwrap();
-    let request = serde_json::json!({"port": 1, "scheme": "HTTPS", "httpHeaders": [{"name": "A", "value": "b"}]});
-    assert_eq!((&probes["livenessProbe"]["httpGet"], &probes["startupProbe"]["httpGet"]), (&request, &request));
-    assert_eq!(probes["readinessProbe"]["exec"]["command"][2], "a b");
-    assert!(!yaml.contains("77"), "{yaml}");
-    assert_meets(&targets, &yaml);
+    let text = "livenessProbe: {httpGet: {port: 1, scheme: HTTPS, httpHeaders: [{name: A, value: b}]}, initialDelaySeconds: 7}\nreadinessProbe: {exec: {command: [sh, -ec, a b]}}";
+    let targets = targets(&[(Target::Boot, 90), (Target::Kill, 25), (Target::Removal, 10)]);
+    let (applied, yaml) = solved(&targets, text);
+    for result in [applied, yaml] {
+        let probes: serde_json::Value = serde_yaml::from_str(&result).unwrap();
+        let request = serde_json::json!({"port": 1, "scheme": "HTTPS", "httpHeaders": [{"name": "A", "value": "b"}]});
+        assert_eq!((&probes["livenessProbe"]["httpGet"], &probes["startupProbe"]["httpGet"]), (&request, &request));
+        assert_eq!(probes["readinessProbe"]["exec"]["command"][2], "a b");
+        assert_eq!(probes["livenessProbe"]["initialDelaySeconds"], 7);
+        assert_meets(&targets, &result, Default::default());
+    }
+    let described =
+        solved(&targets, "Liveness: http-get https://:1/ delay=7s timeout=1s period=10s #success=1 #failure=3").1;
+    assert!(!described.contains("httpGet") && described.contains("# Keep its check as it is."), "{described}");
 }

@@ -2,45 +2,21 @@
 
 use proptest::prelude::*;
 
-use super::random::{Case, assumptions, case, chances, container, fault, seeded};
+use super::random::{Case, assumptions, case, chances, container, pod, seeded};
 use super::ranges::{HORIZON, assert_inside, assert_reaches};
 use super::subject;
 use crate::model::{HandlerKind, ProbeKind, Range, Role, Time};
 use crate::timing::back_off::{CrashLoop, Ending, RESET};
-use crate::timing::sim::{self, Lean, Run, Script, witness};
+use crate::timing::sim::{self, Bound, Run, Script, witness};
 use crate::timing::starting::{self, Survival};
-use crate::timing::{Fact, Fault, Subject, rollout, stopping};
+use crate::timing::{Fact, Fault, Subject};
 
-fn pod() -> impl Strategy<Value = Case> {
-    let inits = prop::collection::vec(prop::option::of(container()), 0..4);
-    (inits, prop::collection::vec(container(), 1..4), 0..50_u32, assumptions(), fault(), 0..20_i64).prop_map(
-        |(inits, apps, grace, mut given, fault, boot)| {
-            let init = |(index, sidecar): (usize, Option<String>)| {
-                given.set(&format!("i{index}"), Fact::Boot, Some(Time::secs(boot)));
-                format!(
-                    "{{name: i{index}, {}}}",
-                    sidecar.map_or("image: init".to_owned(), |keys| keys + ", restartPolicy: Always")
-                )
-            };
-            let inits: Vec<_> = inits.into_iter().enumerate().map(init).collect();
-            let apps: Vec<_> =
-                apps.iter().enumerate().map(|(index, keys)| format!("{{name: a{index}, {keys}}}")).collect();
-            let manifest = format!(
-                "kind: Pod\nspec: {{terminationGracePeriodSeconds: {grace}, initContainers: [{}], containers: [{}]}}",
-                inits.join(", "),
-                apps.join(", ")
-            );
-            Case { manifest, given, fault }
-        },
-    )
-}
-
-fn pod_ready(app: Subject<'_>, runs: &[Run]) -> Option<Time> {
+fn pod_ready(app: Subject<'_>, scripts: &[Script]) -> Option<Time> {
     let each = app
         .pod_mates()
-        .zip(runs)
+        .zip(scripts)
         .filter(|(mate, _)| mate.role() != Role::Init)
-        .map(|(_, run)| run.ready_from(Time::ZERO));
+        .map(|(mate, script)| sim::play(mate, script).ready_from(Time::ZERO));
     each.collect::<Option<Vec<_>>>()?.into_iter().max()
 }
 
@@ -58,14 +34,14 @@ proptest! {
         if app.pod_mates().any(|mate| starting::survival(mate, case.fault) != Survival::Always) {
             return Ok(());
         }
-        let range = starting::pod_start(app.pod, app.given, case.fault).ready;
-        assert_inside("podReady", pod_ready(app, &sim::play_start(app, case.fault, chances.lean, HORIZON, |_, script| chances.apply(script))), range);
+        let range = starting::pod_start(app.timed_pod(), case.fault).ready;
+        assert_inside("podReady", pod_ready(app, &sim::plan_start(app, case.fault, chances.bound, HORIZON, |_, script| chances.apply(script))), range);
         let is_plain = |mate: Subject<'_>| mate.container().all_probes().all(|probe| probe.successes() == 1 && probe.timeout() < probe.period() && !(probe.kind == ProbeKind::Startup && probe.uses(HandlerKind::Tcp)));
-        for lean in [Lean::Earliest, Lean::Latest].into_iter().filter(|_| app.pod_mates().all(is_plain)) {
+        for bound in [Bound::Earliest, Bound::Latest].into_iter().filter(|_| app.pod_mates().all(is_plain)) {
             // A sidecar's startup probe delays what follows it, and its readiness has a worst case of its own.
             let is_torn = |mate: Subject<'_>| mate.role() == Role::Sidecar && mate.probe(ProbeKind::Startup).and(mate.probe(ProbeKind::Readiness)).is_some();
             if !app.pod_mates().any(is_torn) {
-                assert_reaches("podReady", lean, pod_ready(app, &sim::play_start(app, case.fault, lean, HORIZON, witness::aim_at_ready)), range);
+                assert_reaches("podReady", bound, pod_ready(app, &sim::plan_start(app, case.fault, bound, HORIZON, witness::aim_at_ready)), range);
             }
         }
     }
@@ -74,12 +50,12 @@ proptest! {
     fn a_shutdown_stays_inside_its_ranges_and_reaches_each_end(case in pod()) {
         let analysis = case.analyse();
         let app = subject(&analysis);
-        let stops = stopping::shutdown(app.pod, app.given).stops;
-        for lean in Lean::ALL {
-            for (end, stop) in sim::play_shutdown(app, lean).into_iter().zip(&stops) {
+        let stops = app.timed_pod().shutdown().stops.clone();
+        for bound in Bound::ALL {
+            for (end, stop) in sim::play_shutdown(app, bound).into_iter().zip(&stops) {
                 assert_eq!(end.is_some(), stop.is_some());
                 for (seen, range) in end.zip(*stop).into_iter().flat_map(|(end, stop)| [(end.sigterm, stop.sigterm), (end.exit, stop.exit)]) {
-                    if lean == Lean::Typical { assert_inside("stop", Some(seen), range) } else { assert_reaches("stop", lean, Some(seen), range) }
+                    if bound == Bound::Typical { assert_inside("stop", Some(seen), range) } else { assert_reaches("stop", bound, Some(seen), range) }
                 }
             }
         }
@@ -93,12 +69,13 @@ proptest! {
         let analysis = case.analyse();
         let app = subject(&analysis);
         let Some(crash) = CrashLoop::of(app, if killed { Ending::ProbeKill } else { Ending::Exit }, case.fault).filter(|crash| crash.life.is_bounded()) else { return Ok(()) };
-        let script = |lean| Script {
+        let script = |bound| Script {
             exits_after: (!killed).then_some(crash.life.min),
             broken_until: Some(Time::FOREVER),
-            ..Script::new(app, case.fault, lean, Time::ZERO, Time::secs(40_000))
+            broken_boot: if killed { Time::FOREVER } else { Time::ZERO },
+            ..Script::new(app, case.fault, bound, Time::ZERO, Time::secs(40_000))
         };
-        let mut random = script(chances.lean);
+        let mut random = script(chances.bound);
         chances.apply(&mut random);
         let run = sim::play(app, &random);
         for (seen, wait) in waits(&run).zip(crash.waits()) {
@@ -112,9 +89,9 @@ proptest! {
         }
         // Where a late restart can reset the back-off, the earliest wait needs a late one before it.
         let never_resets = crash.life.max + crash.longest_wait() <= RESET;
-        for lean in [Lean::Earliest, Lean::Latest].into_iter().filter(|_| !killed && never_resets) {
-            for (seen, wait) in waits(&sim::play(app, &script(lean))).zip(crash.waits()) {
-                assert_reaches("wait", lean, Some(seen), wait.range());
+        for bound in [Bound::Earliest, Bound::Latest].into_iter().filter(|_| !killed && never_resets) {
+            for (seen, wait) in waits(&sim::play(app, &script(bound))).zip(crash.waits()) {
+                assert_reaches("wait", bound, Some(seen), wait.range());
             }
         }
     }
@@ -126,7 +103,7 @@ proptest! {
         let (kind, strategy) = [
             ("Deployment", format!("strategy: {{rollingUpdate: {{maxSurge: {surge}%, maxUnavailable: {unavailable}}}}}")),
             ("Deployment", "strategy: {type: Recreate}".to_owned()),
-            ("StatefulSet", format!("updateStrategy: {{rollingUpdate: {{partition: {unavailable}}}}}")),
+            ("StatefulSet", format!("updateStrategy: {{rollingUpdate: {{partition: {unavailable}, maxUnavailable: {surge}%}}}}")),
             ("DaemonSet", format!("updateStrategy: {{rollingUpdate: {{maxUnavailable: {surge}%}}}}")),
             ("DaemonSet", format!("updateStrategy: {{rollingUpdate: {{maxSurge: {unavailable}, maxUnavailable: 0}}}}")),
         ][shape].clone();
@@ -134,13 +111,13 @@ proptest! {
         let manifest = format!("kind: {kind}\nspec: {{replicas: {replicas}, minReadySeconds: {min_ready}, {strategy}, template: {{spec: {{containers: [{{name: app, {keys}}}]}}}}}}");
         let analysis = Case { manifest, given, fault: Fault::Error }.analyse();
         let app = subject(&analysis);
-        let rollout = rollout::rollout(app.pod, app.given, Fault::Error).unwrap();
-        let (start, stop) = (starting::pod_start(app.pod, app.given, Fault::Error).ready, stopping::shutdown(app.pod, app.given).gone);
-        for lean in [Lean::Earliest, Lean::Latest].into_iter().filter(|_| start.is_bounded()) {
-            let (waves, done) = sim::play_rollout(rollout.plan, lean.pick(stop), lean.pick(start), lean.pick(rollout.min_ready));
+        let rollout = app.timed_pod().rollout().unwrap();
+        let (start, stop) = (app.timed_pod().ready(), app.timed_pod().shutdown().gone);
+        for bound in [Bound::Earliest, Bound::Latest].into_iter().filter(|_| start.is_bounded()) {
+            let (waves, done) = sim::play_rollout(rollout.plan, bound.pick(stop), bound.pick(start), bound.pick(rollout.min_ready));
             assert!(waves.len() <= 8);
             assert_eq!(waves.iter().map(|wave| wave.pods).sum::<i64>(), rollout.plan.updated);
-            assert_reaches("rollout", lean, Some(done), rollout.duration);
+            assert_reaches("rollout", bound, Some(done), rollout.duration);
             let fewest = waves.iter().map(|wave| wave.old_serving + wave.new_serving).min().unwrap_or(replicas.into());
             assert_eq!(fewest, rollout.plan.fewest_ready());
         }

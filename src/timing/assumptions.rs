@@ -4,22 +4,35 @@ use super::Version;
 use crate::model::{Container, ContainerId, Role, Time, Workload};
 
 /// How the app fails.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Fault {
     /// Every attempt runs into its timeout.
     #[default]
     Hang,
-    /// Every attempt fails at once: refused, a 5xx or a non-zero exit.
+    /// Any quick failure: a 5xx, a non-zero exit, or a closed port.
     Error,
+    /// The port is closed.
+    Refused,
     /// Every answer takes [`Fact::Response`].
     Slow,
 }
 
 impl Fault {
-    pub const ALL: [Self; 3] = [Self::Hang, Self::Error, Self::Slow];
+    pub const ALL: [Self; 4] = [Self::Hang, Self::Error, Self::Refused, Self::Slow];
 
     pub fn name(self) -> &'static str {
-        ["hang", "error", "slow"][self as usize]
+        self.into()
+    }
+
+    /// As in "if it hangs".
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Hang => "hangs",
+            Self::Error => "returns errors",
+            Self::Refused => "refuses connections",
+            Self::Slow => "answers slowly",
+        }
     }
 }
 

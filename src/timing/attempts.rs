@@ -11,9 +11,12 @@ pub fn failing(subject: Subject<'_>, probe: &Probe, fault: Fault) -> Range {
     let timeout = if probe.knows(&[Field::Timeout]) { Range::exactly(probe.timeout()) } else { Range::UNKNOWN };
     let is_tcp = probe.uses(HandlerKind::Tcp);
     match fault {
-        // NOT_SERVING comes at once, but dialling a closed port blocks.
+        // Dialling a closed port blocks (probe/grpc/grpc.go), but NOT_SERVING comes at once.
+        Fault::Refused if probe.uses(HandlerKind::Grpc) => timeout,
         Fault::Error if probe.uses(HandlerKind::Grpc) => Range::ZERO.hull(timeout),
-        Fault::Error => Range::ZERO,
+        // It reads no answer (probe/tcp/tcp.go), so it never sees a 5xx.
+        Fault::Error if is_tcp => Range::ANY,
+        Fault::Error | Fault::Refused => Range::ZERO,
         // The kernel accepts connections for a frozen process until its queue is full.
         Fault::Hang if is_tcp => timeout.or_never(),
         Fault::Hang => timeout,
@@ -21,6 +24,11 @@ pub fn failing(subject: Subject<'_>, probe: &Probe, fault: Fault) -> Range {
         Fault::Slow if timeout.unknown || subject.assumed(Fact::Response) >= probe.timeout() => timeout,
         Fault::Slow => Range::NEVER,
     }
+}
+
+/// The longest that an attempt takes, if it fails at all.
+pub fn longest(attempt: Range) -> Time {
+    attempt.last_end().unwrap_or_default()
 }
 
 /// From the start of the first failing attempt to the start of the one that reaches the threshold.
@@ -61,10 +69,11 @@ pub fn quickest_successes(probe: &Probe, extra: i64, next_resync: Time) -> Time 
 /// Whether a tick can be overdue when a sync comes, so that both give an attempt at once.
 pub fn can_lag_at_sync(subject: Subject<'_>, probe: &Probe, attempt: Time) -> bool {
     let period = probe.period();
-    if attempt == Time::ZERO
-        || subject.has(Behaviour::ExtraAttemptRestartsTicker)
-        || !subject.has(Behaviour::ExtraReadinessAttempts)
-    {
+    if subject.has(Behaviour::ExtraAttemptRestartsTicker) {
+        // The extra attempt moves the next tick a whole period on.
+        return false;
+    }
+    if attempt == Time::ZERO || !subject.has(Behaviour::ExtraReadinessAttempts) {
         return attempt > period;
     }
     // An extra attempt leaves the worker behind its ticks, and long attempts are slow to catch up.

@@ -1,7 +1,8 @@
-//! The waits of a container that keeps ending.
+//! The waits of a container that keeps ending (kubelet/kuberuntime/kuberuntime_manager.go, `doBackOff`).
 
-use super::{Assumptions, Behaviour, Fact, Fault, Subject, starting, stopping};
-use crate::model::{Range, Time};
+use super::starting::{self, Survival};
+use super::{Assumptions, Behaviour, Fact, Fault, SLACK, Subject, Variant, stopping};
+use crate::model::{Range, Role, Time};
 
 pub const DEFAULT_CAP: Time = Time::secs(300);
 /// The kubelet forgets a back-off this long after the last restart, waiting included.
@@ -41,6 +42,22 @@ impl Policy {
     }
 }
 
+impl Policy {
+    /// The wait after a run of this length, when the kubelet has said which delay it is under.
+    pub fn wait_under(self, delay: Time, life: Time) -> Range {
+        Range::new(delay.min(RESET.beyond(life)), delay + self.lateness(delay))
+    }
+
+    /// The same when only the count of restarts is known, and whether it is waiting at all.
+    pub fn wait_after(self, restarts: i64, ending: Ending, life: Time, is_waiting: bool) -> Range {
+        // A run this long has reset the back-off, whatever the count.
+        let step = if life > RESET + SLACK { 0 } else { (restarts as usize).min(CrashLoop::SETTLED) };
+        let crash = CrashLoop { ending, may_be_killed: false, life: Range::up_to(life), policy: self };
+        let wait = crash.waits().nth(step).unwrap_or_default();
+        if is_waiting { wait.delayed.unwrap_or(Range::up_to(self.cap + self.lateness(self.cap))) } else { wait.range() }
+    }
+}
+
 /// The time from an exit to the next start: none, some, or either.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Wait {
@@ -58,6 +75,8 @@ impl Wait {
 #[derive(Clone, Copy, Debug)]
 pub struct CrashLoop {
     pub ending: Ending,
+    /// Some of the runs that would exit are killed by a probe first.
+    pub may_be_killed: bool,
     pub life: Range,
     pub policy: Policy,
 }
@@ -68,23 +87,31 @@ type State = (Option<Time>, Range);
 impl CrashLoop {
     /// None when nothing would restart, no probe would kill, or the length of a run is unknown.
     pub fn of(subject: Subject<'_>, ending: Ending, fault: Fault) -> Option<Self> {
-        let life = match ending {
-            Ending::Exit => Range::exactly(subject.assumed(Fact::CrashAfter)),
+        let exits_after = subject.assumed(Fact::CrashAfter);
+        let may_be_killed = ending == Ending::Exit && starting::can_kill_between_crashes(subject, exits_after);
+        let (life, restarts) = match ending {
+            Ending::Exit if may_be_killed => {
+                (Range::new(subject.boot_guard()?.delay(), exits_after), subject.restarts())
+            }
+            Ending::Exit => (Range::exactly(exits_after), subject.restarts_after_exit()),
             Ending::ProbeKill => {
-                starting::kill_from_start(subject, fault) + stopping::after_kill(subject, subject.boot_guard()?).exit
+                let stop = stopping::after_kill(subject, subject.boot_guard()?).exit;
+                (starting::kill_from_start(subject, fault) + stop, subject.restarts())
             }
         };
-        (subject.restarts() && !life.unknown).then_some(Self { ending, life, policy: Policy::of(subject.given) })
+        (restarts && !life.unknown).then_some(Self { ending, may_be_killed, life, policy: Policy::of(subject.given) })
     }
 
     /// The wait before each restart in turn.
     pub fn waits(self) -> impl Iterator<Item = Wait> {
+        let endings = [Some(self.ending), self.may_be_killed.then_some(Ending::ProbeKill)].into_iter().flatten();
         // A kill and its restart share a sync that has not yet seen any exit, so the first records nothing.
-        let unrecorded = (self.ending == Ending::ProbeKill).then_some(Wait { may_be_none: true, delayed: None });
-        let mut states: Vec<State> = vec![(None, Range::ZERO)];
-        unrecorded.into_iter().chain(std::iter::repeat_with(move || {
+        let first = |ending| ((ending == Ending::Exit).then(|| self.policy.next(None)), Range::ZERO);
+        let mut states: Vec<State> = endings.clone().map(first).collect();
+        std::iter::once(Wait { may_be_none: true, delayed: None }).chain(std::iter::repeat_with(move || {
             let (mut wait, mut next) = (Wait::default(), Vec::new());
-            for state in states.iter().flat_map(|&state| self.successors(state)) {
+            let successors = |&state| endings.clone().flat_map(move |ending| self.successors(state, ending));
+            for state in states.iter().flat_map(successors) {
                 match state.1 {
                     Range::ZERO => wait.may_be_none = true,
                     delayed => wait.delayed = Some(wait.delayed.map_or(delayed, |others| others.hull(delayed))),
@@ -98,7 +125,7 @@ impl CrashLoop {
         }))
     }
 
-    fn successors(self, (delay, last_wait): State) -> Vec<State> {
+    fn successors(self, (delay, last_wait): State, ending: Ending) -> Vec<State> {
         let (life, afresh) = (self.life, Some(self.policy.next(None)));
         let mut next = Vec::new();
         if delay.is_none() || life.max > RESET {
@@ -107,7 +134,7 @@ impl CrashLoop {
         let Some(delay) = delay.filter(|_| life.min <= RESET) else { return next };
         let doubled = Some(self.policy.next(Some(delay)));
         // After a kill the delay counts from the exit before this one.
-        let served = if self.ending == Ending::ProbeKill { last_wait + life } else { Range::ZERO };
+        let served = if ending == Ending::ProbeKill { last_wait + life } else { Range::ZERO };
         if served.max >= delay {
             next.push((doubled, Range::ZERO));
         }
@@ -120,6 +147,8 @@ impl CrashLoop {
         next
     }
 
+    /// Enough restarts to see the back-off reach its cap.
+    pub const SHOWN: usize = 8;
     /// Enough restarts for a loop to have met every wait that it ever will.
     const SETTLED: usize = 12;
 
@@ -131,8 +160,8 @@ impl CrashLoop {
     pub fn restarts_per_hour(self) -> (f64, f64) {
         let (life, cap) = (self.life, self.policy.cap);
         let lateness = Range::up_to(self.policy.lateness(cap));
-        let cycle = if life.max + cap + lateness.max > RESET {
-            // The back-off resets now and then, so any of its steps can come.
+        let cycle = if self.may_be_killed || life.max + cap + lateness.max > RESET {
+            // The back-off resets or is skipped now and then, so any wait can come.
             life + Range::up_to(self.longest_wait())
         } else if self.ending == Ending::Exit {
             life + lateness + cap
@@ -147,9 +176,30 @@ impl CrashLoop {
         let hourly = |cycle: Time| 3600.0 / cycle.as_secs().max(1.0);
         (hourly(cycle.max), hourly(cycle.min))
     }
+}
 
-    /// From fixing the cause to Ready, when the fix takes hold at the next start.
-    pub fn back_after_fix(self, ready: Range) -> Range {
-        Range::up_to(self.life.max + self.longest_wait()) + ready
+/// The end of a loop: the cause is fixed, which takes hold at the next start.
+#[derive(Clone, Copy, Debug)]
+pub struct Cure {
+    /// How long it then takes to boot. None if the boot was itself too slow, so that only the fix can say.
+    pub boot: Option<Time>,
+    /// From the fix to Ready; for an init container, to its exit.
+    pub back: Range,
+}
+
+impl Cure {
+    pub fn of(subject: Subject<'_>, crash: CrashLoop, fault: Fault) -> Self {
+        let boot = (subject.survival(fault) == Survival::Always).then(|| subject.assumed(Fact::Boot));
+        let cured =
+            Variant::of(subject, |_, given| given.set_for(&subject.id(), Fact::Boot, Some(boot.unwrap_or_default())));
+        let ready = match subject.role() {
+            Role::Init => Range::exactly(boot.unwrap_or_default()),
+            _ => starting::ready_after_restart(cured.subject(), fault, true),
+        };
+        // The first sound process can inherit enough failures to be killed once more.
+        let last_kill = subject.boot_guard().zip(boot).filter(|_| crash.may_be_killed).map(|(guard, boot)| {
+            stopping::after_kill(subject, guard).exit.max + boot + guard.timeout() + crash.longest_wait()
+        });
+        Self { boot, back: Range::up_to(crash.life.max + crash.longest_wait() + last_kill.unwrap_or_default()) + ready }
     }
 }

@@ -1,7 +1,7 @@
 //! The ranges of one container for one way of failing.
 
 use super::attempts::{self, RESYNC};
-use super::{Behaviour, Fact, Fault, Subject, starting, stopping};
+use super::{Behaviour, Fault, Subject, starting, stopping, traffic};
 use crate::model::{Field, Probe, ProbeKind, Range, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,34 +70,39 @@ impl std::ops::Index<Figure> for Figures {
 }
 
 impl Figures {
-    pub fn of(subject: Subject<'_>, fault: Fault) -> Self {
+    pub(super) fn of(subject: Subject<'_>, fault: Fault) -> Self {
         let detection =
             |kind| subject.working(kind).map_or(Range::NEVER, |probe| attempts::detection(subject, probe, fault));
         let kill = detection(ProbeKind::Liveness);
         let killer = subject.working(ProbeKind::Liveness).or(subject.boot_guard());
         let stop = killer.map_or(Range::NEVER, |probe| stopping::after_kill(subject, probe).exit);
         let gone = kill + stop;
-        let restart = if subject.restarts() { gone } else { Range::NEVER };
+        let restart = match subject.restarts() {
+            true => gone,
+            // A restart rule may name the exit code that the kill brings.
+            false if subject.restarts_after_exit() => gone.or_never(),
+            false => Range::NEVER,
+        };
         let removal = removal(subject, detection(ProbeKind::Readiness), gone);
         // Killed before any readiness attempt has failed, it leaves its successes to the next process.
         let may_pass_to_the_end = subject
             .working(ProbeKind::Readiness)
             .is_some_and(|probe| gone.min < attempts::failing(subject, probe, fault).max + probe.period());
-        let serving = starting::ready_after_restart(subject, fault, may_pass_to_the_end)
-            .later(Range::exactly(subject.assumed(Fact::Boot)));
+        let ready = starting::ready_after_restart(subject, fault, may_pass_to_the_end);
+        let serving = traffic::serving_after_restart(subject, ready, detection(ProbeKind::Readiness).max >= gone.min);
         let recovery =
             subject.working(ProbeKind::Readiness).map_or(Range::NEVER, |probe| recovery(subject, probe, fault));
-        let lag = subject.given.lag.unwrap_or_default();
+
         Self([
             kill,
             stop,
             restart,
             removal,
             recovery,
-            starting::kill_from_start(subject, fault),
+            starting::kill_from_any_start(subject, fault),
             starting::first_ready(subject, fault),
             restart + serving,
-            (detection(ProbeKind::Readiness) + lag).earlier(gone),
+            (detection(ProbeKind::Readiness) + subject.lag()).earlier(gone),
         ])
     }
 }
@@ -114,7 +119,7 @@ fn removal(subject: Subject<'_>, by_readiness: Range, gone: Range) -> Range {
     }
 }
 
-fn recovery(subject: Subject<'_>, probe: &Probe, fault: Fault) -> Range {
+pub(super) fn recovery(subject: Subject<'_>, probe: &Probe, fault: Fault) -> Range {
     let attempt = attempts::failing(subject, probe, fault);
     if attempt.is_never() {
         return Range::NEVER;
@@ -122,7 +127,7 @@ fn recovery(subject: Subject<'_>, probe: &Probe, fault: Fault) -> Range {
     if attempt.unknown || !probe.knows(&[Field::Period, Field::Successes]) {
         return Range::UNKNOWN;
     }
-    let (period, longest) = (probe.period(), attempt.max.min(probe.timeout()));
+    let (period, longest) = (probe.period(), attempts::longest(attempt));
     let overdue_tick = i64::from(attempts::can_lag_at_sync(subject, probe, longest));
     let quickest = if subject.has(Behaviour::ExtraReadinessAttempts) {
         // A sync waits for a hanging attempt, which brings the next sync that much nearer. Where

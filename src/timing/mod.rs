@@ -1,21 +1,31 @@
 //! When things happen. Closed forms give the ranges; `sim` plays single runs, and the two check each other.
+//!
+//! The rest of the product asks a [`Subject`] or a [`TimedPod`] for a time, and derives none.
+//! Upstream files are cited by their path under `pkg/` in kubernetes/kubernetes.
 
 mod assumptions;
 pub mod attempts;
 pub mod back_off;
 mod figures;
 pub mod node_loss;
+mod questions;
 pub mod rollout;
+pub mod runs;
 pub mod sim;
+pub mod sizing;
 pub mod stall;
 pub mod starting;
 pub mod stopping;
 mod subject;
+pub mod textbook;
+mod times;
+pub mod traffic;
 mod version;
 
 pub use assumptions::{Assumptions, Fact, Facts, Fault};
 pub use figures::{Figure, Figures};
 pub use subject::Subject;
+pub use times::{TimedPod, Times, Variant};
 pub use version::{Behaviour, Version};
 
 use crate::model::Time;

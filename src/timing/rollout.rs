@@ -1,7 +1,8 @@
-//! How long a controller takes to replace its pods.
+//! How long a controller takes to replace its pods (controller/deployment/rolling.go,
+//! controller/statefulset/stateful_set_control.go, controller/daemon/update.go).
 
-use super::{Assumptions, Behaviour, Fault, starting, stopping};
-use crate::model::{Controller, Range, Strategy, Time, Workload};
+use super::{Assumptions, Behaviour, TimedPod};
+use crate::model::{Controller, Range, Strategy, Time};
 
 /// The order in which a controller works through its pods.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +18,8 @@ pub struct Plan {
     pub stops_first: bool,
     /// The rollout is complete only when the last old pod is gone.
     pub stops_last: bool,
+    /// The pods of a batch stop together, but each starts only when the one before is available.
+    pub starts_in_turn: bool,
 }
 
 impl Plan {
@@ -29,7 +32,11 @@ impl Plan {
                 (replicas, surge.rounded_up(replicas), unavailable.rounded_down(replicas), false)
             }
             Strategy::Recreate => (replicas, 0, replicas, true),
-            Strategy::StatefulSet { partition, .. } => ((replicas - partition).max(0), 0, 1, true),
+            Strategy::StatefulSet { recreates: true, .. } => (replicas, 0, replicas, true),
+            Strategy::StatefulSet { partition, unavailable, .. } => {
+                let counts = given.version.has(Behaviour::StatefulSetMaxUnavailable);
+                ((replicas - partition).max(0), 0, if counts { unavailable.rounded_down(replicas) } else { 1 }, true)
+            }
             Strategy::DaemonSet { surge, unavailable } if surge.is_zero() => {
                 (replicas, 0, unavailable.rounded_up(replicas), true)
             }
@@ -46,7 +53,18 @@ impl Plan {
             unavailable: unavailable.min(updated),
             stops_first,
             stops_last: is_daemon_set && !stops_first && updated > 0,
+            starts_in_turn: matches!(controller.strategy, Strategy::StatefulSet { parallel: false, .. }),
         })
+    }
+
+    /// No old pod goes before a new one has found a node.
+    pub fn needs_room(self) -> bool {
+        self.unavailable == 0 && self.updated > 0
+    }
+
+    /// How many starts follow one another while this many pods are replaced.
+    pub fn starts_for(self, pods: i64) -> i64 {
+        if self.starts_in_turn { pods } else { (pods + self.width - 1) / self.width }
     }
 
     pub fn waves(self) -> i64 {
@@ -58,7 +76,8 @@ impl Plan {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Deadline {
     Holds,
     MayRunOut,
@@ -78,6 +97,8 @@ pub struct Rollout {
     pub deadline: Option<Deadline>,
     /// A DaemonSet on a number of nodes that nobody gave.
     pub uncounted: bool,
+    /// The first new pod fits on none of the nodes in the text.
+    pub is_stuck: bool,
 }
 
 /// A controller with one timer for all its pods can look just too soon, and then waits in full again.
@@ -91,18 +112,17 @@ fn min_ready(controller: &Controller, plan: Plan, given: &Assumptions) -> Range 
     Range::new(once, if is_exact { once } else { once * 2 })
 }
 
-pub fn rollout(pod: &Workload, given: &Assumptions, fault: Fault) -> Option<Rollout> {
-    let controller = pod.controller.as_ref()?;
+/// `ready` is from a new pod's creation to its being Ready.
+pub fn rollout(pod: TimedPod<'_>, ready: Range, lacks_room: bool) -> Option<Rollout> {
+    let (controller, given) = (pod.pod.controller.as_ref()?, pod.given);
     let plan = Plan::of(controller, given)?;
-    let mut ready = starting::pod_start(pod, given, fault).ready;
-    if !pod.readiness_gates.is_empty() {
-        ready = ready.or_never();
-    }
-    let gone = stopping::shutdown(pod, given).gone;
+    let is_stuck = lacks_room && plan.needs_room();
+    let ready = if is_stuck { ready.or_never() } else { ready };
+    let gone = pod.shutdown().gone;
     let stop = if plan.stops_first { gone } else { Range::ZERO };
     let min_ready = min_ready(controller, plan, given);
-    let wave = stop + ready + min_ready;
-    let mut duration = wave * plan.waves();
+    let wave = stop + (ready + min_ready) * plan.starts_for(plan.width);
+    let mut duration = stop * plan.waves() + (ready + min_ready) * plan.starts_for(plan.updated);
     if matches!(controller.strategy, Strategy::StatefulSet { parallel: true, .. }) && plan.updated > 0 {
         // Some versions move a parallel StatefulSet on as soon as a pod is Ready.
         duration = duration.hull((stop + ready) * plan.waves() + min_ready);
@@ -117,16 +137,10 @@ pub fn rollout(pod: &Workload, given: &Assumptions, fault: Fault) -> Option<Roll
     let standstill = if plan.updated == 0 { Range::ZERO } else { ready.later(stop) };
     let deadline = controller.deadline.map(|deadline| match Time::secs(deadline.value) {
         _ if controller.unknown => Deadline::MayRunOut,
-        limit if standstill.min > limit => Deadline::RunsOut,
+        limit if is_stuck || standstill.min > limit => Deadline::RunsOut,
         limit if standstill.max > limit => Deadline::MayRunOut,
         _ => Deadline::Holds,
     });
     let duration = if controller.unknown { Range::UNKNOWN } else { duration };
-    Some(Rollout { plan, duration, wave, min_ready, standstill, deadline, uncounted })
-}
-
-impl Deadline {
-    pub fn name(self) -> &'static str {
-        ["holds", "may-run-out", "runs-out"][self as usize]
-    }
+    Some(Rollout { plan, duration, wave, min_ready, standstill, deadline, uncounted, is_stuck })
 }

@@ -1,8 +1,11 @@
 //! From a pod's creation to its first Ready, or to the kill of a container that does not boot.
 
 use super::attempts::{self, RESYNC};
-use super::{Assumptions, Behaviour, Fact, Fault, SLACK, Subject};
-use crate::model::{Field, Probe, ProbeKind, Range, Role, Time, Workload};
+use super::{Behaviour, Fact, Fault, SLACK, Subject, TimedPod};
+use crate::model::{Field, HandlerKind, Probe, ProbeKind, Range, Role, Time};
+
+/// The ways in which an app can fail while it boots, the most usual first.
+pub const BOOTING: [Fault; 3] = [Fault::Refused, Fault::Hang, Fault::Error];
 
 /// The syncs that follow a container's start are over by then.
 pub const START_SYNCS_END: Time = Time::secs(3);
@@ -54,10 +57,11 @@ fn fatal_attempt(subject: Subject<'_>, fault: Fault, to_its_end: bool) -> Range 
         if to_its_end { begins + attempt } else { begins }
     };
     let by_guard = by(guard, hidden(subject), failing(guard));
-    match subject.working(ProbeKind::Liveness) {
-        // A TCP startup probe can pass a hanging app at any attempt, and so hand it to liveness.
+    // A port that let one TCP probe pass is open to another.
+    match subject.working(ProbeKind::Liveness).filter(|liveness| !liveness.uses(HandlerKind::Tcp)) {
+        // A TCP startup probe can pass a broken app at any attempt, and so hand it to liveness.
         Some(liveness) if guard.kind == ProbeKind::Startup && !failing(guard).is_bounded() && !by_guard.unknown => {
-            let timing_out = by(guard, hidden(subject), Range::exactly(guard.timeout()));
+            let timing_out = by(guard, hidden(subject), Range::exactly(failing(guard).min));
             let gate = timing_out.hull(delay(guard).later(hidden(subject)));
             timing_out.hull(by(liveness, gate, failing(liveness)))
         }
@@ -67,7 +71,39 @@ fn fatal_attempt(subject: Subject<'_>, fault: Fault, to_its_end: bool) -> Range 
 
 /// An app that is slow once it is up simply refuses connections while it boots.
 pub fn while_booting(fault: Fault) -> Fault {
-    if fault == Fault::Slow { Fault::Error } else { fault }
+    if fault == Fault::Slow { Fault::Refused } else { fault }
+}
+
+pub fn however_it_boots(range: impl Fn(Fault) -> Range) -> Range {
+    let [refusing, hanging, erring] = BOOTING.map(range);
+    refusing.hull(hanging).hull(erring)
+}
+
+/// When a probe first runs, if nothing but its own delay holds it back.
+pub fn first_check(probe: &Probe) -> Range {
+    delay(probe) + Range::up_to(probe.period())
+}
+
+/// The kill of an app that never boots, if nothing but the probe's own delay holds it back.
+pub fn unhindered_kill(subject: Subject<'_>, probe: &Probe, fault: Fault) -> Range {
+    delay(probe) + attempts::detection(subject, probe, fault)
+}
+
+/// Whether a probe can kill an app that exits by itself after `life`. Its count of failures
+/// outlives the process (kubelet/prober/worker.go, `doProbe`), so short runs add up to a kill.
+pub fn can_kill_between_crashes(subject: Subject<'_>, life: Time) -> bool {
+    let boot = subject.assumed(Fact::Boot);
+    subject.boot_guard().is_some_and(|guard| {
+        let passes_by = subject.post_start().max.max(boot) + guard.period().max(guard.timeout());
+        boot.min(life) > guard.delay() && (life <= passes_by || subject.boot_survival() != Survival::Always)
+    })
+}
+
+/// For any start, also one that inherits the failures of runs that crashed.
+pub fn kill_from_any_start(subject: Subject<'_>, fault: Fault) -> Range {
+    let crashes = subject.told(Fact::CrashAfter).is_some_and(|life| can_kill_between_crashes(subject, life));
+    let kill = kill_from_start(subject, fault);
+    subject.boot_guard().filter(|_| crashes).map_or(kill, |guard| kill.hull(delay(guard)))
 }
 
 pub fn kill_from_start(subject: Subject<'_>, fault: Fault) -> Range {
@@ -94,7 +130,7 @@ fn first_pass(subject: Subject<'_>, probe: &Probe, fault: Fault, opens: Range) -
     if opens.unknown || !probe.knows(&[Field::Period]) || (fails_first && attempt.unknown) {
         return Range::UNKNOWN;
     }
-    let after_boot = if fails_first { boot + period.max(attempt.max.min(probe.timeout())) } else { Time::ZERO };
+    let after_boot = if fails_first { boot + period.max(attempts::longest(attempt)) } else { Time::ZERO };
     // A probe that cannot see a hang passes before the app is up.
     let earliest = if attempt.is_bounded() { opens.min.max(boot) } else { opens.min };
     Range::new(earliest, after_boot.max(opens.max + period))
@@ -129,10 +165,9 @@ fn ready(subject: Subject<'_>, fault: Fault, hidden: Range, inherits_streak: boo
     let Some(probe) = subject.probe(ProbeKind::Readiness) else {
         return if subject.is_ready_unprobed() { started + Range::up_to(POLL) } else { started };
     };
-    if started.is_never()
-        || subject.working(ProbeKind::Readiness).is_none()
-        || survival(subject, fault) == Survival::Never
-    {
+    let is_doomed = survival(subject, fault) == Survival::Never;
+    let may_pass_unbooted = !attempts::failing(subject, probe, while_booting(fault)).is_bounded();
+    if started.is_never() || subject.working(ProbeKind::Readiness).is_none() || (is_doomed && !may_pass_unbooted) {
         return Range::NEVER;
     }
     let opens = delay(probe).later(started);
@@ -148,6 +183,10 @@ fn ready(subject: Subject<'_>, fault: Fault, hidden: Range, inherits_streak: boo
         let by_tick = first_pass(subject, probe, fault, Range::exactly(opens.min)).max;
         first.max = started.max.max(if comes_too_soon { by_tick } else { Time::ZERO });
     }
+    if is_doomed {
+        first = first.or_never();
+    }
+    let inherits_streak = inherits_streak || (may_pass_unbooted && survival(subject, fault) != Survival::Always);
     let next_resync = if has_extras { RESYNC } else { Time::FOREVER };
     let quickest = attempts::quickest_successes(probe, extra_attempts(subject, probe), next_resync);
     first + Range::new(if inherits_streak { Time::ZERO } else { quickest }, probe.period() * (probe.successes() - 1))
@@ -169,6 +208,7 @@ pub fn ready_after_restart(subject: Subject<'_>, fault: Fault, inherits_streak: 
 }
 
 /// A pod's start, counted from its creation on a node.
+#[derive(Debug)]
 pub struct PodStart {
     /// When each container's process first runs.
     pub runs: Vec<Range>,
@@ -178,10 +218,22 @@ pub struct PodStart {
     pub ready: Range,
 }
 
-pub fn pod_start(pod: &Workload, given: &Assumptions, fault: Fault) -> PodStart {
+/// Holds each way of failing while booting.
+pub(super) fn any_pod_start(pod: TimedPod<'_>) -> PodStart {
+    let [refusing, hanging, erring] = BOOTING.map(|fault| pod_start(pod, fault));
+    let hull = |range: &dyn Fn(&PodStart) -> Range| range(&refusing).hull(range(&hanging)).hull(range(&erring));
+    let containers = 0..pod.pod.containers.len();
+    PodStart {
+        runs: containers.clone().map(|index| hull(&|start| start.runs[index])).collect(),
+        done: containers.map(|index| hull(&|start| start.done[index])).collect(),
+        ready: hull(&|start| start.ready),
+    }
+}
+
+pub fn pod_start(pod: TimedPod<'_>, fault: Fault) -> PodStart {
     let mut start = PodStart { runs: Vec::new(), done: Vec::new(), ready: Range::ZERO };
     let mut turn = Range::ZERO;
-    for subject in Subject::all(pod, given) {
+    for subject in pod.containers() {
         let runs = turn + subject.assumed(Fact::Pull);
         let hidden = hidden_at_first_start(subject);
         let mut done = runs
@@ -190,7 +242,10 @@ pub fn pod_start(pod: &Workload, given: &Assumptions, fault: Fault) -> PodStart 
                 Role::Init => Range::exactly(subject.assumed(Fact::Boot)),
                 _ => ready(subject, fault, hidden, false),
             };
-        if !subject.is_ready_unprobed() && survival(subject, fault) == Survival::Sometimes {
+        // An unprobed container is Ready until its kill, but may be down by the time that the others are.
+        if (!subject.is_ready_unprobed() || pod.pod.containers.len() > 1)
+            && survival(subject, fault) != Survival::Always
+        {
             done = done.or_never();
         }
         turn = match subject.role() {
@@ -203,4 +258,13 @@ pub fn pod_start(pod: &Workload, given: &Assumptions, fault: Fault) -> PodStart 
         start.ready = start.ready.later(done);
     }
     start
+}
+
+/// From the start of a container that was failing, and is now sound, to the pod's being Ready.
+pub fn ready_once_fixed(subject: Subject<'_>) -> Range {
+    if subject.role() != Role::Init {
+        return however_it_boots(|fault| ready_after_restart(subject, fault, true));
+    }
+    let others = subject.pod_mates().filter(|mate| mate.role() != Role::Init);
+    others.map(Subject::first_ready).fold(Range::ZERO, Range::later) + subject.assumed(Fact::Boot)
 }

@@ -1,7 +1,8 @@
-//! From the decision to stop a container to its exit.
+//! From the decision to stop a container to its exit (kubelet/kuberuntime/kuberuntime_container.go,
+//! `killContainer`).
 
-use super::{Assumptions, Behaviour, Fact, Subject};
-use crate::model::{Probe, Range, Role, Time, Workload};
+use super::{Behaviour, Fact, Subject, TimedPod};
+use crate::model::{Probe, Range, Role, Time};
 
 /// However little of the grace period is left, SIGKILL waits this long after SIGTERM.
 pub const FLOOR: Time = Time::secs(2);
@@ -20,6 +21,13 @@ impl Stop {
         Self { sigterm, sigkill, exit: sigkill.earlier(sigterm + subject.stop_time()) }
     }
 
+    /// How much of the shutdown that the user gave is lost to SIGKILL.
+    pub fn cut_short(self, subject: Subject<'_>) -> Range {
+        let needed = subject.told(Fact::Stop).filter(|needed| !needed.is_forever() && !self.exit.unknown);
+        let cut = |sigterm: Time, sigkill| (sigterm + needed.unwrap_or_default()).beyond(sigkill);
+        Range::new(cut(self.sigterm.min, self.sigkill.min), cut(self.sigterm.max, self.sigkill.max))
+    }
+
     fn within_grace(subject: Subject<'_>, sigterm: Range, grace: Time) -> Self {
         Self::new(subject, sigterm, sigterm.map(|at| at + (grace - at.whole_secs()).max(FLOOR)))
     }
@@ -31,17 +39,18 @@ pub fn after_kill(subject: Subject<'_>, killer: &Probe) -> Stop {
 }
 
 /// A pod's end, counted from its deletion.
+#[derive(Debug)]
 pub struct Shutdown {
     /// One for each container; none for a plain init container, which has long exited.
     pub stops: Vec<Option<Stop>>,
     pub gone: Range,
 }
 
-pub fn shutdown(pod: &Workload, given: &Assumptions) -> Shutdown {
-    let mut stops = vec![None; pod.containers.len()];
+pub(super) fn shutdown(pod: TimedPod<'_>) -> Shutdown {
+    let mut stops = vec![None; pod.pod.containers.len()];
     let mut gone = Range::ZERO;
     // Backwards, because a sidecar waits for everything that is listed after it.
-    for subject in Subject::all(pod, given).rev().filter(|subject| subject.role() != Role::Init) {
+    for subject in pod.containers().rev().filter(|subject| subject.role() != Role::Init) {
         let stop = on_deletion(subject, if subject.role() == Role::Sidecar { gone } else { Range::ZERO });
         gone = gone.later(stop.exit);
         stops[subject.index] = Some(stop);
@@ -57,19 +66,4 @@ fn on_deletion(subject: Subject<'_>, its_turn: Range) -> Stop {
     } else {
         Stop::within_grace(subject, sigterm, grace)
     }
-}
-
-/// When the process stops accepting connections: at SIGTERM, unless it ignores that.
-pub fn closes(subject: Subject<'_>, stop: Stop) -> Range {
-    match subject.told(Fact::Stop) {
-        Some(Time::FOREVER) => stop.sigkill,
-        Some(_) => stop.sigterm,
-        None => stop.sigterm.hull(stop.sigkill),
-    }
-}
-
-/// For how long the load balancer sends requests to a closed process.
-pub fn refused_for(subject: Subject<'_>, stop: Stop) -> Range {
-    let (lag, closes) = (subject.given.lag.unwrap_or_default(), closes(subject, stop));
-    if closes.unknown { closes } else { Range::new(lag.beyond(closes.max), lag.beyond(closes.min)) }
 }

@@ -1,4 +1,5 @@
-use super::{Assumptions, Behaviour, Fact, Figure};
+use super::stopping::FLOOR;
+use super::{Assumptions, Behaviour, Fact, Figure, TimedPod, Times};
 use crate::model::{
     Container, ContainerId, Hook, Probe, ProbeKind, Range, RestartPolicy, Role, Setting, Time, Workload,
 };
@@ -9,6 +10,7 @@ pub struct Subject<'a> {
     pub pod: &'a Workload,
     pub index: usize,
     pub given: &'a Assumptions,
+    pub(super) times: &'a Times,
     /// The pulls and postStart hooks of the app containers that start after it.
     pub(super) later_start_ups: Range,
     /// How many startup and readiness probes the other containers have.
@@ -16,7 +18,7 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn all(pod: &'a Workload, given: &'a Assumptions) -> impl DoubleEndedIterator<Item = Self> + Clone {
+    pub(super) fn all(TimedPod { pod, given, times }: TimedPod<'a>) -> impl DoubleEndedIterator<Item = Self> + Clone {
         let probes =
             |container: &Container| container.all_probes().filter(|p| p.kind != ProbeKind::Liveness).count() as i64;
         let all_probes: i64 = pod.containers.iter().map(probes).sum();
@@ -24,7 +26,8 @@ impl<'a> Subject<'a> {
         let mut subjects = Vec::with_capacity(pod.containers.len());
         for (index, container) in pod.containers.iter().enumerate().rev() {
             let later_start_ups = if container.role == Role::App { start_ups } else { Range::ZERO };
-            let subject = Self { pod, index, given, later_start_ups, other_probes: all_probes - probes(container) };
+            let subject =
+                Self { pod, index, given, times, later_start_ups, other_probes: all_probes - probes(container) };
             start_ups = start_ups + subject.post_start() + subject.assumed(Fact::Pull);
             subjects.push(subject);
         }
@@ -33,7 +36,11 @@ impl<'a> Subject<'a> {
 
     /// Every container of its pod, itself included.
     pub fn pod_mates(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
-        Self::all(self.pod, self.given)
+        Self::all(self.timed_pod())
+    }
+
+    pub fn timed_pod(self) -> TimedPod<'a> {
+        self.times.of(self.pod, self.given)
     }
 
     pub fn container(self) -> &'a Container {
@@ -95,6 +102,10 @@ impl<'a> Subject<'a> {
     }
 
     pub fn pre_stop(self) -> Range {
+        if self.pod.is_knative {
+            // Knative's own hook waits for the last request, which the same timeout bounds.
+            return Range::up_to(Time::secs(self.pod.grace.value).beyond(FLOOR));
+        }
         self.hook_length(self.container().pre_stop, Fact::PreStop)
     }
 
@@ -117,8 +128,20 @@ impl<'a> Subject<'a> {
         killer.and_then(|probe| probe.grace).filter(|_| self.has(Behaviour::ProbeGrace)).unwrap_or(self.pod.grace)
     }
 
+    pub fn restart_policy(self) -> RestartPolicy {
+        let counts = self.role() == Role::Sidecar || self.has(Behaviour::ContainerRestartRules);
+        self.container().restart_policy.filter(|_| counts).unwrap_or(self.pod.restart_policy)
+    }
+
+    /// After a probe's kill, which is decided before there is an exit code
+    /// (kubelet/kuberuntime/kuberuntime_manager.go, `computePodActions`).
     pub fn restarts(self) -> bool {
-        self.container().restart_policy.unwrap_or(self.pod.restart_policy) != RestartPolicy::Never
+        self.restart_policy() != RestartPolicy::Never
+    }
+
+    /// After a crash, with an exit code that its restart rules name, if it has any.
+    pub fn restarts_after_exit(self) -> bool {
+        self.restarts() || (self.container().restart_rules.is_some() && self.has(Behaviour::ContainerRestartRules))
     }
 
     /// Without either probe a container counts as Ready from the moment it runs.

@@ -1,35 +1,70 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// A Kubernetes release, 1.N.
+/// A Kubernetes release, 1.N. One that is newer than the table behaves as the newest in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("expected a version from 1.{} on, such as {}", Version::OLDEST, Version::default())]
+pub struct VersionError;
 
 /// Something that only some versions do, and that changes a figure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Behaviour {
+    /// kubelet/prober/prober_manager.go, `UpdatePodStatus`
     ExtraReadinessAttempts,
+    /// kubelet/kuberuntime/kuberuntime_container.go, `killContainer`
     HookNotDeductedOnDeletion,
+    /// The gate GRPCContainerProbe
     GrpcProbes,
+    /// The gate ProbeTerminationGracePeriod
     ProbeGrace,
+    /// The kubelet's API rate limit, in kubelet/apis/config/v1beta1/defaults.go
     LateStatusWhenBusy,
+    /// The gate SidecarContainers
     Sidecars,
+    /// The gate PodLifecycleSleepAction
     SleepHooks,
+    /// kubelet/prober/worker.go, `run`
     ExtraAttemptRestartsTicker,
+    /// The gate KubeletCrashLoopBackOffMax exists
     BackOffCap,
+    /// That gate is on
+    BackOffCapByDefault,
+    /// controller/nodelifecycle/config/v1alpha1/defaults.go
     LongerNodeGrace,
+    /// The gate PodLifecycleSleepActionAllowZero
     ZeroSleep,
+    /// controller/nodelifecycle/node_lifecycle_controller.go, `monitorNodeHealth`
     NodeTaintedAtOnce,
+    /// scheduler/framework/plugins/tainttoleration/taint_toleration.go, `Filter`
     TaintsUnnamed,
+    /// controller/replicaset/replica_set.go, `syncReplicaSet`
     ExactMinReady,
+    /// kubelet/pod_workers.go, `completeWork`
     BackOffRetryAimsAtExpiry,
+    /// kubelet/prober/prober_manager.go, `isContainerStarted`
     StartupGateLeaks,
+    /// The gate ContainerRestartRules exists, so its fields are dropped rather than refused
+    ContainerRestartFields,
+    /// That gate is on
+    ContainerRestartRules,
+    /// The gate MaxUnavailableStatefulSet, which was also on from 1.35.0 to 1.35.3
+    StatefulSetMaxUnavailable,
+    /// The gates StatefulSetRecreateStrategy and EvictionRequestAPI exist, and are off
+    AlphaFieldsOf137,
 }
 
-const NEWEST: u8 = 36;
+const NEWEST: u8 = 37;
 
 /// Every difference between versions: the first and last minor that have it, and what it is.
-const DIFFERENCES: [(Behaviour, u8, u8, &str); 16] = [
+const DIFFERENCES: [(Behaviour, u8, u8, &str); 21] = [
+    (Behaviour::BackOffCapByDefault, 35, NEWEST, "capping the back-off needs no feature gate"),
+    (Behaviour::ContainerRestartFields, 34, NEWEST, "a container's own restart policy is not refused"),
+    (Behaviour::ContainerRestartRules, 35, NEWEST, "a container's own restart policy and rules count"),
+    (Behaviour::StatefulSetMaxUnavailable, 37, NEWEST, "a StatefulSet's maxUnavailable counts"),
+    (Behaviour::AlphaFieldsOf137, 37, NEWEST, "feature gates add eviction responders and Recreate for StatefulSets"),
     (Behaviour::ExtraReadinessAttempts, 21, NEWEST, "an unready container gets extra readiness attempts"),
     (Behaviour::HookNotDeductedOnDeletion, 22, 27, "on deletion the grace period starts again after preStop"),
     (Behaviour::GrpcProbes, 24, NEWEST, "gRPC probes exist"),
@@ -66,8 +101,14 @@ impl Version {
         Self::RECORDED.contains(&self.0)
     }
 
+    /// The version whose behaviour applies.
+    pub fn known(self) -> Self {
+        self.min(Self(NEWEST))
+    }
+
     pub fn has(self, behaviour: Behaviour) -> bool {
-        DIFFERENCES.iter().any(|&(other, first, last, _)| other == behaviour && (first..=last).contains(&self.0))
+        let minor = self.known().0;
+        DIFFERENCES.iter().any(|&(other, first, last, _)| other == behaviour && (first..=last).contains(&minor))
     }
 
     pub fn first_with(behaviour: Behaviour) -> Self {
@@ -90,15 +131,13 @@ impl Default for Version {
 }
 
 impl FromStr for Version {
-    type Err = String;
+    type Err = VersionError;
 
     /// Takes `1.34`, and what `kubectl version` prints, such as `v1.34.3-eks-1`.
-    fn from_str(text: &str) -> Result<Self, String> {
-        let minor =
-            text.trim_start_matches('v').strip_prefix("1.").and_then(|rest| rest.split('.').next()?.parse().ok());
-        Self::all()
-            .find(|version| Some(version.0) == minor)
-            .ok_or_else(|| format!("expected a version from 1.{} to 1.{NEWEST}", Self::OLDEST))
+    fn from_str(text: &str) -> Result<Self, VersionError> {
+        let rest = text.trim_start_matches('v').strip_prefix("1.");
+        let minor = rest.and_then(|rest| rest.split(['.', '-', '+']).next()?.parse().ok());
+        minor.filter(|&minor| minor >= Self::OLDEST).map(Self).ok_or(VersionError)
     }
 }
 

@@ -5,15 +5,12 @@ use leptos::prelude::*;
 use super::controls::{Disclosure, Notes, Prose};
 use super::editor::LineLink;
 use super::state::{Page, Pointed};
+use super::suggestion::Suggestion;
 use crate::analysis::Pick;
 use crate::model::{Finding, Severity, quoted};
-use crate::report::words;
+use crate::report::{proposal, words};
 
 const MOST_LISTED: usize = 50;
-
-fn is_unreadable(finding: &Finding) -> bool {
-    matches!(finding.rule, "unreadable" | "too-large")
-}
 
 #[component]
 pub fn Notice() -> impl IntoView {
@@ -47,15 +44,15 @@ pub fn Unreadable() -> impl IntoView {
             .reading
             .findings
             .iter()
-            .filter(|finding| is_unreadable(finding))
+            .filter(|finding| finding.rule.is_unread())
             .take(3)
             .cloned()
             .collect::<Vec<_>>()
     });
-    let consequence = move || match page.pick.get() {
-        _ if page.is_stale.get() => "The answer below is for the text as it was before this edit.",
-        Some(_) => "That document is left out. The others are read.",
-        None => "",
+    let consequence = move || match page.with_subject(words::full_title) {
+        _ if page.is_stale.get() => "The answer below is for the text as it was before this edit.".to_owned(),
+        Some(title) => format!("That document is left out. The answer below is for {}.", words::printable(&title)),
+        None => String::new(),
     };
     view! {
         <div id="unreadable" role="alert">
@@ -73,7 +70,7 @@ pub fn Unreadable() -> impl IntoView {
 fn relevant(page: Page, are_notes: bool) -> Memo<Vec<Finding>> {
     Memo::new(move |_| {
         let is_relevant = |finding: &&Finding| {
-            (finding.severity == Severity::Note) == are_notes && !is_unreadable(finding) && page.is_about(finding)
+            (finding.severity == Severity::Note) == are_notes && !finding.rule.is_unread() && page.is_about(finding)
         };
         page.analysis.read().findings.iter().filter(is_relevant).take(MOST_LISTED + 1).cloned().collect()
     })
@@ -82,17 +79,19 @@ fn relevant(page: Page, are_notes: bool) -> Memo<Vec<Finding>> {
 /// The gravest warning on one line, which unfolds into all of them and their fixes.
 #[component]
 pub fn Warnings() -> impl IntoView {
-    let (all, is_open) = (relevant(Page::get(), false), RwSignal::new(false));
+    let page = Page::get();
+    let (all, is_open) = (relevant(page, false), RwSignal::new(false));
     let shown = Memo::new(move |_| {
         all.read().iter().take(if is_open.get() { usize::MAX } else { 1 }).cloned().collect::<Vec<_>>()
     });
     let label = move || {
         let all = all.read();
-        let own = if all.first().is_some_and(|finding| finding.fix.is_some()) { "Fix" } else { "Why" };
+        let own =
+            if all.first().is_some_and(|finding| page.analysis.read().fix(finding).is_some()) { "Fix" } else { "Why" };
         match all.len() {
             _ if is_open.get() => "Less".to_owned(),
             0 | 1 => own.to_owned(),
-            count => format!("{own}, and {} more", count - 1),
+            count => format!("Show all {count}"),
         }
     };
     let has_error = move || all.read().first().is_some_and(|finding| finding.severity == Severity::Error);
@@ -144,7 +143,7 @@ fn List(findings: Memo<Vec<Finding>>, #[prop(into)] unfolded: Signal<bool>) -> i
                     finding.workload,
                     finding.container,
                     finding.message.clone(),
-                    finding.fix.as_ref().map(|fix| fix.summary.clone()),
+                    finding.candidates.iter().map(|fix| fix.summary.clone()).collect::<Vec<_>>(),
                 )
                 let:finding
             >
@@ -169,27 +168,11 @@ fn Item(finding: Finding, unfolded: Signal<bool>) -> impl IntoView {
         let subject = analysis.subject(pick?).filter(|subject| subject.pod.containers.len() > 1)?;
         Some(format!("{}: ", words::printable(words::container_name(subject.container()))))
     };
-    let (finding, refusal) = (StoredValue::new(finding), RwSignal::new(None::<String>));
-    let apply = move |_| {
-        let changes = finding.get_value().fix.map(|fix| fix.changes).unwrap_or_default();
-        refusal.set(page.apply(pick, &changes).err().map(|error| error.to_string()));
-    };
-    let fix = move || {
-        let text = words::fix(&page.analysis.read(), &finding.read_value())?;
-        Some(view! {
-            <p class="note">
-                <Prose text />
-                " "
-                <button type="button" class="link" on:click=apply>
-                    "Apply"
-                </button>
-            </p>
-        })
-    };
+    let finding = StoredValue::new(finding);
     view! {
         <li
             class=severity.name()
-            data-rule=rule
+            data-rule=rule.name()
             on:pointerenter=move |_| page.point(Some(Pointed::Text(span)))
             on:pointerleave=move |_| page.point(None)
         >
@@ -207,12 +190,33 @@ fn Item(finding: Finding, unfolded: Signal<bool>) -> impl IntoView {
                     <p class="note">
                         <Prose text=rest.get_value() />
                     </p>
-                    {fix}
-                    <p class="problem" role="alert" hidden=move || refusal.read().is_none()>
-                        {refusal}
-                    </p>
+                    <TriedFix finding pick />
                 </Show>
             </div>
         </li>
+    }
+}
+
+#[component]
+fn TriedFix(finding: StoredValue<Finding>, pick: Option<Pick>) -> impl IntoView {
+    let page = Page::get();
+    let text = Memo::new(move |_| {
+        words::fix(&page.analysis.read(), &finding.read_value(), page.fault.get()).unwrap_or_default()
+    });
+    let changes = Memo::new(move |_| {
+        page.analysis.read().fix(&finding.read_value()).map(|tried| tried.fix.changes).unwrap_or_default()
+    });
+    let yaml = Memo::new(move |_| {
+        let analysis = page.analysis.read();
+        let subject = analysis.subject_of(&finding.read_value());
+        subject.map(|subject| proposal::yaml(subject, &analysis.reading, &changes.read())).unwrap_or_default()
+    });
+    view! {
+        <Show when=move || !changes.read().is_empty()>
+            <p class="note">
+                <Prose text />
+            </p>
+            <Suggestion pick=Signal::stored(pick) changes yaml />
+        </Show>
     }
 }

@@ -69,7 +69,7 @@ fn Versions() -> impl IntoView {
     let page = Page::get();
     let option = move |version: Version| {
         view! {
-            <option value=version.to_string() prop:selected=move || page.assumptions.read().version == version>
+            <option value=version.to_string() prop:selected=move || page.assumptions.read().version.known() == version>
                 {format!("Kubernetes {version}")}
             </option>
         }

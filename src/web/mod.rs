@@ -9,6 +9,7 @@ mod header;
 mod scenario;
 mod share;
 mod state;
+mod suggestion;
 mod text_field;
 mod timeline;
 mod workloads;
@@ -23,7 +24,7 @@ use editor::Editor;
 use findings::{Notice, Unreadable};
 use form::Form;
 use header::Header;
-use scenario::Scenario;
+use scenario::Answer;
 use state::Page;
 use workloads::Workloads;
 
@@ -60,7 +61,7 @@ fn App(team: Team, early_text: Option<String>) -> impl IntoView {
                 <Notice />
                 <Unreadable />
                 <Workloads />
-                <Scenario />
+                <Answer />
                 <p id="precision" class="hint">
                     {move || words::version_note(page.assumptions.read().version)}
                     " "

@@ -40,8 +40,7 @@ pub fn Share() -> impl IntoView {
             .concat()
     };
     let save = move |is_png: bool| {
-        let Some(chart) = untrack(|| page.with_subject(|subject| page.telling.read().picture(subject))).flatten()
-        else {
+        let Some(chart) = untrack(|| page.with_subject(|subject| page.result.read().picture(subject))).flatten() else {
             return problem.set("There is no timeline to save.");
         };
         let svg = format!("data:image/svg+xml;charset=utf-8,{}", js_sys::encode_uri_component(&chart.svg));

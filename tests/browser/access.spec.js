@@ -5,7 +5,7 @@ import { expect, fixture, test } from "./app.js";
 /** Each leaves the page in another view. */
 const VIEWS = {
   async "everything unfolded"(app, page) {
-    for (const name of [/as a table/, /Suggest/, /More/, /Handlers/, /^Fix/, /^\d+ notes?$/])
+    for (const name of [/Suggest/, /More/, /Handlers/, /^Fix/, /^\d+ notes?$/])
       await page.getByRole("button", { name }).click();
     await page.getByRole("button", { name: /^How/ }).nth(1).click();
     await page.fill("#target-removal", "15");

@@ -16,11 +16,11 @@ test("pasting, sharing and exporting send nothing, and markup stays text", async
   await app.paste(JSON.stringify([pod, pod, { kind: "Node", metadata: { name: markup } }, { kind: markup, spec: {} }]));
   await expect(page.locator("#diagnosis")).toContainText(markup);
   await app.press("Starts");
-  await app.press("This run as a table");
+
   await page.locator("#findings .disclose").click();
   await app.press("Share");
   await Promise.all([page.waitForEvent("download"), app.press("Save chart as PNG")]);
-  for (const part of ["#workloads", "#findings", "#placement", ".marks", "#run-table"])
+  for (const part of ["#workloads", "#findings", "#placement", ".marks", "#steps"])
     await expect(page.locator(part)).toContainText(markup);
   await expect(page.locator("#injected")).toHaveCount(0);
   expect(requests).toEqual([]);

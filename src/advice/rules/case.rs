@@ -1,12 +1,11 @@
 //! What a rule looks at, and what it says.
 
-use crate::advice::solver::{self, Settings};
-use crate::model::{Change, Field, Finding, Fix, Probe, ProbeKind, Range, Role, Severity, Span, Time};
-use crate::timing::{Fact, Fault, Figures, Subject, attempts};
+use crate::model::{Change, Field, Finding, Fix, HandlerKind, Probe, ProbeKind, Role, RuleName, Severity, Span, Time};
+use crate::timing::{Fault, Subject, sizing};
 
 /// Its text and its two examples are the manual, `docs/rules.md`, and are tested.
 pub struct Rule {
-    pub name: &'static str,
+    pub name: RuleName,
     pub why: &'static str,
     pub bad: &'static str,
     pub good: &'static str,
@@ -17,15 +16,9 @@ pub struct Rule {
 
 pub struct Case<'a> {
     pub subject: Subject<'a>,
-    pub hang: Figures,
-    pub error: Figures,
 }
 
 impl<'a> Case<'a> {
-    pub fn of(subject: Subject<'a>) -> Self {
-        Self { subject, hang: Figures::of(subject, Fault::Hang), error: Figures::of(subject, Fault::Error) }
-    }
-
     /// A probe that runs, and whose numbers are all known.
     pub fn probe(&self, kind: ProbeKind) -> Option<&'a Probe> {
         self.subject.working(kind).filter(|probe| probe.knows(&Field::ALL))
@@ -38,9 +31,9 @@ impl<'a> Case<'a> {
             .flatten()
     }
 
-    /// From a fault to this probe's verdict, when attempts fail at once.
-    pub fn trips(&self, probe: &Probe) -> Range {
-        attempts::to_last_failure(probe, Range::ZERO) + Range::up_to(probe.period())
+    /// This way of failing, or a closed port where a TCP probe might not notice it.
+    pub fn noticeable(&self, fault: Fault) -> Fault {
+        if self.probes().any(|probe| probe.uses(HandlerKind::Tcp)) { Fault::Refused } else { fault }
     }
 
     pub fn is_served(&self) -> bool {
@@ -56,37 +49,38 @@ impl<'a> Case<'a> {
     }
 
     /// A fix that makes liveness wait until readiness has certainly acted.
-    pub fn later_liveness(&self, advice: Advice, liveness: &Probe, readiness: &Probe) -> Advice {
-        let removed_by = self.trips(readiness).max + readiness.timeout();
-        advice.setting(
-            liveness,
-            Field::Failures,
-            (removed_by + liveness.period() - Time::INSTANT).count(liveness.period()) + 1,
-        )
+    pub fn later_liveness(&self, liveness: &Probe, readiness: &Probe) -> Fix {
+        let removed_by = self.subject.detection(readiness, self.noticeable(Fault::Hang)).max;
+        setting([liveness], Field::Failures, |probe| sizing::failures_to_tolerate(removed_by, probe.period()))
     }
 
-    /// A fix that gives the container a startup probe which outlasts `boot`.
-    pub fn startup_probe(&self, boot: Time) -> Fix {
-        let changes = solver::changes(&[Some(Settings::covering(boot)), None, None], Some(self.subject.container()));
-        Fix { summary: format!("a startup probe that allows {boot}"), changes }
+    /// A grace period that holds this hook and the app's shutdown.
+    pub fn longer_grace(&self, hook: Time) -> Fix {
+        let seconds = sizing::grace_for(self.subject, hook);
+        Fix { summary: format!("`terminationGracePeriodSeconds: {seconds}`"), changes: vec![Change::Grace(seconds)] }
     }
+}
 
-    /// The time that the user says it takes to stop, unless it ignores SIGTERM.
-    pub fn drain(&self) -> Option<Time> {
-        self.subject.told(Fact::Stop).filter(|drain| !drain.is_forever())
-    }
+/// One field, in each of these probes.
+pub fn setting<'a>(probes: impl IntoIterator<Item = &'a Probe>, field: Field, value: impl Fn(&Probe) -> i64) -> Fix {
+    let each = probes.into_iter().map(|probe| {
+        let value = value(probe).min(i32::MAX.into());
+        (format!("{} `{}: {value}`", probe.kind.name(), field.key()), Change::Field(probe.kind, field, Some(value)))
+    });
+    let (summaries, changes): (Vec<_>, _) = each.unzip();
+    Fix { summary: summaries.join(" and "), changes }
 }
 
 pub struct Advice {
     severity: Severity,
     span: Span,
     message: String,
-    fix: Option<Fix>,
+    candidates: Vec<Fix>,
 }
 
 impl Advice {
     pub fn new(severity: Severity, span: Span, message: String) -> Self {
-        Self { severity, span, message, fix: None }
+        Self { severity, span, message, candidates: Vec::new() }
     }
 
     pub fn note(span: Span, message: String) -> Self {
@@ -102,32 +96,13 @@ impl Advice {
         Self::new(Severity::Warning, span, message)
     }
 
-    pub fn fix(self, fix: impl Into<Option<Fix>>) -> Self {
-        Self { fix: fix.into(), ..self }
+    /// Adds a candidate, to be tried after those before it.
+    pub fn fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        self.candidates.extend(fix.into());
+        self
     }
 
-    pub fn setting(self, probe: &Probe, field: Field, value: i64) -> Self {
-        let value = value.min(i32::MAX.into());
-        self.fix(Fix {
-            summary: format!("{} `{}: {value}`", probe.kind.name(), field.key()),
-            changes: vec![Change::Field(probe.kind, field, Some(value))],
-        })
+    pub fn finding(self, rule: RuleName) -> Finding {
+        Finding { candidates: self.candidates, ..Finding::new(rule, self.severity, self.span, self.message) }
     }
-
-    pub fn grace(self, needed: Time) -> Self {
-        let seconds = whole_seconds(needed);
-        self.fix(Fix {
-            summary: format!("`terminationGracePeriodSeconds: {seconds}`"),
-            changes: vec![Change::Grace(seconds)],
-        })
-    }
-
-    pub fn finding(self, rule: &'static str) -> Finding {
-        Finding { fix: self.fix, ..Finding::new(rule, self.severity, self.span, self.message) }
-    }
-}
-
-/// Rounded up.
-pub fn whole_seconds(time: Time) -> i64 {
-    time.as_secs().ceil() as i64
 }

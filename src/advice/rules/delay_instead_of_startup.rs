@@ -1,9 +1,10 @@
 use super::{Advice, Case, Rule};
-use crate::model::{Change, Field, ProbeKind, Time};
-use crate::timing::{Figure, starting};
+use crate::advice::settings;
+use crate::model::{Change, Field, ProbeKind, RuleName, Time};
+use crate::timing::{Fault, Figure};
 
 pub const RULE: Rule = Rule {
-    name: "delay-instead-of-startup",
+    name: RuleName::DelayInsteadOfStartup,
     why: "With a long `initialDelaySeconds`, liveness checks nothing for that long after every start, even when the \
           app is up in seconds. A startup probe allows the same boot time, and liveness takes over as soon as it \
           passes.",
@@ -24,13 +25,16 @@ livenessProbe:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let liveness = case.probe(ProbeKind::Liveness).filter(|_| case.subject.probe(ProbeKind::Startup).is_none())?;
+    let (safe, fault) = (case.subject.safe_boot()?, case.noticeable(Fault::Error));
     (liveness.delay() >= Time::secs(60)).then(|| {
         let message = format!(
-            "An app that fails soon after booting is not restarted until {} after its start. The liveness probe has an initial delay of {}, where a startup probe would wait only until the app is up.",
-            case.error[Figure::KillFromStart],
+            "An app that {} soon after booting is not restarted until {} after its start. The liveness probe has an initial delay of {}, where a startup probe would wait only until the app is up.",
+            fault.verb(),
+            case.subject.figures(fault)[Figure::KillFromStart],
             liveness.delay()
         );
-        let mut fix = case.startup_probe(starting::boot_budget(liveness).min);
+        let mut fix = settings::startup_probe(case.subject, safe.min);
+        fix.summary += " in place of the delay";
         fix.changes.push(Change::Field(ProbeKind::Liveness, Field::Delay, Some(0)));
         Advice::note(liveness.span_of(Field::Delay), message).fix(fix)
     })

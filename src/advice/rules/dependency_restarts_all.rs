@@ -1,8 +1,9 @@
 use super::{Advice, Case, Rule};
-use crate::model::{HandlerKind, ProbeKind, quoted};
+use crate::model::{HandlerKind, ProbeKind, RuleName, quoted};
+use crate::timing::Fault;
 
 pub const RULE: Rule = Rule {
-    name: "dependency-restarts-all",
+    name: RuleName::DependencyRestartsAll,
     why: "Liveness should check only the process itself. A readiness path or an overall health path usually checks \
           dependencies too, so a database outage restarts every replica at once, which fixes nothing. This is a \
           warning if there are several replicas.",
@@ -42,7 +43,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         let who = replicas.filter(|&count| count > 1).map_or("every replica".to_owned(), |count| format!("all {count} replicas"));
         let message = format!(
             "If a dependency is down for {}, {who} can restart at once. The liveness probe calls {}, and a path like that usually checks dependencies too.",
-            case.trips(liveness).max,
+            case.subject.stall(ProbeKind::Liveness, Fault::Error).max,
             quoted(&handler.target)
         );
         Advice::warning_if(replicas.is_none_or(|count| count > 1), handler.span, message)

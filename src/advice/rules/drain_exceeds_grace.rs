@@ -1,10 +1,9 @@
 use super::{Advice, Case, Rule};
-use crate::model::{Role, Time};
-use crate::timing::Behaviour;
-use crate::timing::stopping::FLOOR;
+use crate::model::{RuleName, Time};
+use crate::timing::Fact;
 
 pub const RULE: Rule = Rule {
-    name: "drain-exceeds-grace",
+    name: RuleName::DrainExceedsGrace,
     why: "The shutdown time that you gave is longer than what is left of the grace period after preStop, so SIGKILL \
           ends requests that are still running.",
     bad: "\
@@ -30,22 +29,24 @@ spec:
 };
 
 fn check(case: &Case<'_>) -> Option<Advice> {
-    let (drain, hook) = (case.drain().filter(|_| case.subject.role() != Role::Init)?, case.subject.pre_stop().min);
-    let grace = case.subject.pod.grace;
+    let subject = case.subject;
+    let (grace, hook) = (subject.pod.grace, subject.pre_stop().min);
+    // A hook that leaves nothing at all has a rule of its own.
+    grace.known().filter(|&grace| hook < Time::secs(grace))?;
     // In some versions the hook takes from the grace period only when a probe kills.
-    let spares_deletions = case.subject.has(Behaviour::HookNotDeductedOnDeletion) && hook > Time::ZERO;
-    let (deducted, when) = match case.subject.boot_guard() {
-        Some(_) if spares_deletions => (hook, " when a probe restarts it"),
-        None if spares_deletions => (Time::ZERO, ""),
-        _ => (hook, ""),
-    };
-    let left = Time::secs(grace.known()?) - deducted;
-    (left > Time::ZERO && drain > left.max(FLOOR)).then(|| {
-        let message = format!(
-            "SIGKILL cuts the app's shutdown short by {}{when}. It needs {drain} to stop, but has only {left} of the grace period.",
-            drain - left.max(FLOOR)
-        );
-        let span = grace.span.or(case.subject.container().pre_stop.map(|hook| hook.span));
-        Advice::warning(span.unwrap_or(case.subject.container().span), message).grace(hook + drain + Time::secs(5))
-    })
+    let killer = subject.boot_guard().filter(|&guard| subject.grace(Some(guard)) == grace);
+    let stops = [
+        Some((subject.deletion()?, "")),
+        killer.map(|guard| (subject.stop_after_kill(guard), " when a probe restarts it")),
+    ];
+    let (stop, when) = stops.into_iter().flatten().find(|(stop, _)| stop.cut_short(subject).min > Time::ZERO)?;
+    let message = format!(
+        "SIGKILL cuts the app's shutdown short by {}{when}. It needs {} to stop, but SIGTERM comes at {} and SIGKILL at {}.",
+        stop.cut_short(subject),
+        subject.assumed(Fact::Stop),
+        stop.sigterm,
+        stop.sigkill
+    );
+    let span = grace.span.or(subject.container().pre_stop.map(|hook| hook.span));
+    Some(Advice::warning(span.unwrap_or(subject.container().span), message).fix(case.longer_grace(stop.sigterm.min)))
 }

@@ -1,9 +1,9 @@
-use super::{Advice, Case, Rule, whole_seconds};
-use crate::model::{Field, HandlerKind, Origin, ProbeKind, Source};
-use crate::timing::Figure;
+use super::{Advice, Case, Rule, setting};
+use crate::model::{Field, HandlerKind, Origin, ProbeKind, RuleName, Source};
+use crate::timing::{Fault, Figure, sizing};
 
 pub const RULE: Rule = Rule {
-    name: "exec-default-timeout",
+    name: RuleName::ExecDefaultTimeout,
     why: "An exec probe starts a process, which on a busy node can take longer than the default timeout of 1 s. \
           Since Kubernetes 1.20 that counts as a failure. This is a warning if the command does more than check a \
           file.",
@@ -25,13 +25,10 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let program = liveness.handler.as_ref()?.target.split(' ').next()?.rsplit('/').next()?;
     let message = format!(
         "A busy node can get a healthy container restarted after {}. That happens if the liveness command keeps taking longer than the default timeout of 1 s.",
-        case.hang[Figure::Kill]
+        case.subject.figures(Fault::Hang)[Figure::Kill]
     );
     let is_harmful = case.subject.pod.origin != Origin::Foreign
         && !matches!(program, "cat" | "test" | "true" | "ls" | "stat" | "echo");
-    Some(Advice::warning_if(is_harmful, liveness.span, message).setting(
-        liveness,
-        Field::Timeout,
-        (whole_seconds(liveness.period()) / 2).clamp(2, 5),
-    ))
+    let fix = setting([liveness], Field::Timeout, |probe| sizing::restful_timeout(probe).clamp(2, 5));
+    Some(Advice::warning_if(is_harmful, liveness.span, message).fix(fix))
 }

@@ -1,8 +1,8 @@
 use super::{Advice, Case, Rule};
-use crate::model::{HandlerKind, Probe};
+use crate::model::{HandlerKind, Probe, RuleName};
 
 pub const RULE: Rule = Rule {
-    name: "exec-for-http",
+    name: RuleName::ExecForHttp,
     why: "`httpGet` is the cheapest check that reaches the app's own code. Running curl or wget does the same, but \
           starts a process for every check, and breaks if the tool is removed from the image.",
     bad: "\

@@ -1,8 +1,9 @@
-use super::{Advice, Case, Rule};
-use crate::model::{Field, ProbeKind};
+use super::{Advice, Case, Rule, setting};
+use crate::model::{Field, ProbeKind, RuleName};
+use crate::timing::{Fault, Figure};
 
 pub const RULE: Rule = Rule {
-    name: "hair-trigger-readiness",
+    name: RuleName::HairTriggerReadiness,
     why: "With `failureThreshold: 1`, a single failed check marks the pod NotReady and removes it from the \
           endpoints. The usual threshold is 3.",
     bad: "\
@@ -18,9 +19,11 @@ readinessProbe:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let readiness = case.probe(ProbeKind::Readiness).filter(|probe| probe.failures() == 1)?;
+    let fault = case.noticeable(Fault::Error);
     let message = format!(
-        "One failed check removes this pod from the endpoints. Even if the next checks pass, it takes up to {} to be Ready again.",
-        readiness.period() * readiness.successes()
+        "One failed check removes this pod from the endpoints. If it {} for a moment, it then takes {} to be Ready again.",
+        fault.verb(),
+        case.subject.figures(fault)[Figure::Recovery]
     );
-    Some(Advice::note(readiness.span_of(Field::Failures), message).setting(readiness, Field::Failures, 3))
+    Some(Advice::note(readiness.span_of(Field::Failures), message).fix(setting([readiness], Field::Failures, |_| 3)))
 }

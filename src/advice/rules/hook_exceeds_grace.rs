@@ -1,10 +1,10 @@
 use super::{Advice, Case, Rule};
-use crate::model::{Source, Time};
+use crate::model::{RuleName, Source, Time};
 use crate::timing::Behaviour;
 use crate::timing::stopping::FLOOR;
 
 pub const RULE: Rule = Rule {
-    name: "hook-exceeds-grace",
+    name: RuleName::HookExceedsGrace,
     why: "The time spent in preStop counts against the grace period. When that runs out, the hook is stopped, and \
           the app gets only 2 s between SIGTERM and SIGKILL.",
     bad: "\
@@ -37,6 +37,6 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         let assumed = if grace.source == Source::Default { "default " } else { "" };
         let on_deletion = if case.subject.has(Behaviour::HookNotDeductedOnDeletion) { ", or after another whole grace period if the pod is being deleted" } else { "" };
         let message = format!("A preStop hook of {length} uses up the {assumed}grace period of {limit} before the app gets SIGTERM. The hook is stopped at that point, and SIGKILL follows {FLOOR} later{on_deletion}.");
-        Advice::warning(hook.span, message).grace(length + case.drain().unwrap_or(Time::secs(25)) + Time::secs(5))
+        Advice::warning(hook.span, message).fix(case.longer_grace(length))
     })
 }

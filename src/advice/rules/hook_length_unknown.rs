@@ -1,8 +1,9 @@
 use super::{Advice, Case, Rule};
+use crate::model::RuleName;
 use crate::model::Time;
 
 pub const RULE: Rule = Rule {
-    name: "hook-length-unknown",
+    name: RuleName::HookLengthUnknown,
     why: "A manifest does not show how long a preStop script takes, and the script is stopped when the grace period \
           ends. Give its duration to check that it fits.",
     bad: "\

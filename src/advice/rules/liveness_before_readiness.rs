@@ -1,8 +1,9 @@
 use super::{Advice, Case, Rule};
-use crate::model::{Field, ProbeKind};
+use crate::model::{Field, ProbeKind, RuleName};
+use crate::timing::Fault;
 
 pub const RULE: Rule = Rule {
-    name: "liveness-before-readiness",
+    name: RuleName::LivenessBeforeReadiness,
     why: "A restart should be the last resort. If liveness reaches its threshold before readiness does, the \
           container is killed while it still gets traffic, with no chance to recover without load. This is a warning \
           if liveness always comes first, and a note if it only sometimes does.",
@@ -26,13 +27,15 @@ readinessProbe:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let (liveness, readiness) = (case.probe(ProbeKind::Liveness)?, case.probe(ProbeKind::Readiness)?);
-    let (kill, removal) = (case.trips(liveness), case.trips(readiness));
+    let fault = case.noticeable(Fault::Error);
+    let [kill, removal] = [liveness, readiness].map(|probe| case.subject.detection(probe, fault));
     (kill.min < removal.max && !super::shared_endpoint::is_shared(liveness, readiness)).then(|| {
         let is_certain = kill.max <= removal.min;
         let message = format!(
-            "An app that fails both probes {} killed while it still gets traffic. Liveness kills it after {kill}, but readiness needs {removal} to mark it NotReady.",
-            if is_certain { "is" } else { "can be" }
+            "An app that fails both probes {} killed while it still gets traffic. If it {}, liveness kills it after {kill}, but readiness alone would need {removal} to mark it NotReady.",
+            if is_certain { "is" } else { "can be" },
+            fault.verb()
         );
-        case.later_liveness(Advice::warning_if(is_certain, liveness.span_of(Field::Failures), message), liveness, readiness)
+        Advice::warning_if(is_certain, liveness.span_of(Field::Failures), message).fix(case.later_liveness(liveness, readiness))
     })
 }

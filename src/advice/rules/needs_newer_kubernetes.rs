@@ -1,9 +1,9 @@
 use super::{Advice, Case, Rule};
-use crate::model::{HandlerKind, Range, Role, Severity};
-use crate::timing::{Behaviour, Version};
+use crate::model::{Amount, HandlerKind, Origin, Range, Role, RuleName, Severity, Span, Strategy};
+use crate::timing::{Behaviour, Subject, Version};
 
 pub const RULE: Rule = Rule {
-    name: "needs-newer-kubernetes",
+    name: RuleName::NeedsNewerKubernetes,
     why: "The chosen Kubernetes version does not support this field yet. This is an error if its API server would \
           refuse the pod, and a warning if it would drop the field.",
     bad: "\
@@ -16,46 +16,97 @@ livenessProbe:
     check,
 };
 
+/// What a version that lacks a field does with it.
+#[derive(Clone, Copy)]
+enum Fate {
+    Refused,
+    Dropped,
+}
+
 fn check(case: &Case<'_>) -> Option<Advice> {
-    let (subject, container) = (case.subject, case.subject.container());
+    let subject = case.subject;
+    // What concerns the whole pod is said once.
+    let of_pod = uses_of_pod(subject).into_iter().filter(|_| subject.index + 1 == subject.pod.containers.len());
+    let lacking = uses_of_container(subject).into_iter().chain(of_pod).find_map(|(span, behaviour, what, fate)| {
+        let span = span.filter(|_| !subject.has(behaviour) || behaviour == Behaviour::AlphaFieldsOf137)?;
+        Some((span, behaviour, what, fate))
+    });
+    let ((span, behaviour, what, fate), version) = (lacking?, subject.given.version.known());
+    if subject.has(behaviour) {
+        let message = format!(
+            "{what} works only where its alpha feature gate is on. By default, Kubernetes {version} has it off."
+        );
+        return Some(Advice::warning(span, message));
+    }
+    let (severity, fate) = match fate {
+        Fate::Refused => (Severity::Error, "refuses this pod"),
+        Fate::Dropped => (Severity::Warning, "drops this field"),
+    };
+    let message =
+        format!("By default, Kubernetes {version} {fate}. {what} needs {} or later.", Version::first_with(behaviour));
+    Some(Advice::new(severity, span, message))
+}
+
+/// Where a field is used, if it is; what it needs; what to call it; and what happens without that.
+type Use = (Option<Span>, Behaviour, &'static str, Fate);
+
+fn uses_of_container(subject: Subject<'_>) -> [Use; 6] {
+    let container = subject.container();
     let sleeps =
         || [container.pre_stop, container.post_start].into_iter().flatten().filter(|hook| hook.is_sleep_action);
     let grpc = container.all_probes().find(|probe| probe.uses(HandlerKind::Grpc)).map(|probe| probe.span);
     let is_sidecar = container.role == Role::Sidecar;
-    let uses = [
-        (grpc, Behaviour::GrpcProbes, "A gRPC probe", true),
-        (sleeps().next().map(|hook| hook.span), Behaviour::SleepHooks, "A `sleep` hook", true),
+    let refused_if = |is_refused| if is_refused { Fate::Refused } else { Fate::Dropped };
+    // A fragment's `restartPolicy` may well be its pod's.
+    let has_own_policy = container.restart_policy.is_some()
+        && !is_sidecar
+        && subject.pod.site.is_some()
+        && subject.pod.origin != Origin::Foreign;
+    [
+        (grpc, Behaviour::GrpcProbes, "A gRPC probe", Fate::Refused),
+        (sleeps().next().map(|hook| hook.span), Behaviour::SleepHooks, "A `sleep` hook", Fate::Refused),
         (
             sleeps().find(|hook| hook.length == Range::ZERO).map(|hook| hook.span),
             Behaviour::ZeroSleep,
             "A `sleep` of 0 s",
-            true,
+            Fate::Refused,
         ),
         (
             is_sidecar.then_some(container.span),
             Behaviour::Sidecars,
             "A native sidecar",
-            container.has_probes() || container.pre_stop.is_some(),
+            refused_if(container.has_probes() || container.pre_stop.is_some()),
+        ),
+        (
+            container.restart_rules.or(has_own_policy.then_some(container.span)),
+            Behaviour::ContainerRestartRules,
+            "A container's own `restartPolicy` or `restartPolicyRules`",
+            refused_if(!subject.has(Behaviour::ContainerRestartFields)),
         ),
         (
             container.all_probes().find_map(|probe| probe.grace?.span),
             Behaviour::ProbeGrace,
             "`terminationGracePeriodSeconds` on a probe",
-            false,
+            Fate::Dropped,
         ),
-    ];
-    let (span, behaviour, what, is_refused) = uses.into_iter().find_map(|(span, behaviour, what, is_refused)| {
-        Some((span.filter(|_| !subject.has(behaviour))?, behaviour, what, is_refused))
-    })?;
-    let (severity, fate) =
-        if is_refused { (Severity::Error, "refuses this pod") } else { (Severity::Warning, "drops this field") };
-    Some(Advice::new(
-        severity,
-        span,
-        format!(
-            "By default, Kubernetes {} {fate}. {what} needs {} or later.",
-            subject.given.version,
-            Version::first_with(behaviour)
+    ]
+}
+
+fn uses_of_pod(subject: Subject<'_>) -> [Use; 3] {
+    let controller = subject.pod.controller.as_ref();
+    let (recreates, unavailable) = match controller.map(|controller| controller.strategy) {
+        Some(Strategy::StatefulSet { recreates, unavailable, .. }) => (recreates, unavailable),
+        _ => (false, Amount::Pods(1)),
+    };
+    let strategy_if = |is_used: bool| controller.filter(|_| is_used).map(|controller| controller.span);
+    [
+        (strategy_if(recreates), Behaviour::AlphaFieldsOf137, "`Recreate` for a StatefulSet", Fate::Refused),
+        (subject.pod.eviction_responders, Behaviour::AlphaFieldsOf137, "`evictionResponders`", Fate::Refused),
+        (
+            strategy_if(unavailable != Amount::Pods(1)),
+            Behaviour::StatefulSetMaxUnavailable,
+            "A StatefulSet's `maxUnavailable`",
+            Fate::Dropped,
         ),
-    ))
+    ]
 }

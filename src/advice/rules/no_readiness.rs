@@ -1,9 +1,9 @@
 use super::{Advice, Case, Rule};
-use crate::model::{Change, Fix, Origin, ProbeKind};
-use crate::timing::Figure;
+use crate::model::{Change, Fix, Origin, ProbeKind, RuleName};
+use crate::timing::{Fault, Figure};
 
 pub const RULE: Rule = Rule {
-    name: "no-readiness",
+    name: RuleName::NoReadiness,
     why: "Without a readiness probe, traffic arrives before the app is up and keeps arriving after it breaks. This \
           is a warning if a Service in the same text sends it traffic and no container in the pod has a readiness \
           probe. Jobs, init containers and workers without ports are not reported, and neither is a missing liveness \
@@ -30,19 +30,22 @@ spec:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let subject = case.subject;
-    let is_whole = matches!(subject.pod.origin, Origin::Manifest | Origin::Describe);
+    let is_whole = matches!(subject.pod.origin, Origin::Manifest | Origin::Describe) && !subject.pod.is_knative;
     (is_whole && case.gets_traffic() && subject.probe(ProbeKind::Readiness).is_none()).then(|| {
         let from = if subject.probe(ProbeKind::Startup).is_some() {
             "as soon as its startup probe passes"
         } else {
             "as soon as it starts, before the app is up"
         };
-        let kept = match case.error[Figure::BrokenTraffic] {
+        let fault = case.noticeable(Fault::Error);
+        let kept = match subject.figures(fault)[Figure::BrokenTraffic] {
             range if range.is_bounded() => format!("for {range}"),
             _ => "until it exits".to_owned(),
         };
-        let message =
-            format!("With no readiness probe, it gets traffic {from}. If it breaks, it keeps getting traffic {kept}.");
+        let message = format!(
+            "With no readiness probe, it gets traffic {from}. If it {}, it keeps getting traffic {kept}.",
+            fault.verb()
+        );
         let is_harmful =
             case.is_served() && subject.pod.containers.iter().all(|mate| mate.probe(ProbeKind::Readiness).is_none());
         let like_liveness = Fix {

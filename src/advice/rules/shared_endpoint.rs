@@ -1,8 +1,9 @@
 use super::{Advice, Case, Rule};
-use crate::model::{HandlerKind, Probe, ProbeKind};
+use crate::model::{HandlerKind, Probe, ProbeKind, RuleName};
+use crate::timing::Fault;
 
 pub const RULE: Rule = Rule {
-    name: "shared-endpoint",
+    name: RuleName::SharedEndpoint,
     why: "Both probes can run the same check if liveness waits clearly longer. Otherwise whatever marks the pod \
           NotReady also restarts it. This is a warning if liveness is the quicker of the two, or just as quick when \
           several replicas share the load. It is not reported if liveness always comes later.",
@@ -24,14 +25,17 @@ readinessProbe:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let (liveness, readiness) = (case.probe(ProbeKind::Liveness)?, case.probe(ProbeKind::Readiness)?);
-    let (kill, removal) = (case.trips(liveness), case.trips(readiness));
+    // An overload makes checks time out.
+    let fault = case.noticeable(Fault::Hang);
+    let [kill, removal] = [liveness, readiness].map(|probe| case.subject.detection(probe, fault));
     (is_shared(liveness, readiness) && kill.min < removal.max).then(|| {
         let message = format!(
-            "An overload that marks the pod NotReady can also restart it. Both probes run the same check: readiness acts after {removal}, and liveness already kills it after {kill}."
+            "An overload that marks the pod NotReady can also restart it. Both probes run the same check: if it {}, readiness acts after {removal}, and liveness already kills it after {kill}.",
+            fault.verb()
         );
         let shares_load = case.gets_traffic() && case.subject.pod.controller.as_ref().is_some_and(|controller| controller.replicas > Some(1));
         let is_harmful = !liveness.uses(HandlerKind::Tcp) && (kill.min < removal.min || (kill.min == removal.min && shares_load));
-        case.later_liveness(Advice::warning_if(is_harmful, liveness.span, message), liveness, readiness)
+        Advice::warning_if(is_harmful, liveness.span, message).fix(case.later_liveness(liveness, readiness))
     })
 }
 

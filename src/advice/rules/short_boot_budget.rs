@@ -1,9 +1,10 @@
 use super::{Advice, Case, Rule};
-use crate::model::{ProbeKind, Time};
-use crate::timing::{Fact, Figure, starting};
+use crate::advice::settings;
+use crate::model::{ProbeKind, RuleName, Time};
+use crate::timing::{Fact, Fault, Figure};
 
 pub const RULE: Rule = Rule {
-    name: "short-boot-budget",
+    name: RuleName::ShortBootBudget,
     why: "With no startup probe and a short initial delay, liveness gives the app under 30 s to boot. That is fine \
           for a quick app, but becomes a restart loop on the day it starts slowly. Give a boot time to have it \
           checked instead.",
@@ -22,14 +23,14 @@ livenessProbe:
 };
 
 fn check(case: &Case<'_>) -> Option<Advice> {
-    let is_open = case.subject.probe(ProbeKind::Startup).is_none() && case.subject.told(Fact::Boot).is_none();
-    let liveness = case.probe(ProbeKind::Liveness).filter(|_| is_open)?;
-    let budget = starting::boot_budget(liveness).min;
-    (budget < Time::secs(30)).then(|| {
+    let subject = case.subject;
+    let is_open = subject.probe(ProbeKind::Startup).is_none() && subject.told(Fact::Boot).is_none();
+    let (liveness, safe) = (case.probe(ProbeKind::Liveness).filter(|_| is_open)?, subject.safe_boot()?);
+    (safe.min < Time::secs(30)).then(|| {
         let message = format!(
-            "An app that needs more than {budget} to boot can end up in a restart loop. There is no startup probe, so the liveness probe would kill it after {}.",
-            case.error[Figure::KillFromStart]
+            "An app that needs more than {safe} to boot can end up in a restart loop. There is no startup probe, so while it refuses connections the liveness probe would kill it after {}.",
+            subject.figures(Fault::Refused)[Figure::KillFromStart]
         );
-        Advice::note(liveness.span, message).fix(case.startup_probe(Time::secs(60)))
+        Advice::note(liveness.span, message).fix(settings::startup_probe(subject, Time::secs(60)))
     })
 }

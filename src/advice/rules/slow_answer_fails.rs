@@ -1,9 +1,9 @@
-use super::{Advice, Case, Rule, whole_seconds};
-use crate::model::{Field, HandlerKind};
-use crate::timing::{Fact, Fault, attempts};
+use super::{Advice, Case, Rule, setting};
+use crate::model::{Field, HandlerKind, RuleName};
+use crate::timing::{Fact, Fault, sizing};
 
 pub const RULE: Rule = Rule {
-    name: "slow-answer-fails",
+    name: RuleName::SlowAnswerFails,
     why: "The response time that you gave is at least a probe's timeout, so an app that is only slow fails every \
           check.",
     bad: "\
@@ -19,16 +19,14 @@ livenessProbe:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let response = case.subject.told(Fact::Response)?;
-    let probe = case.probes().find(|probe| response >= probe.timeout() && !probe.uses(HandlerKind::Tcp))?;
+    let failing = || case.probes().filter(|probe| response >= probe.timeout() && !probe.uses(HandlerKind::Tcp));
+    let probe = failing().next()?;
     let message = format!(
         "An app that takes {response} to answer fails the {} probe after {}. Each check times out after {}.",
         probe.kind.name(),
-        attempts::detection(case.subject, probe, Fault::Slow),
+        case.subject.detection(probe, Fault::Slow),
         probe.timeout()
     );
-    Some(Advice::warning(probe.span_of(Field::Timeout), message).setting(
-        probe,
-        Field::Timeout,
-        whole_seconds(response) + 1,
-    ))
+    let fix = setting(failing(), Field::Timeout, |_| sizing::whole_seconds(response) + 1);
+    Some(Advice::warning(probe.span_of(Field::Timeout), message).fix(fix))
 }

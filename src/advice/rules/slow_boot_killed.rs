@@ -1,10 +1,11 @@
 use super::{Advice, Case, Rule};
-use crate::model::Time;
-use crate::timing::starting::{self, Survival};
+use crate::advice::settings;
+use crate::model::{Range, RuleName};
+use crate::timing::starting::Survival;
 use crate::timing::{Fact, Fault, Figure};
 
 pub const RULE: Rule = Rule {
-    name: "slow-boot-killed",
+    name: RuleName::SlowBootKilled,
     why: "The boot time that you gave is not safely within the longest safe boot: initial delay + (failure threshold \
           − 1) × period. The container is killed before it is up, and every restart begins the boot again.",
     bad: "\
@@ -23,18 +24,26 @@ livenessProbe:
 };
 
 fn check(case: &Case<'_>) -> Option<Advice> {
-    let boot = case.subject.told(Fact::Boot)?;
-    let guard = case.probe(case.subject.boot_guard()?.kind)?;
-    let how_often = match starting::survival(case.subject, Fault::Error) {
-        Survival::Always => return None,
-        Survival::Sometimes => "sometimes",
-        Survival::Never => "always",
+    let (subject, guard) = (case.subject, case.probe(case.subject.boot_guard()?.kind)?);
+    let (boot, safe) = (subject.told(Fact::Boot)?, subject.safe_boot()?);
+    let fate = match (subject.boot_survival(), subject.survival(Fault::Refused)) {
+        (Survival::Always, _) => return None,
+        (Survival::Never, _) => "is always killed before it is up",
+        (_, Survival::Never) => "is always killed before it is up, if it refuses connections until then",
+        (_, Survival::Always) => {
+            "can be killed before it is up, if it opens its port early and then hangs or returns errors"
+        }
+        _ => "is sometimes killed before it is up",
     };
+    let kills: [Range; 2] = [Fault::Refused, Fault::Hang].map(|fault| subject.figures(fault)[Figure::KillFromStart]);
+    let kill = match kills {
+        [refusing, hanging] if refusing == hanging => refusing.to_string(),
+        [refusing, hanging] => format!("{refusing} if it refuses connections, or {hanging} if it hangs"),
+    };
+    let margin = if boot <= safe.min { ", and a real node can be 1.5 s early" } else { "" };
     let message = format!(
-        "An app that needs {boot} to boot is {how_often} killed before it is up. The {} probe would kill it after {}, so the longest safe boot is {}.",
-        guard.kind.name(),
-        case.error[Figure::KillFromStart],
-        starting::boot_budget(guard)
+        "An app that needs {boot} to boot {fate}. The {} probe would kill it after {kill}. The longest safe boot is {safe}{margin}.",
+        guard.kind.name()
     );
-    Some(Advice::warning(guard.span, message).fix(case.startup_probe(boot.scaled(1.5).whole_secs().max(Time::secs(5)))))
+    Some(Advice::warning(guard.span, message).fix(settings::startup_probe(subject, boot)))
 }

@@ -1,9 +1,9 @@
-use super::{Advice, Case, Rule};
-use crate::model::{Field, ProbeKind, Time};
-use crate::timing::Figure;
+use super::{Advice, Case, Rule, setting};
+use crate::model::{Field, ProbeKind, RuleName, Time};
+use crate::timing::{Fault, Figure};
 
 pub const RULE: Rule = Rule {
-    name: "slow-recovery",
+    name: RuleName::SlowRecovery,
     why: "Each step of `successThreshold` above 1 keeps a healthy pod NotReady for one more period, after every \
           stall and every start. More than 1 makes sense only with many flapping dependencies. This is a warning if \
           being Ready again can take a minute or more.",
@@ -20,15 +20,14 @@ readinessProbe:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let readiness = case.probe(ProbeKind::Readiness).filter(|probe| probe.successes() > 1)?;
-    let recovery = case.error[Figure::Recovery];
+    let fault = case.noticeable(Fault::Error);
+    let recovery = case.subject.figures(fault)[Figure::Recovery];
     let message = format!(
-        "After a stall of {}, this pod stays NotReady for another {recovery}. It must pass {} checks in a row to be Ready again.",
-        case.trips(readiness).max,
+        "If it {} for {}, this pod stays NotReady for another {recovery}. It must pass {} checks in a row to be Ready again.",
+        fault.verb(),
+        case.subject.stall(ProbeKind::Readiness, fault).max,
         readiness.successes()
     );
-    Some(Advice::warning_if(recovery.max >= Time::secs(60), readiness.span_of(Field::Successes), message).setting(
-        readiness,
-        Field::Successes,
-        1,
-    ))
+    let advice = Advice::warning_if(recovery.max >= Time::secs(60), readiness.span_of(Field::Successes), message);
+    Some(advice.fix(setting([readiness], Field::Successes, |_| 1)))
 }

@@ -1,8 +1,9 @@
 use super::{Advice, Case, Rule};
-use crate::model::{Change, Field, Fix, ProbeKind, Time};
+use crate::model::{Change, Field, Fix, ProbeKind, RuleName, Time};
+use crate::timing::Fault;
 
 pub const RULE: Rule = Rule {
-    name: "slow-removal",
+    name: RuleName::SlowRemoval,
     why: "A long readiness period or a high `failureThreshold` keeps a broken pod in the endpoints. This is reported \
           when marking it NotReady takes at least 90 s.",
     bad: "\
@@ -17,11 +18,16 @@ readinessProbe:
 };
 
 fn check(case: &Case<'_>) -> Option<Advice> {
-    let readiness = case.probe(ProbeKind::Readiness)?;
-    let removal = case.trips(readiness);
+    let (readiness, fault) = (case.probe(ProbeKind::Readiness)?, case.noticeable(Fault::Error));
+    let removal = case.subject.detection(readiness, fault);
     (removal.min >= Time::secs(90)).then(|| {
-        let advice = Advice::note(readiness.span_of(Field::Period), format!("Readiness needs {removal} to remove a broken pod from the endpoints. With a period of 10 s and a failure threshold of 3, it needs 20–30 s."));
-        let changes = [(Field::Period, 10), (Field::Failures, 3)].map(|(field, usual)| Change::Field(readiness.kind, field, Some(readiness.setting(field).value.min(usual))));
-        advice.fix(Fix { summary: "the usual period and failure threshold".to_owned(), changes: changes.into() })
+        let message =
+            format!("Readiness alone needs {removal} to remove a pod that {} from the endpoints.", fault.verb());
+        let usual = |field: Field| {
+            Change::Field(readiness.kind, field, Some(readiness.setting(field).value.min(field.default_value())))
+        };
+        let changes = [Field::Period, Field::Failures].map(usual).into();
+        Advice::note(readiness.span_of(Field::Period), message)
+            .fix(Fix { summary: "the usual period and failure threshold".to_owned(), changes })
     })
 }

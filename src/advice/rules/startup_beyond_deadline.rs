@@ -1,9 +1,9 @@
-use super::{Advice, Case, Rule, whole_seconds};
-use crate::model::{Change, Fix, ProbeKind, Time};
-use crate::timing::{Fact, Figure, starting};
+use super::{Advice, Case, Rule};
+use crate::model::{Change, Fix, ProbeKind, RuleName, Time};
+use crate::timing::{Fact, sizing};
 
 pub const RULE: Rule = Rule {
-    name: "startup-beyond-deadline",
+    name: RuleName::StartupBeyondDeadline,
     why: "A Deployment's rollout is reported as failed when no pod has become Ready for `progressDeadlineSeconds`. \
           The longest boot that the startup probe allows, and the time it takes to become Ready, should both be \
           shorter than that.",
@@ -35,10 +35,10 @@ spec:
 fn check(case: &Case<'_>) -> Option<Advice> {
     let controller = case.subject.pod.controller.as_ref()?;
     let deadline = Time::secs(controller.deadline?.known()?);
-    let ready = case.error[Figure::FirstReady];
+    let ready = case.subject.first_ready();
     // Once the boot time is known, it counts rather than what the probe would allow.
     let startup = case.probe(ProbeKind::Startup).filter(|_| case.subject.told(Fact::Boot).is_none());
-    let (what, needed, span) = match startup.map(|probe| (probe, starting::boot_budget(probe).min)) {
+    let (what, needed, span) = match startup.zip(case.subject.safe_boot().map(|safe| safe.min)) {
         Some((probe, budget)) if budget > deadline => ("The startup probe allows a boot of", budget, probe.span),
         _ if ready.is_bounded() && ready.max > deadline => {
             ("Becoming Ready takes up to", ready.max, case.subject.container().span)
@@ -48,7 +48,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let message = format!(
         "A rollout can be reported as failed while a pod is still starting. {what} {needed}, but the progress deadline is {deadline}."
     );
-    let seconds = whole_seconds(needed + Time::secs(60)).min(i32::MAX.into());
+    let seconds = sizing::deadline_for(needed.max(ready.last_end().unwrap_or_default()));
     Some(Advice::warning(span, message).fix(Fix {
         summary: format!("`progressDeadlineSeconds: {seconds}`"),
         changes: vec![Change::ProgressDeadline(seconds)],

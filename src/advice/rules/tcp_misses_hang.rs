@@ -1,8 +1,9 @@
 use super::{Advice, Case, Rule};
-use crate::model::{HandlerKind, ProbeKind};
+use crate::model::{HandlerKind, ProbeKind, RuleName};
+use crate::timing::Fault;
 
 pub const RULE: Rule = Rule {
-    name: "tcp-misses-hang",
+    name: RuleName::TcpMissesHang,
     why: "The kernel accepts connections for a frozen process until its queue is full, so a TCP probe can pass for \
           hours. Prefer `httpGet`, or else `exec`.",
     bad: "\
@@ -18,9 +19,9 @@ livenessProbe:
 fn check(case: &Case<'_>) -> Option<Advice> {
     let probe = case.probes().find(|probe| probe.uses(HandlerKind::Tcp) && probe.kind != ProbeKind::Startup)?;
     let message = format!(
-        "The {} probe may never notice a hang. A TCP probe notices a closed port in {}, but the kernel still accepts connections for a frozen process.",
+        "The {} probe may never notice a hang or a 5xx. A TCP probe notices a closed port in {}, but it reads no answer, and the kernel accepts connections even for a frozen process.",
         probe.kind.name(),
-        case.trips(probe)
+        case.subject.detection(probe, Fault::Refused)
     );
     Some(Advice::note(probe.handler.as_ref()?.span, message))
 }

@@ -1,8 +1,9 @@
-use super::{Advice, Case, Rule, whole_seconds};
-use crate::model::{Field, ProbeKind, Range, Time};
+use super::{Advice, Case, Rule, setting};
+use crate::model::{Field, HandlerKind, ProbeKind, RuleName, Time};
+use crate::timing::{Fault, sizing, textbook};
 
 pub const RULE: Rule = Rule {
-    name: "timeout-above-period",
+    name: RuleName::TimeoutAbovePeriod,
     why: "Checks never overlap. When the app hangs, each check waits for the whole timeout, so the probe takes much \
           longer than period × threshold. This is a warning if it delays a restart by a minute or more.",
     bad: "\
@@ -20,17 +21,20 @@ livenessProbe:
 };
 
 fn check(case: &Case<'_>) -> Option<Advice> {
-    let probe = case.probes().find(|probe| probe.timeout() > probe.period())?;
-    let (expected, real) = (case.trips(probe).max, Range::up_to(probe.period()) + probe.timeout() * probe.failures());
+    // A TCP probe may never notice a hang, whatever its timeout.
+    let long = || case.probes().filter(|probe| probe.timeout() > probe.period() && !probe.uses(HandlerKind::Tcp));
+    let probe = long().next()?;
+    let (expected, real) = (textbook::period_times_threshold(probe), case.subject.detection(probe, Fault::Hang));
     let message = format!(
         "The {} probe takes {real} to notice a hang, not {expected}. Its {} timeout is longer than its period, and each check waits for the one before it to end.",
         probe.kind.name(),
         probe.timeout()
     );
-    let is_harmful = probe.kind == ProbeKind::Liveness && real.max - expected >= Time::secs(60);
-    Some(Advice::warning_if(is_harmful, probe.span_of(Field::Timeout), message).setting(
-        probe,
-        Field::Timeout,
-        (whole_seconds(probe.period()) / 2).max(1),
-    ))
+    let is_harmful = probe.kind == ProbeKind::Liveness && real.max >= expected + Time::secs(60);
+    let advice = Advice::warning_if(is_harmful, probe.span_of(Field::Timeout), message);
+    Some(advice.fix(setting(long(), Field::Timeout, sizing::restful_timeout)).fix(setting(
+        long(),
+        Field::Period,
+        sizing::restful_period,
+    )))
 }

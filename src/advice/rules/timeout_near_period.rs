@@ -1,8 +1,9 @@
-use super::{Advice, Case, Rule, whole_seconds};
-use crate::model::{Field, Probe, Time};
+use super::{Advice, Case, Rule, setting};
+use crate::model::{Field, Probe, RuleName};
+use crate::timing::sizing;
 
 pub const RULE: Rule = Rule {
-    name: "timeout-near-period",
+    name: RuleName::TimeoutNearPeriod,
     why: "A timeout of more than half the period leaves a struggling app little rest between checks.",
     bad: "\
 livenessProbe:
@@ -18,17 +19,20 @@ livenessProbe:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let is_near = |probe: &&Probe| {
-        probe.timeout() > Time::secs(1) && probe.timeout() * 2 > probe.period() && probe.timeout() <= probe.period()
+        probe.setting(Field::Timeout).value > sizing::restful_timeout(probe) && probe.timeout() <= probe.period()
     };
-    let probe = case.probes().find(is_near)?;
+    let near = || case.probes().filter(is_near);
+    let probe = near().next()?;
     let message = format!(
-        "A slow app gets as little as {} of rest between {} checks. The timeout is usually at most half the period.",
-        probe.period() - probe.timeout(),
-        probe.kind.name()
+        "A slow app gets little rest between {} checks: each can take {} of a period of {}. The timeout is usually at most half the period.",
+        probe.kind.name(),
+        probe.timeout(),
+        probe.period()
     );
-    Some(Advice::note(probe.span_of(Field::Timeout), message).setting(
-        probe,
-        Field::Timeout,
-        whole_seconds(probe.period()) / 2,
-    ))
+    let advice = Advice::note(probe.span_of(Field::Timeout), message);
+    Some(advice.fix(setting(near(), Field::Timeout, sizing::restful_timeout)).fix(setting(
+        near(),
+        Field::Period,
+        sizing::restful_period,
+    )))
 }

@@ -1,8 +1,8 @@
 use super::{Advice, Case, Rule};
-use crate::model::{Change, Fix, Port, ProbeKind, quoted};
+use crate::model::{Change, Fix, Port, ProbeKind, RuleName, quoted};
 
 pub const RULE: Rule = Rule {
-    name: "undeclared-port",
+    name: RuleName::UndeclaredPort,
     why: "A port name is looked up in the `ports` of the probe's own container. If it is not there, every check ends \
           in an error that the kubelet ignores: liveness never restarts the container, and readiness never passes.",
     bad: "\

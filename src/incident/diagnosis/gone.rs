@@ -3,7 +3,6 @@
 use super::Pod;
 use crate::incident::{Cause, Diagnosis, events};
 use crate::model::Role;
-use crate::timing::stopping;
 
 impl Pod<'_> {
     pub(super) fn gone(&self) -> Option<Diagnosis> {
@@ -38,7 +37,7 @@ impl Pod<'_> {
             || (stop.is_some() && events::kill(status, None).is_none())
             || self.listed_as(&["Terminating"]).is_some()
         {
-            let by = stopping::shutdown(self.pod, self.given).gone.max;
+            let by = self.timed.shutdown().gone.max;
             Some(self.say(Cause::Terminating, &format!("The pod is **being deleted**, which takes up to {by}. If it stays Terminating for longer, look for a finalizer or a lost node."), stop))
         } else if status.phase == "Succeeded"
             || self.listed_as(&["Completed"]).is_some_and(|row| row.restarts == 0 && self.observed.is_empty())

@@ -7,23 +7,22 @@ mod waiting;
 
 use super::{Cause, Diagnosis, events};
 use crate::model::{Event, Listed, Observed, Status, Workload, quoted};
-use crate::timing::{Assumptions, Subject};
+use crate::timing::{Subject, TimedPod};
 
 struct Pod<'a> {
     pod: &'a Workload,
     status: &'a Status,
-    given: &'a Assumptions,
+    timed: TimedPod<'a>,
     /// The containers whose state the paste shows.
     observed: Vec<(Subject<'a>, &'a Observed)>,
 }
 
 /// None where the text holds no status.
-pub fn diagnose(pod: &Workload, given: &Assumptions) -> Option<Diagnosis> {
-    let status = pod.status.as_ref()?;
-    let observed = Subject::all(pod, given)
-        .filter_map(|subject| Some((subject, subject.container().observed.as_ref()?)))
-        .collect();
-    let pod = Pod { pod, status, given, observed };
+pub fn diagnose(timed: TimedPod<'_>) -> Option<Diagnosis> {
+    let (pod, status) = (timed.pod, timed.pod.status.as_ref()?);
+    let observed =
+        timed.containers().filter_map(|subject| Some((subject, subject.container().observed.as_ref()?))).collect();
+    let pod = Pod { pod, status, timed, observed };
     let steps = [
         Pod::gone,
         Pod::unscheduled,

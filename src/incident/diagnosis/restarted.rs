@@ -3,7 +3,7 @@
 use super::Pod;
 use crate::incident::{Cause, Diagnosis, events, restart};
 use crate::model::{Phase, ProbeKind, Role, Time, quoted};
-use crate::timing::{Fault, Subject, attempts};
+use crate::timing::Fault;
 
 impl Pod<'_> {
     /// Of the containers that have ended a run, one that is down just now comes first, then the latest.
@@ -64,7 +64,7 @@ impl Pod<'_> {
         let mut diagnosis = self
             .say(cause, &format!("{who} {verb} **killed by its {} probe**.", kind.name()), Some(event))
             .citing(events::failure(status, kind, None).filter(|&failure| failure != event));
-        let subject = Subject::all(self.pod, self.given).find(|subject| {
+        let subject = self.timed.containers().find(|subject| {
             subject.working(kind).is_some()
                 && named.zip(subject.container().name.as_deref()).is_none_or(|(named, name)| named == name)
         });
@@ -72,8 +72,7 @@ impl Pod<'_> {
         if let Some((row, age)) =
             status.listed.as_ref().filter(|row| row.restarts > 1).and_then(|row| Some((row, row.age?)))
         {
-            let predicted =
-                subject.and_then(|subject| Some(attempts::detection(subject, subject.working(kind)?, Fault::Hang)));
+            let predicted = subject.and_then(|subject| Some(subject.detection(subject.working(kind)?, Fault::Hang)));
             let predicted =
                 predicted.map_or(String::new(), |kill| format!(" This probe kills a hanging app after **{kill}**."));
             diagnosis = diagnosis.because(

@@ -3,7 +3,7 @@
 use super::labelled;
 use crate::input::Reading;
 use crate::input::paste::{Line, Text};
-use crate::model::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, Severity};
+use crate::model::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, RuleName, Severity};
 
 const HANDLERS: [(&str, HandlerKind); 4] = [
     ("http-get", HandlerKind::Http),
@@ -77,7 +77,7 @@ pub fn read(source: Text<'_>, probe_kind: ProbeKind, lines: &[Line<'_>], reading
     if !probe.knows(&Field::ALL) {
         let message =
             "This probe's line is cut off or damaged, so some of its numbers are unknown. Copy the whole line.";
-        reading.report("unknown-value", Severity::Warning, source.span(own[0].text), message);
+        reading.report(RuleName::UnknownValue, Severity::Warning, source.span(own[0].text), message);
     }
     probe.handler = handler(source, &words[..numbers_from]);
     probe

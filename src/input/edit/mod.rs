@@ -69,7 +69,10 @@ pub fn edit(
         Change::Grace(seconds) => {
             // A fragment has no pod spec, and takes the key beside its own.
             let site = pod.site.as_ref().unwrap_or(site);
-            splicer.set(&under(site, &["terminationGracePeriodSeconds"]), Some(seconds.into()))?;
+            splicer.set(
+                &under(site, &[if pod.is_knative { "timeoutSeconds" } else { "terminationGracePeriodSeconds" }]),
+                Some(seconds.into()),
+            )?;
         }
         Change::ProgressDeadline(seconds) => {
             let spec = pod

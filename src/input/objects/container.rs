@@ -1,6 +1,8 @@
 use super::{Finder, keys};
 use crate::input::document::{CUT_KEY, HOLE, Item};
-use crate::model::{Container, Field, HandlerKind, Origin, Port, ProbeKind, RestartPolicy, Role, Setting, Step};
+use crate::model::{
+    Container, Field, HandlerKind, Origin, Port, ProbeKind, RestartPolicy, Role, RuleName, Setting, Step,
+};
 
 /// Where charts and operators keep a probe: `customLivenessProbe`, `livenessProbe`,
 /// `probes.liveness` or `liveness`, the first that is there.
@@ -45,6 +47,10 @@ impl Finder<'_> {
             name: item.name_at("name"),
             role,
             restart_policy,
+            restart_rules: item
+                .get("restartPolicyRules")
+                .filter(|rules| rules.items().next().is_some())
+                .map(Item::key_span),
             ports: item.list("ports").flat_map(port).flatten().collect(),
             names_all_ports: self.origin == Origin::Manifest
                 && !item.list("ports").any(|port| port.get("name").is_some_and(Item::is_unknown)),
@@ -76,7 +82,7 @@ impl Finder<'_> {
                     "Kubernetes refuses `{}` on an init container. It is allowed only on a sidecar, which has `restartPolicy: Always`.",
                     entry.key()
                 );
-                self.error("invalid-value", entry.key_span(), message);
+                self.error(RuleName::InvalidValue, entry.key_span(), message);
             }
         }
         container

@@ -1,55 +1,99 @@
-use super::Finder;
+use super::{Finder, keys};
 use crate::input::document::{HOLE, Item};
 use crate::model::quoted;
-use crate::model::{Amount, Controller, Origin, Source, Strategy};
+use crate::model::{Amount, Controller, Job, Kind, Origin, RestartPolicy, RuleName, Source, Strategy, Workload};
 
 const DEFAULT_DEADLINE: i64 = 600;
 
 impl Finder<'_> {
-    pub(super) fn controller(&mut self, object: Item<'_>, kind: &str) -> Option<Controller> {
-        let spec = object.get("spec")?;
-        let written = spec.get(if kind == "Deployment" { "strategy" } else { "updateStrategy" });
-        let rolling = written.and_then(|strategy| strategy.get("rollingUpdate"));
-        let mut is_type = |other: &str| {
-            written.is_some_and(|strategy| self.choice(strategy, "type", &["RollingUpdate", other]) == Some(1))
+    /// `spec` is the Job's own.
+    pub(super) fn job(&mut self, spec: Item<'_>) -> Job {
+        let policy = self.choice(spec, "podReplacementPolicy", &["TerminatingOrFailed", "Failed"]);
+        Job {
+            backoff_limit: self.count(spec, "backoffLimit", 6),
+            replaces_only_failed: policy == Some(1) || spec.has("podFailurePolicy"),
+        }
+    }
+
+    /// apis/apps/validation/validation.go and apis/batch/validation/validation.go
+    pub(super) fn check_restart_policy(&mut self, pod_spec: Item<'_>, workload: &Workload) {
+        let (kind, written) = (workload.kind.as_deref().unwrap_or_default(), pod_spec.get("restartPolicy"));
+        let is_always = workload.restart_policy == RestartPolicy::Always;
+        let wanted = match kind {
+            "Pod" | "PodTemplate" => return,
+            _ if workload.job.is_some() && is_always => "`OnFailure` or `Never`",
+            _ if workload.job.is_none() && !is_always => "`Always`",
+            _ => return,
         };
+        let message = format!("Kubernetes refuses this: the pods of a {kind} must have `restartPolicy` {wanted}.");
+        match written {
+            Some(policy) if policy.text() == Some(workload.restart_policy.name()) => {
+                self.error(RuleName::InvalidValue, policy.span(), message)
+            }
+            Some(_) => {}
+            None => self.missing(pod_spec.key_span(), message),
+        }
+    }
+
+    pub(super) fn controller(&mut self, object: Item<'_>, kind: Kind) -> Option<Controller> {
+        let spec = object.get("spec")?;
+        let (level, key, update, types): (_, _, _, &[&str]) = match kind {
+            Kind::Deployment => (keys::DEPLOYMENT, "strategy", keys::SURGING_UPDATE, &["RollingUpdate", "Recreate"]),
+            Kind::DaemonSet => {
+                (keys::DAEMON_SET, "updateStrategy", keys::SURGING_UPDATE, &["RollingUpdate", "OnDelete"])
+            }
+            Kind::StatefulSet => {
+                (keys::STATEFUL_SET, "updateStrategy", keys::ORDERED_UPDATE, &["RollingUpdate", "OnDelete", "Recreate"])
+            }
+            _ => return None,
+        };
+        let written = spec.get(key);
+        let rolling = written.and_then(|strategy| strategy.get("rollingUpdate"));
+        for (item, level) in [(Some(spec), level), (written, keys::STRATEGY), (rolling, update)] {
+            item.into_iter().filter(|_| !object.document.is_template).for_each(|item| self.check_keys(item, level));
+        }
+        let chosen = written.and_then(|strategy| self.choice(strategy, "type", types)).map(|index| types[index]);
         let strategy = match kind {
-            "Deployment" if is_type("Recreate") => {
+            Kind::Deployment if chosen == Some("Recreate") => {
                 if let Some(rolling) = rolling.filter(|_| !object.document.is_template) {
                     self.error(
-                        "invalid-value",
+                        RuleName::InvalidValue,
                         rolling.key_span(),
                         "Kubernetes refuses `rollingUpdate` together with `type: Recreate`.",
                     );
                 }
                 Strategy::Recreate
             }
-            "StatefulSet" | "DaemonSet" if is_type("OnDelete") => Strategy::OnDelete,
-            "Deployment" => {
+            _ if chosen == Some("OnDelete") => Strategy::OnDelete,
+            Kind::Deployment => {
                 let (surge, unavailable) = self.amounts(rolling, Amount::Percent(25), Amount::Percent(25));
                 Strategy::Rolling { surge, unavailable }
             }
-            "DaemonSet" => {
+            Kind::DaemonSet => {
                 let (surge, unavailable) = self.amounts(rolling, Amount::Pods(0), Amount::Pods(1));
                 if let Some(rolling) =
                     rolling.filter(|_| !surge.is_zero() && !unavailable.is_zero() && self.origin == Origin::Manifest)
                 {
                     self.error(
-                        "invalid-value",
+                        RuleName::InvalidValue,
                         rolling.key_span(),
                         "Kubernetes refuses a DaemonSet with `maxSurge` unless it has `maxUnavailable: 0`.",
                     );
                 }
                 Strategy::DaemonSet { surge, unavailable }
             }
-            "StatefulSet" => Strategy::StatefulSet {
+            _ => Strategy::StatefulSet {
+                recreates: chosen == Some("Recreate"),
+                unavailable: rolling
+                    .and_then(|rolling| self.amount(rolling, "maxUnavailable"))
+                    .unwrap_or(Amount::Pods(1)),
                 partition: rolling.map_or(0, |rolling| self.count(rolling, "partition", 0).value),
                 parallel: self.choice(spec, "podManagementPolicy", &["OrderedReady", "Parallel"]) == Some(1),
             },
-            _ => return None,
         };
         let (replicas, min_ready) = (self.count(spec, "replicas", 1), self.count(spec, "minReadySeconds", 0));
-        let deadline = (kind == "Deployment").then(|| self.count(spec, "progressDeadlineSeconds", DEFAULT_DEADLINE));
+        let deadline =
+            (kind == Kind::Deployment).then(|| self.count(spec, "progressDeadlineSeconds", DEFAULT_DEADLINE));
         let has_hole =
             |item: Item<'_>| item.is_unknown() || item.entries().any(|entry| entry.is_unknown() || entry.key() == HOLE);
         let unknown = [replicas, min_ready].iter().chain(&deadline).any(|setting| setting.source == Source::Unknown)
@@ -59,7 +103,7 @@ impl Finder<'_> {
                 "Kubernetes refuses this: `progressDeadlineSeconds` ({}) must be greater than `minReadySeconds`.",
                 deadline.value
             );
-            self.error("invalid-value", deadline.span.or(min_ready.span).unwrap_or(spec.key_span()), message);
+            self.error(RuleName::InvalidValue, deadline.span.or(min_ready.span).unwrap_or(spec.key_span()), message);
         }
         let scheduled = || {
             object
@@ -67,7 +111,7 @@ impl Finder<'_> {
                 .integer()
                 .filter(|nodes| (1..=super::values::INT32).contains(nodes))
         };
-        let replicas = if kind == "DaemonSet" { scheduled() } else { Some(replicas.value) };
+        let replicas = if kind == Kind::DaemonSet { scheduled() } else { Some(replicas.value) };
         Some(Controller { strategy, replicas, min_ready, deadline, unknown, span: written.unwrap_or(spec).key_span() })
     }
 
@@ -78,12 +122,12 @@ impl Finder<'_> {
         let span = rolling.get("maxUnavailable").unwrap_or(rolling).span();
         if surge.is_zero() && unavailable.is_zero() && !rolling.entries().any(Item::is_unknown) {
             self.error(
-                "invalid-value",
+                RuleName::InvalidValue,
                 span,
                 "Kubernetes refuses this: `maxUnavailable` and `maxSurge` cannot both be 0.",
             );
         } else if matches!(unavailable, Amount::Percent(101..)) {
-            self.error("invalid-value", span, "Kubernetes refuses a `maxUnavailable` of more than 100%.");
+            self.error(RuleName::InvalidValue, span, "Kubernetes refuses a `maxUnavailable` of more than 100%.");
         }
         (surge, unavailable)
     }
@@ -96,7 +140,7 @@ impl Finder<'_> {
         let amount = percent.parse::<u16>().ok().map(|percent| Amount::Percent(percent.into()));
         if amount.is_none() {
             self.error(
-                "invalid-value",
+                RuleName::InvalidValue,
                 item.span(),
                 format!("Kubernetes refuses {}: `{key}` must be a whole number or a percentage.", quoted(item.text()?)),
             );

@@ -2,7 +2,7 @@
 
 use super::{Finder, keys};
 use crate::input::document::Item;
-use crate::model::{HandlerKind, Hook, Range, Setting, Time};
+use crate::model::{HandlerKind, Hook, Range, RuleName, Setting, Time};
 
 impl Finder<'_> {
     pub(super) fn hook(&mut self, item: Item<'_>, grace: Setting) -> Hook {
@@ -11,8 +11,15 @@ impl Finder<'_> {
             return hook;
         }
         self.check_keys(item, keys::HOOK);
-        if !["exec", "httpGet", "sleep", "tcpSocket"].iter().any(|key| item.has(key)) {
-            self.missing(hook.span, "Kubernetes refuses a hook without `exec`, `httpGet` or `sleep`.");
+        let mut handlers = ["exec", "httpGet", "tcpSocket", "sleep"].into_iter().filter_map(|key| item.get(key));
+        match (handlers.next(), handlers.next()) {
+            (None, _) => self.missing(hook.span, "Kubernetes refuses a hook without `exec`, `httpGet` or `sleep`."),
+            (Some(first), Some(second)) if !item.document.is_template => {
+                let message =
+                    format!("Kubernetes refuses a hook with both `{}` and `{}`. Keep one.", first.key(), second.key());
+                self.error(RuleName::InvalidValue, second.key_span(), message);
+            }
+            _ => {}
         }
         if let Some(request) = item.get("httpGet") {
             self.action(HandlerKind::Http, request);

@@ -3,7 +3,7 @@
 use super::Finder;
 use crate::input::document::{CUT_KEY, HOLE, Item};
 use crate::input::tree::{MERGE_KEY, Seen};
-use crate::model::{Origin, ProbeKind, quoted};
+use crate::model::{Origin, ProbeKind, RuleName, quoted};
 
 /// A mapping of the API: what to call it, and its keys.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,8 +19,32 @@ pub const POD: Level = Level {
            ephemeralContainers activeDeadlineSeconds automountServiceAccountToken nodeName hostNetwork hostPID hostIPC \
            shareProcessNamespace imagePullSecrets hostname subdomain hostAliases priority dnsConfig readinessGates \
            runtimeClassName enableServiceLinks preemptionPolicy overhead topologySpreadConstraints setHostnameAsFQDN os \
-           hostUsers schedulingGates resourceClaims resources hostnameOverride workloadRef schedulingGroup",
+           hostUsers schedulingGates resourceClaims resources hostnameOverride workloadRef schedulingGroup \
+           evictionResponders",
 };
+/// What a Knative revision adds to the pod spec.
+const KNATIVE: Level = Level {
+    name: "a revision",
+    keys: "containerConcurrency timeoutSeconds responseStartTimeoutSeconds idleTimeoutSeconds",
+};
+pub const DEPLOYMENT: Level = Level {
+    name: "a Deployment's spec",
+    keys: "replicas selector template strategy minReadySeconds revisionHistoryLimit paused progressDeadlineSeconds rollbackTo",
+};
+pub const STATEFUL_SET: Level = Level {
+    name: "a StatefulSet's spec",
+    keys: "replicas selector template volumeClaimTemplates serviceName podManagementPolicy updateStrategy \
+           revisionHistoryLimit minReadySeconds persistentVolumeClaimRetentionPolicy ordinals",
+};
+pub const DAEMON_SET: Level = Level {
+    name: "a DaemonSet's spec",
+    keys: "selector template updateStrategy minReadySeconds revisionHistoryLimit templateGeneration",
+};
+pub const STRATEGY: Level = Level { name: "a strategy", keys: "type rollingUpdate" };
+pub const SURGING_UPDATE: Level = Level { name: "`rollingUpdate`", keys: "maxSurge maxUnavailable" };
+pub const ORDERED_UPDATE: Level = Level { name: "a StatefulSet's `rollingUpdate`", keys: "partition maxUnavailable" };
+pub const KINDS: Level =
+    Level { name: "", keys: "Pod Deployment StatefulSet DaemonSet ReplicaSet ReplicationController Job CronJob" };
 pub const CONTAINER: Level = Level {
     name: "a container",
     keys: "name image ports env resources livenessProbe readinessProbe startupProbe command args workingDir envFrom \
@@ -76,11 +100,19 @@ pub fn is_misspelt_probe(key: &str) -> bool {
 impl Finder<'_> {
     pub(super) fn check_keys(&mut self, item: Item<'_>, level: Level) {
         self.check_repeats(item);
-        for entry in item.entries().filter(|entry| !level.has(entry.key()) && !entry.key().contains(HOLE)) {
+        let is_knative = self.is_knative && level == POD;
+        // `$patch` and its like steer a strategic merge.
+        let is_stray = |key: &str| {
+            !(level.has(key) || key.contains(HOLE) || key.starts_with('$') || (is_knative && KNATIVE.has(key)))
+        };
+        for entry in item.entries().filter(|entry| is_stray(entry.key())) {
             let key = entry.key();
             let home = [PROBE, CONTAINER, POD, LIFECYCLE, HTTP].into_iter().find(|other| other.has(key));
             let (shown, span) = (quoted(key), entry.key_span());
             let hint = match (home, level.nearest(key)) {
+                _ if POD.has(key) && [DEPLOYMENT, STATEFUL_SET, DAEMON_SET].contains(&level) => {
+                    " Did you mean it in the pod spec, under `template`?".to_owned()
+                }
                 (Some(home), _) => format!(" Did you mean it in {}? Check its indentation.", home.name),
                 (None, Some(meant)) => format!(" Did you mean `{meant}`?"),
                 (None, None) => String::new(),
@@ -100,11 +132,11 @@ impl Finder<'_> {
                     .all(|earlier| !level.has(earlier.key()) || earlier.key() == CUT_KEY);
             match self.origin {
                 Origin::Fragment if is_outer && is_stray_timing && is_first_line => {
-                    self.warn("unnamed-probe", span, UNNAMED)
+                    self.warn(RuleName::UnnamedProbe, span, UNNAMED)
                 }
                 Origin::Foreign if is_near_timing => {
                     self.warn(
-                        "unknown-field",
+                        RuleName::UnknownField,
                         span,
                         format!("{shown} is not a field of {}, so the figures leave it out.{hint}", level.name),
                     );
@@ -116,7 +148,7 @@ impl Finder<'_> {
                         "Kubernetes refuses {shown}: it is not a field of {}. The figures leave it out.{hint}",
                         level.name
                     );
-                    self.error("unknown-field", span, message);
+                    self.error(RuleName::UnknownField, span, message);
                 }
             }
         }
@@ -136,13 +168,13 @@ impl Finder<'_> {
             if !is_new {
                 if !item.document.is_template {
                     self.warn(
-                        "repeated-key",
+                        RuleName::RepeatedKey,
                         span,
                         format!("{} appears more than once here, and Kubernetes keeps only the last one.", quoted(key)),
                     );
                 } else if shapes_timing && entry.text().is_none() {
                     self.warn(
-                        "repeated-key",
+                        RuleName::RepeatedKey,
                         span,
                         format!(
                             "This template sets {} in several branches, and the figures use the last one.",
@@ -154,7 +186,7 @@ impl Finder<'_> {
                 && item.get(key).is_some_and(|winner| item.own_entries().all(|own| own.key_span() != winner.key_span()))
             {
                 self.warn(
-                    "repeated-key",
+                    RuleName::RepeatedKey,
                     span,
                     format!("kubectl lets the `<<` merge below override {}. Move the `<<` line above it.", quoted(key)),
                 );

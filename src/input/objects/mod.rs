@@ -14,7 +14,9 @@ mod values;
 use super::Reading;
 use super::document::{Document, Item};
 use super::paste::Line;
-use crate::model::{Field, Ignore, Origin, Port, ProbeKind, Service, Severity, Site, Span, Step, Workload};
+use crate::model::{
+    Field, Ignore, Kind, Origin, Port, ProbeKind, RuleName, Service, Severity, Site, Span, Step, Workload, quoted,
+};
 
 pub use hook::command_length;
 
@@ -58,6 +60,7 @@ pub fn read(document: &Document, position: usize, reading: &mut Reading) -> Vec<
         is_template: document.is_template,
         path: Vec::new(),
         origin: Origin::Fragment,
+        is_knative: false,
         strings: Vec::new(),
     };
     let root = document.root();
@@ -84,6 +87,7 @@ struct Finder<'r> {
     path: Vec<Step>,
     /// Of the workload being read.
     origin: Origin,
+    is_knative: bool,
     strings: Vec<Span>,
 }
 
@@ -100,28 +104,28 @@ impl Finder<'_> {
         Site { document: self.position, path: self.path.clone() }
     }
 
-    fn error(&mut self, rule: &'static str, span: Span, message: impl Into<String>) {
+    fn error(&mut self, rule: RuleName, span: Span, message: impl Into<String>) {
         self.reading.report(rule, Severity::Error, span, message);
     }
 
-    fn warn(&mut self, rule: &'static str, span: Span, message: impl Into<String>) {
+    fn warn(&mut self, rule: RuleName, span: Span, message: impl Into<String>) {
         self.reading.report(rule, Severity::Warning, span, message);
     }
 
-    fn note(&mut self, rule: &'static str, span: Span, message: impl Into<String>) {
+    fn note(&mut self, rule: RuleName, span: Span, message: impl Into<String>) {
         self.reading.report(rule, Severity::Note, span, message);
     }
 
     /// Only a whole manifest is blamed for what it lacks.
     fn missing(&mut self, span: Span, message: impl Into<String>) {
         if self.origin == Origin::Manifest {
-            self.error("missing-field", span, message);
+            self.error(RuleName::MissingField, span, message);
         }
     }
 
     fn workload(&self, identity: &Identity, span: Span) -> Workload {
         let Identity { kind, name, namespace, ignores } = identity.clone();
-        Workload { kind, name, namespace, ignores, ..Workload::new(self.origin, span) }
+        Workload { kind, name, namespace, ignores, is_knative: self.is_knative, ..Workload::new(self.origin, span) }
     }
 
     /// `listed_as` is the kind that a typed list gives to items without one.
@@ -143,6 +147,11 @@ impl Finder<'_> {
             return self
                 .under(["items".into()], |finder| finder.objects(items, Some(kind).filter(|kind| !kind.is_empty())));
         }
+        let group =
+            item.text_at("apiVersion").and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
+        let is_core = matches!(group, "" | "apps" | "batch" | "extensions");
+        let kind = kind.map(|kind| if is_core { self.meant_kind(item, kind) } else { kind });
+        self.is_knative = group == "serving.knative.dev";
         let metadata = item.get("metadata");
         let field = |key| metadata.and_then(|metadata| metadata.name_at(key));
         let identity = Identity {
@@ -155,9 +164,6 @@ impl Finder<'_> {
                 .flat_map(ignores)
                 .collect(),
         };
-        let group =
-            item.text_at("apiVersion").and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
-        let is_core = matches!(group, "" | "apps" | "batch" | "extensions");
         let is_built_in = is_core
             || matches!(group, "policy" | "autoscaling")
             || (group.ends_with(".k8s.io") && !group.starts_with("kustomize"));
@@ -182,6 +188,19 @@ impl Finder<'_> {
         }
     }
 
+    /// A misspelt workload is refused, and read as what it was meant to be.
+    fn meant_kind<'a>(&mut self, item: Item<'_>, kind: &'a str) -> &'a str {
+        let is_candidate = pod_spec_path(kind).is_none() && item.has("apiVersion") && item.has("spec");
+        let Some((meant, written)) = is_candidate.then(|| keys::KINDS.nearest(kind).zip(item.get("kind"))).flatten()
+        else {
+            return kind;
+        };
+        let message =
+            format!("Kubernetes has no kind {}. Did you mean `{meant}`? The figures assume so.", quoted(kind));
+        self.error(RuleName::InvalidValue, written.span(), message);
+        meant
+    }
+
     fn objects(&mut self, list: Item<'_>, listed_as: Option<&str>) {
         for (index, element) in list.items().enumerate() {
             self.under([Step::Index(index)], |finder| finder.object(element, listed_as));
@@ -194,7 +213,7 @@ impl Finder<'_> {
             item.own_entries().filter(|entry| entry.key() == "spec").nth(1).filter(|_| !item.document.is_template)
         {
             let message = "`spec` appears twice, so Kubernetes reads only the last. If these are two manifests, put a line with `---` between them.";
-            self.warn("repeated-key", second.key_span(), message);
+            self.warn(RuleName::RepeatedKey, second.key_span(), message);
         }
     }
 
@@ -210,7 +229,7 @@ impl Finder<'_> {
                     "Kubernetes would not find these containers. In a {kind}, they must be a list at `{}.containers`.",
                     path.join(".")
                 );
-                self.error("unknown-field", misplaced.span, message);
+                self.error(RuleName::UnknownField, misplaced.span, message);
             }
             return;
         };
@@ -237,8 +256,12 @@ impl Finder<'_> {
             .and_then(|pod| pod.get("metadata"))
             .map(|metadata| metadata.strings("labels"))
             .unwrap_or_default();
-        workload.controller = self.controller(item, kind);
+        workload.controller = workload.controller_kind().and_then(|kind| self.controller(item, kind));
+        if workload.controller_kind() == Some(Kind::Job) {
+            workload.job = item.at(&path[..path.len() - 2]).map(|spec| self.job(spec));
+        }
         self.under(path.iter().map(|&key| key.into()), |finder| finder.pod_spec(spec, &mut workload));
+        self.check_restart_policy(spec, &workload);
         if kind == "Pod" {
             status::read(item, &mut workload);
         }

@@ -1,12 +1,20 @@
 use super::{Finder, keys};
 use crate::input::document::Item;
 use crate::input::tree::Seen;
-use crate::model::{Field, Origin, Probe, Source, Step, Workload, quoted};
+use crate::model::{Field, Origin, Probe, RuleName, Source, Step, Workload, quoted};
+
+/// A revision's default `timeoutSeconds`, which Knative makes its pods' grace period.
+const KNATIVE_TIMEOUT: i64 = 300;
 
 impl Finder<'_> {
     pub(super) fn pod_spec(&mut self, spec: Item<'_>, workload: &mut Workload) {
         self.check_keys(spec, keys::POD);
         self.pod_settings(spec, workload);
+        if self.is_knative {
+            workload.grace = self.count(spec, "timeoutSeconds", KNATIVE_TIMEOUT);
+            workload.grace.value = if workload.grace.value == 0 { KNATIVE_TIMEOUT } else { workload.grace.value };
+        }
+        workload.eviction_responders = spec.get("evictionResponders").map(Item::key_span);
         workload.scheduling = super::scheduling::of_pod(spec, &workload.labels);
         workload.site = Some(self.site());
         workload.readiness_gates =
@@ -20,7 +28,7 @@ impl Finder<'_> {
         for container in workload.containers.iter().filter(|_| !spec.document.is_template) {
             if let Some(name) = container.name.as_deref().filter(|&name| !name.contains('…') && !names.is_new(name)) {
                 self.error(
-                    "invalid-value",
+                    RuleName::InvalidValue,
                     container.span,
                     format!("Kubernetes refuses this: two containers are named {}.", quoted(name)),
                 );
@@ -33,7 +41,7 @@ impl Finder<'_> {
         if let Some(grace) = spec.get("terminationGracePeriodSeconds") {
             workload.grace = self.number(grace, Workload::DEFAULT_GRACE, i64::MAX);
             if workload.grace.value < 0 {
-                self.warn("negative-grace", grace.span(), "Kubernetes treats a negative grace period as 1 s.");
+                self.warn(RuleName::NegativeGrace, grace.span(), "Kubernetes treats a negative grace period as 1 s.");
                 workload.grace.value = 1;
             }
         }
@@ -69,12 +77,12 @@ impl Finder<'_> {
                     probe.kind.name(),
                     names.join(", ")
                 );
-                self.warn("unknown-value", probe.span_of(first), message);
+                self.warn(RuleName::UnknownValue, probe.span_of(first), message);
             }
         }
         if let Some(span) = workload.grace.span.filter(|_| workload.grace.source == Source::Unknown) {
             self.warn(
-                "unknown-value",
+                RuleName::UnknownValue,
                 span,
                 "Figures that need the grace period are unknown, because the text does not give it. Type it in to see them.",
             );
@@ -89,7 +97,7 @@ impl Finder<'_> {
             has_own_defaults && with_source(probe, Source::Default).iter().any(|&field| field != Field::Successes)
         }) {
             let message = "The figures assume Kubernetes' defaults for unset fields, so they may be off. A chart, an operator or the manifest being patched can set other values; check a running pod.";
-            self.note("assumed-defaults", probe.span, message);
+            self.note(RuleName::AssumedDefaults, probe.span, message);
         }
     }
 }

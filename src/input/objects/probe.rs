@@ -1,7 +1,7 @@
 use super::values::INT32;
 use super::{Finder, keys};
 use crate::input::document::{HOLE, Item};
-use crate::model::{Field, Handler, HandlerKind, Origin, Port, Probe, ProbeKind, Setting, Source, Step};
+use crate::model::{Field, Handler, HandlerKind, Origin, Port, Probe, ProbeKind, RuleName, Setting, Source, Step};
 
 impl Finder<'_> {
     pub(super) fn probe(&mut self, kind: ProbeKind, item: Item<'_>, path: Vec<Step>) -> Probe {
@@ -17,7 +17,7 @@ impl Finder<'_> {
                 "`successThreshold` must be 1 for a {} probe, so Kubernetes refuses this. It changes none of the figures.",
                 kind.name()
             );
-            self.error("invalid-value", probe.span_of(Field::Successes), message);
+            self.error(RuleName::InvalidValue, probe.span_of(Field::Successes), message);
         }
         probe.grace = item.get("terminationGracePeriodSeconds").and_then(|grace| self.probe_grace(kind, grace));
         probe.handler = self.handler(item, is_open);
@@ -45,9 +45,9 @@ impl Finder<'_> {
             let message =
                 format!("`{}: 0` means the default: Kubernetes stores {}.", field.key(), field.default_value());
             if field == Field::Successes {
-                self.note("zero-is-default", value.span(), message)
+                self.note(RuleName::ZeroIsDefault, value.span(), message)
             } else {
-                self.warn("zero-is-default", value.span(), message)
+                self.warn(RuleName::ZeroIsDefault, value.span(), message)
             }
         }
         probe.write(field, setting.value, value.span());
@@ -63,7 +63,7 @@ impl Finder<'_> {
             _ => return Some(grace),
         };
         self.error(
-            "invalid-value",
+            RuleName::InvalidValue,
             item.span(),
             format!("{fault}. Kubernetes refuses it, and the figures leave it out."),
         );
@@ -85,7 +85,7 @@ impl Finder<'_> {
                     "A probe can have only one handler, so Kubernetes refuses this. The figures use `{}`.",
                     handlers[0].0.key()
                 );
-                self.error("invalid-value", extra.key_span(), message);
+                self.error(RuleName::InvalidValue, extra.key_span(), message);
             }
         }
         handlers.truncate(1);
@@ -117,14 +117,14 @@ impl Finder<'_> {
             Some(command) if command.is_unknown() => return vec![HOLE],
             Some(command) if !command.node.is_list() => {
                 self.error(
-                    "invalid-value",
+                    RuleName::InvalidValue,
                     command.span(),
                     "`command` must be a list, such as `[cat, /tmp/ok]`. Kubernetes refuses this.",
                 );
                 return command.text().into_iter().collect();
             }
             Some(command) if command.items().next().is_none() => {
-                self.error("invalid-value", command.span(), "`command` is empty. Kubernetes refuses that.")
+                self.error(RuleName::InvalidValue, command.span(), "`command` is empty. Kubernetes refuses that.")
             }
             Some(_) => {}
             None => self.missing(exec.key_span(), "`exec` needs a `command`. Kubernetes refuses it without one."),
@@ -141,7 +141,7 @@ impl Finder<'_> {
                 })
             {
                 self.error(
-                    "invalid-value",
+                    RuleName::InvalidValue,
                     name.span(),
                     "A header's name has only letters, digits and hyphens. Kubernetes refuses this one.",
                 );
@@ -161,7 +161,7 @@ impl Finder<'_> {
                 "A hook can sleep from 0 s up to the grace period, {} s. Kubernetes refuses {seconds}.",
                 grace.value
             );
-            self.error("invalid-value", item.span(), message);
+            self.error(RuleName::InvalidValue, item.span(), message);
         }
         Some(seconds.max(0))
     }

@@ -3,7 +3,7 @@
 use super::container::{find_probe, has_handler, switch, timing_fields};
 use super::{Finder, Identity, is_object, keys};
 use crate::input::document::{CUT_KEY, Item};
-use crate::model::{Container, Field, Origin, ProbeKind, Span, Step, Workload, quoted};
+use crate::model::{Container, Field, Origin, ProbeKind, RuleName, Span, Step, Workload, quoted};
 
 /// Copies and descriptions of a spec, not the spec.
 const NEVER_SEARCHED: [&str; 6] =
@@ -60,7 +60,7 @@ impl Finder<'_> {
                 });
                 self.adopt(orphan, identity);
             } else {
-                self.warn("unnamed-probe", first_timing_field(orphan.item), keys::UNNAMED);
+                self.warn(RuleName::UnnamedProbe, first_timing_field(orphan.item), keys::UNNAMED);
             }
         }
     }
@@ -206,7 +206,7 @@ impl Finder<'_> {
         let outer = std::mem::replace(&mut self.path, path);
         self.found(item, Context { identity, depth: self.path.len(), pod: None }, origin, |finder, workload| {
             let message = format!("This is assumed to be the {} probe, because the text does not say which it is. If it is another probe, switch that one on in the form.", kind.name());
-            finder.warn("unnamed-probe", first_timing_field(item), message);
+            finder.warn(RuleName::UnnamedProbe, first_timing_field(item), message);
             let mut container = Container { span: item.key_span(), site: Some(finder.site()), ..Container::default() };
             container.probes[kind as usize] = Some(finder.probe(kind, item, Vec::new()));
             workload.containers.push(container);
@@ -219,7 +219,7 @@ impl Finder<'_> {
         let Some(path) = operation.get("path") else { return };
         let kind = path.text().and_then(|path| ProbeKind::of_key(path.rsplit('/').next()?));
         let Some((kind, value)) = kind.zip(operation.get("value")) else {
-            return self.warn("partial-patch", path.span(), "The figures leave out this patch, because it does not include the rest of the pod. Paste the output of `kustomize build`.");
+            return self.warn(RuleName::PartialPatch, path.span(), "The figures leave out this patch, because it does not include the rest of the pod. Paste the output of `kustomize build`.");
         };
         self.found(operation, context, Origin::Fragment, |finder, workload| {
             let mut container = Container { span: path.span(), ..Container::default() };
@@ -250,7 +250,7 @@ impl Finder<'_> {
                 "The figures leave out {}, which is this chart's own name for a probe setting. Paste the output of `helm template`.",
                 quoted(key)
             );
-            self.warn("unnamed-probe", entry.key_span(), message);
+            self.warn(RuleName::UnnamedProbe, entry.key_span(), message);
         }
     }
 }

@@ -4,7 +4,7 @@ use super::Finder;
 use crate::input::document::Item;
 use crate::input::yaml::Scalar;
 use crate::model::quoted;
-use crate::model::{Origin, Port, RestartPolicy, Setting, Source, Time};
+use crate::model::{Origin, Port, RestartPolicy, RuleName, Setting, Source, Time};
 
 pub const INT32: i64 = i32::MAX as i64;
 
@@ -28,7 +28,7 @@ impl Finder<'_> {
                     && text.parse::<i64>().is_ok_and(|decimal| decimal != value)
                 {
                     self.warn(
-                        "octal-number",
+                        RuleName::OctalNumber,
                         span,
                         format!("The leading zero makes {} an octal number: Kubernetes stores {value}.", quoted(text)),
                     );
@@ -51,13 +51,13 @@ impl Finder<'_> {
                     ((time.as_secs().ceil() as i64).min(most), "must be a number of seconds, with no unit".to_owned())
                 }
                 None => {
-                    self.error("invalid-value", span, format!("Kubernetes refuses this: `{key}` must be a whole number. The figures use its default, {default}."));
+                    self.error(RuleName::InvalidValue, span, format!("Kubernetes refuses this: `{key}` must be a whole number. The figures use its default, {default}."));
                     return setting(default, Source::Written);
                 }
             },
         };
         self.error(
-            "invalid-value",
+            RuleName::InvalidValue,
             span,
             format!("Kubernetes refuses {}: `{key}` {fault}. The figures use {value}.", quoted(text)),
         );
@@ -72,7 +72,7 @@ impl Finder<'_> {
             return setting;
         }
         self.error(
-            "invalid-value",
+            RuleName::InvalidValue,
             item.span(),
             format!("Kubernetes refuses a negative `{key}`. The figures use its default, {default}."),
         );
@@ -85,7 +85,7 @@ impl Finder<'_> {
         let text = item.text().unwrap_or_default();
         if !words.contains(&text) && self.origin != Origin::Foreign {
             self.error(
-                "invalid-value",
+                RuleName::InvalidValue,
                 item.span(),
                 format!("Kubernetes refuses {}: `{key}` must be {}.", quoted(text), words.join(" or ")),
             );
@@ -106,6 +106,8 @@ impl Finder<'_> {
         let text = item.text().unwrap_or_default();
         let (port, fault) = match (item.integer(), item.scalar()) {
             _ if item.is_unknown() => return Port::Unknown,
+            // Knative stores 0 for the port that it will fill in.
+            (Some(0), _) if self.is_knative => return Port::Unknown,
             (Some(number), _) => {
                 (Port::Number(number), (!(1..=65535).contains(&number)).then_some("A port must be between 1 and 65535"))
             }
@@ -123,7 +125,11 @@ impl Finder<'_> {
             ),
         };
         if let Some(fault) = fault.filter(|_| self.origin != Origin::Foreign) {
-            self.error("invalid-value", item.span(), format!("Kubernetes refuses the port {}. {fault}.", quoted(text)));
+            self.error(
+                RuleName::InvalidValue,
+                item.span(),
+                format!("Kubernetes refuses the port {}. {fault}.", quoted(text)),
+            );
         }
         port
     }
@@ -132,7 +138,7 @@ impl Finder<'_> {
     pub(super) fn string<'a>(&mut self, item: Item<'a>, what: &str) -> &'a str {
         if !matches!(item.scalar(), Some(Scalar::Text(_) | Scalar::Null)) && self.origin != Origin::Foreign {
             self.error(
-                "invalid-value",
+                RuleName::InvalidValue,
                 item.span(),
                 format!("Kubernetes refuses this value. {what} must be a string, so put it in quotes."),
             );
@@ -147,7 +153,7 @@ impl Finder<'_> {
                 "Kubernetes refuses this: `{}` must contain `key: value` lines. Put a space after each colon, and no dash before the key.",
                 item.key()
             );
-            self.error("invalid-value", item.key_span(), message);
+            self.error(RuleName::InvalidValue, item.key_span(), message);
         }
         item.node.is_map()
     }

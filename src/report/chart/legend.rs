@@ -41,6 +41,7 @@ pub fn lay_out(scene: &Scene, left: i32, right: i32) -> Vec<Key> {
         (Symbol::Bar(Tone::Good), "working"),
         (Symbol::Bar(Tone::Bad), "failing"),
         (Symbol::Bar(Tone::Busy), "stopping or waiting"),
+        (Symbol::Bar(Tone::Quiet), "other states"),
     ];
     let (mut x, mut row) = (left, 0);
     let place = |(symbol, label)| {

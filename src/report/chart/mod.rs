@@ -9,5 +9,5 @@ mod scene;
 
 pub use axis::View;
 pub use canvas::{Area, Theme};
-pub use draw::{Chart, Mark, PICTURE_WIDTH, draw};
+pub use draw::{Chart, PICTURE_WIDTH, draw};
 pub use scene::{Attempts, Bar, Grip, Handle, Lane, Scene, Tone, Window};

@@ -126,6 +126,13 @@ impl Scene {
         }
     }
 
+    /// One whose figure counts from another moment than the origin.
+    pub fn milestone_since(&mut self, label: &str, at: Time, (moment, name): (Time, &str)) {
+        if at <= self.to {
+            self.milestones.push(Milestone { at, label: format!("{label} {} after {name}", at - moment) });
+        }
+    }
+
     /// Puts `before` underneath, with the two origins in line.
     pub fn over(mut self, before: Self) -> Self {
         let shift = self.origin - before.origin;

@@ -4,8 +4,7 @@ use serde::Serialize;
 use super::seconds::{Bounds, Seconds};
 use crate::model::{self, Field, ProbeKind, Role};
 use crate::timing::back_off::{CrashLoop, Ending};
-use crate::timing::stopping::{self, Stop};
-use crate::timing::{Fact, Fault, Figure, Figures, Subject, stall, starting};
+use crate::timing::{Fact, Fault, Figure, Subject};
 
 type ByName<T> = IndexMap<&'static str, T>;
 
@@ -50,7 +49,7 @@ fn by_fault<T>(subject: Subject<'_>, value: impl Fn(Fault) -> T) -> ByName<T> {
 }
 
 impl<'a> Container<'a> {
-    pub fn of(subject: Subject<'a>, stop: Option<Stop>) -> Self {
+    pub fn of(subject: Subject<'a>) -> Self {
         let container = subject.container();
         let probe = |probe: &model::Probe| Probe {
             handler: probe.handler.as_ref().map(|handler| handler.kind.key()),
@@ -58,28 +57,27 @@ impl<'a> Container<'a> {
         };
         let kinds = [ProbeKind::Liveness, ProbeKind::Readiness, ProbeKind::Startup];
         let crash = subject.told(Fact::CrashAfter).and_then(|_| CrashLoop::of(subject, Ending::Exit, Fault::Error));
-        let budget = subject.boot_guard().map(starting::boot_budget).filter(|budget| !budget.unknown);
+        let budget = subject.safe_boot().filter(|budget| !budget.unknown);
         Self {
             name: &container.name,
             init: container.role != Role::App,
             probes: kinds.map(|kind| (kind.name(), container.probe(kind).map(probe))).into(),
             times: by_fault(subject, |fault| {
-                let figures = Figures::of(subject, fault);
+                let figures = subject.figures(fault);
                 Figure::ALL.map(|figure| (figure.name(), Bounds::of(figures[figure]))).into()
             }),
             boot_budget: budget.and_then(|budget| Seconds::of(budget.min)),
-            survives_boot: subject
-                .told(Fact::Boot)
-                .map(|_| by_fault(subject, |fault| starting::survival(subject, fault).name())),
+            survives_boot: subject.told(Fact::Boot).map(|_| by_fault(subject, |fault| subject.survival(fault).name())),
             stalls: by_fault(subject, |fault| Stalls {
-                removal: Bounds::of(stall::threshold(subject, ProbeKind::Readiness, fault)),
-                kill: Bounds::of(stall::threshold(subject, ProbeKind::Liveness, fault)),
+                removal: Bounds::of(subject.stall(ProbeKind::Readiness, fault)),
+                kill: Bounds::of(subject.stall(ProbeKind::Liveness, fault)),
             }),
-            restart_waits: crash.map(|crash| crash.waits().take(8).map(|wait| Bounds::of(wait.range())).collect()),
-            deletion: stop.map(|stop| Deletion {
+            restart_waits: crash
+                .map(|crash| crash.waits().take(CrashLoop::SHOWN).map(|wait| Bounds::of(wait.range())).collect()),
+            deletion: subject.deletion().map(|stop| Deletion {
                 sigterm: Bounds::of(stop.sigterm),
                 exit: Bounds::of(stop.exit),
-                refused_for: Bounds::of(stopping::refused_for(subject, stop)),
+                refused_for: Bounds::of(subject.refused_for(stop)),
             }),
         }
     }

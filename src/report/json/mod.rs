@@ -19,6 +19,7 @@ use workload::Workload;
 pub struct Report<'a> {
     schema_version: u32,
     kubernetes: String,
+    notes: Vec<String>,
     workloads: Vec<Workload<'a>>,
     findings: Vec<Finding<'a>>,
     ignored: Vec<Ignored<'a>>,
@@ -55,7 +56,7 @@ struct Finding<'a> {
     workload: Option<usize>,
     container: Option<usize>,
     message: String,
-    fix: Option<&'a String>,
+    fix: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -91,23 +92,24 @@ struct BeforeAndAfter {
 pub fn report<'a>(analysis: &'a Analysis, files: &'a [String]) -> Report<'a> {
     let (reading, cluster) = (&analysis.reading, analysis.cluster());
     let findings = analysis.findings.iter().map(|finding| Finding {
-        rule: finding.rule,
+        rule: finding.rule.name(),
         severity: finding.severity.name(),
         place: Place::of(finding.span, analysis, files),
         workload: finding.workload,
         container: finding.container,
         message: super::words::plain(&finding.message),
-        fix: finding.fix.as_ref().map(|fix| &fix.summary),
+        fix: analysis.fix(finding).map(|tried| tried.fix.summary),
     });
     let ignored = analysis.ignored.iter().map(|(finding, reason)| Ignored {
-        rule: finding.rule,
+        rule: finding.rule.name(),
         line: reading.line(finding.span),
         workload: finding.workload,
         reason,
     });
     Report {
         schema_version: 1,
-        kubernetes: analysis.given.version.to_string(),
+        kubernetes: analysis.given.version.known().to_string(),
+        notes: super::words::cluster_notes(&analysis.given),
         workloads: (0..analysis.workloads().len())
             .map(|index| Workload::of(analysis, &cluster, index, files))
             .collect(),
@@ -129,6 +131,9 @@ pub fn comparison(pair: Pair<'_>) -> Comparison<'_> {
         name: &subject.pod.name,
         container: &subject.container().name,
         change: pair.verdict(),
-        figures: [Fault::Hang, Fault::Error].into_iter().map(|fault| (fault.name(), rows(fault).collect())).collect(),
+        figures: [Fault::Hang, Fault::Error, Fault::Refused]
+            .into_iter()
+            .map(|fault| (fault.name(), rows(fault).collect()))
+            .collect(),
     }
 }

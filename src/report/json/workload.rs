@@ -5,10 +5,9 @@ use super::container::Container;
 use super::seconds::Bounds;
 use crate::analysis::Analysis;
 use crate::incident::placement::{self, Cluster};
-use crate::model::{self, Origin, Range};
+use crate::model::{Origin, Range};
 use crate::report::{on_call, words};
-use crate::timing::node_loss::node_loss;
-use crate::timing::{Assumptions, Fault, Subject, rollout, starting, stopping};
+use crate::timing::rollout;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -79,23 +78,19 @@ struct Node<'a> {
 
 impl<'a> Workload<'a> {
     pub fn of(analysis: &'a Analysis, cluster: &Cluster<'a>, index: usize, files: &'a [String]) -> Self {
-        let (pod, given) = (&analysis.workloads()[index], &analysis.given);
-        let (loss, shutdown) = (node_loss(pod, given), stopping::shutdown(pod, given));
+        let timed = analysis.timed(index);
+        let (pod, loss) = (timed.pod, timed.node_loss());
         let has_spec = pod.origin != Origin::Listing;
         let bounds = |range| Bounds::of(if has_spec { range } else { Range::UNKNOWN });
-        // A booting app may refuse or hang; this range holds both.
-        let [refusing, hanging] = [Fault::Error, Fault::Hang].map(|fault| starting::pod_start(pod, given, fault).ready);
-        let ready = refusing.hull(hanging);
-        let containers = Subject::all(pod, given).zip(shutdown.stops).filter(|_| has_spec);
         Self {
             kind: &pod.kind,
             name: &pod.name,
             namespace: &pod.namespace,
             place: Place::of(pod.span, analysis, files),
-            containers: containers.map(|(subject, stop)| Container::of(subject, stop)).collect(),
-            pod_ready: bounds(if pod.readiness_gates.is_empty() { ready } else { ready.or_never() }),
-            shutdown: bounds(shutdown.gone),
-            rollout: Rollout::of(pod, given),
+            containers: timed.containers().filter(|_| has_spec).map(Container::of).collect(),
+            pod_ready: bounds(timed.ready()),
+            shutdown: bounds(timed.shutdown().gone),
+            rollout: timed.rollout().and_then(Rollout::of),
             node_loss: NodeLoss {
                 removal: bounds(loss.removal),
                 eviction: bounds(loss.eviction),
@@ -108,14 +103,12 @@ impl<'a> Workload<'a> {
 }
 
 impl Rollout {
-    fn of(pod: &model::Workload, given: &Assumptions) -> Option<Self> {
-        let (refusing, hanging) =
-            (rollout::rollout(pod, given, Fault::Error)?, rollout::rollout(pod, given, Fault::Hang)?);
+    fn of(rollout: rollout::Rollout) -> Option<Self> {
         Some(Self {
-            duration: Bounds::of(refusing.duration.hull(hanging.duration))?,
-            waves: refusing.plan.waves(),
-            fewest_ready: (!refusing.duration.unknown && !refusing.uncounted).then(|| refusing.plan.fewest_ready()),
-            deadline: hanging.deadline.map(rollout::Deadline::name),
+            duration: Bounds::of(rollout.duration)?,
+            waves: rollout.plan.waves(),
+            fewest_ready: (!rollout.duration.unknown && !rollout.uncounted).then(|| rollout.plan.fewest_ready()),
+            deadline: rollout.deadline.map(Into::into),
         })
     }
 }
@@ -123,7 +116,7 @@ impl Rollout {
 impl<'a> Diagnosis<'a> {
     fn of(analysis: &'a Analysis, workload: usize) -> Option<Self> {
         let (pod, diagnosis) = (&analysis.workloads()[workload], analysis.diagnosis(workload)?);
-        let briefing = on_call::briefing(pod, &analysis.given, diagnosis);
+        let briefing = on_call::briefing(analysis.timed(workload), diagnosis);
         let (layer, owner) = diagnosis.cause.belongs_to().unzip();
         let evidence = diagnosis.evidence.iter();
         Some(Self {

@@ -29,14 +29,14 @@ pub fn play_rollout(plan: Plan, stop: Time, start: Time, min_ready: Time) -> (Ve
         let left = plan.updated - replaced;
         let repeats = if waves.len() == MOST_WAVES - 2 { ((left - 1) / plan.width).max(1) } else { 1 };
         let created = if plan.stops_first { now + stop } else { now };
-        let available = now + (created + start + min_ready - now) * repeats;
         let pods = left.min(plan.width * repeats);
+        let available = now + (created - now) * repeats + (start + min_ready) * plan.starts_for(pods);
         waves.push(Wave {
             pods,
             repeats,
             begins: now,
             created,
-            ready: created + start,
+            ready: available - min_ready,
             available,
             old_serving: plan.replicas - replaced - plan.unavailable.min(left),
             new_serving: replaced,

@@ -3,14 +3,14 @@ use crate::timing::{Fact, Fault, Subject};
 
 /// Which way a run takes what is not known: hook lengths, time to stop, the kubelet's lateness.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Lean {
+pub enum Bound {
     Earliest,
     #[default]
     Typical,
     Latest,
 }
 
-impl Lean {
+impl Bound {
     pub const ALL: [Self; 3] = [Self::Earliest, Self::Typical, Self::Latest];
 
     pub fn name(self) -> &'static str {
@@ -26,7 +26,15 @@ impl Lean {
         }
     }
 
-    /// The same, for a length that nothing in Kubernetes cuts short.
+    /// For a sum of many chances, which is typically near its middle.
+    pub fn pick_sum(self, range: Range) -> Time {
+        match self {
+            Self::Typical if range.is_bounded() => (range.min + range.max).scaled(0.5),
+            _ => self.pick_finite(range),
+        }
+    }
+
+    /// Like `pick`, for a length that nothing in Kubernetes cuts short.
     pub fn pick_finite(self, range: Range) -> Time {
         if range.is_bounded() || self == Self::Earliest { self.pick(range) } else { Self::Typical.pick(range) }
     }
@@ -54,7 +62,7 @@ impl Episode {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script {
     pub fault: Fault,
-    pub lean: Lean,
+    pub bound: Bound,
     pub begins: Time,
     pub horizon: Time,
     /// At `begins` the container has long been up and Ready, rather than starting.
@@ -68,6 +76,8 @@ pub struct Script {
     pub exits_after: Option<Time>,
     /// Processes that start before this moment never boot, or exit; later ones are sound.
     pub broken_until: Option<Time>,
+    /// How long those broken ones take to boot.
+    pub broken_boot: Time,
     /// A moment at which each probe's ticker ticks.
     pub ticks: [Time; 3],
     /// The syncs after each start, counted from the moment the probes can see the container.
@@ -76,15 +86,17 @@ pub struct Script {
     pub resyncs: Vec<Time>,
     /// Where a tick, a sync and an attempt's end coincide, each gives its own attempt.
     pub splits_ties: bool,
-    /// The kernel keeps accepting a TCP probe's connections for a hanging app.
+    /// The kernel keeps accepting a TCP probe's connections for a broken app.
     pub fools_tcp: bool,
+    /// But not for one that is still booting.
+    pub tcp_sees_boot: bool,
 }
 
 impl Script {
-    pub fn new(subject: Subject<'_>, fault: Fault, lean: Lean, begins: Time, horizon: Time) -> Self {
+    pub fn new(subject: Subject<'_>, fault: Fault, bound: Bound, begins: Time, horizon: Time) -> Self {
         Self {
             fault,
-            lean,
+            bound,
             begins,
             horizon,
             established: false,
@@ -93,12 +105,14 @@ impl Script {
             episode: None,
             exits_after: None,
             broken_until: None,
+            broken_boot: Time::FOREVER,
             // The workers are made a moment before the container starts.
             ticks: [begins - Time::secs(1); 3],
             start_syncs: vec![Time::ZERO],
             resyncs: Vec::new(),
             splits_ties: false,
-            fools_tcp: lean != Lean::Earliest,
+            tcp_sees_boot: false,
+            fools_tcp: bound != Bound::Earliest,
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Scripts that reach the ends of the ranges, and the everyday ones between them.
 
-use super::container::{Run, play};
-use super::script::{Episode, Lean, Script};
+use super::script::{Bound, Episode, Script};
+use super::{Run, play};
 use crate::model::{Probe, ProbeKind, Time};
 use crate::timing::attempts::{self, RESYNC};
-use crate::timing::starting::{self, Survival};
-use crate::timing::{Fault, Subject};
+use crate::timing::{Fault, Figure, Subject, starting};
 
 /// The longest period of the probes that watch a running app.
 pub fn longest_period(subject: Subject<'_>) -> Time {
@@ -13,28 +12,46 @@ pub fn longest_period(subject: Subject<'_>) -> Time {
     periods.map(Probe::period).max().unwrap_or(Time::secs(10))
 }
 
-/// A healthy container that fails for good at `at` or, without it, at the moment that suits `lean`:
+/// A healthy container that fails for good at `at` or, without it, at the moment that suits `bound`:
 /// on a tick for the earliest, just after one for the latest.
-pub fn breaking(subject: Subject<'_>, fault: Fault, lean: Lean, at: Option<Time>, horizon: Time) -> Script {
+pub fn breaking(subject: Subject<'_>, fault: Fault, bound: Bound, at: Option<Time>, horizon: Time) -> Script {
     let period = longest_period(subject);
-    let (tick, from) = match lean {
-        Lean::Earliest => (Time::ZERO, Time::ZERO),
-        Lean::Typical => (Time::ZERO, -period.scaled(0.4)),
-        Lean::Latest => (-period, Time::INSTANT - period),
+    let (tick, from) = match bound {
+        Bound::Earliest => (Time::ZERO, Time::ZERO),
+        Bound::Typical => (Time::ZERO, -period.scaled(0.4)),
+        Bound::Latest => (-period, Time::INSTANT - period),
     };
     let episode = Some(Episode::new(at.unwrap_or(from), Time::FOREVER));
-    Script { established: true, episode, ticks: [tick; 3], ..Script::new(subject, fault, lean, -(period * 2), horizon) }
+    Script {
+        established: true,
+        episode,
+        ticks: [tick; 3],
+        ..Script::new(subject, fault, bound, -(period * 2), horizon)
+    }
 }
 
-/// Of several scripts, the first whose measure goes furthest in the direction of `lean`.
+/// "Just after a tick" is a millisecond short of the end itself, once for each step.
+pub const NEAR: Time = Time::millis(20);
+
+/// Of several scripts, the first whose measure reaches `goal` or, failing that, goes furthest in the
+/// direction of `bound`.
 fn furthest(
     subject: Subject<'_>,
-    lean: Lean,
+    (bound, goal): (Bound, Option<Time>),
     scripts: impl Iterator<Item = Script>,
     measure: impl Fn(&Script, &Run) -> Option<Time>,
 ) -> Option<Script> {
-    let measured = scripts.filter_map(|script| Some((measure(&script, &play(subject, &script))?, script)));
-    measured.min_by_key(|&(time, _)| if lean == Lean::Earliest { time } else { -time }).map(|(_, script)| script)
+    let mut best: Option<(Time, Script)> = None;
+    for script in scripts {
+        let Some(time) = measure(&script, &play(subject, &script)) else { continue };
+        if goal.is_some_and(|goal| (goal - NEAR..=goal + NEAR).contains(&time)) {
+            return Some(script);
+        }
+        if best.as_ref().is_none_or(|&(best, _)| if bound == Bound::Earliest { time < best } else { time > best }) {
+            best = Some((time, script));
+        }
+    }
+    best.map(|(_, script)| script)
 }
 
 fn every_minute_from(first: Time) -> Vec<Time> {
@@ -43,16 +60,16 @@ fn every_minute_from(first: Time) -> Vec<Time> {
 
 /// A stall whose end gives the earliest or the latest recovery. Liveness is spared where it would
 /// not outlast the stall.
-pub fn recovering(subject: Subject<'_>, fault: Fault, lean: Lean) -> Option<Script> {
+pub fn recovering(subject: Subject<'_>, fault: Fault, bound: Bound) -> Option<Script> {
     const MOST_TRIED: usize = 128;
     let probe = subject.working(ProbeKind::Readiness)?;
     let spacing = probe.period().max(probe.timeout());
     let horizon =
         spacing * (probe.failures() + probe.successes() + MOST_TRIED as i64) + longest_period(subject) + RESYNC;
     let mut endless = Script {
-        splits_ties: lean == Lean::Earliest,
+        splits_ties: bound == Bound::Earliest,
         fools_tcp: false,
-        ..breaking(subject, fault, lean, None, horizon)
+        ..breaking(subject, fault, bound, None, horizon)
     };
     let episode = Episode { fails_liveness: false, ..endless.episode? };
     endless.episode = Some(episode);
@@ -60,7 +77,7 @@ pub fn recovering(subject: Subject<'_>, fault: Fault, lean: Lean) -> Option<Scri
     let removed = run.removed()?;
     let bursts = run.attempts[ProbeKind::Readiness as usize].iter().filter(|burst| burst.start >= removed);
     let healing_at = |attempt: Time| {
-        let (until, resyncs) = if lean == Lean::Earliest {
+        let (until, resyncs) = if bound == Bound::Earliest {
             (attempt, every_minute_from(attempt))
         } else {
             (attempt + Time::INSTANT, Vec::new())
@@ -69,26 +86,27 @@ pub fn recovering(subject: Subject<'_>, fault: Fault, lean: Lean) -> Option<Scri
     };
     let attempts = bursts.flat_map(|burst| (0..burst.count).map(|index| burst.attempt(index))).take(MOST_TRIED);
     let recovery = |script: &Script, run: &Run| Some(run.ready_from(removed)? - script.episode?.until);
-    let best = furthest(subject, lean, attempts.map(healing_at), recovery)?;
+    let goal = bound.pick(subject.figures(fault)[Figure::Recovery]);
+    let best = furthest(subject, (bound, Some(goal)), attempts.map(healing_at), recovery)?;
     let seen_by_both = Script { episode: Some(Episode { fails_liveness: true, ..best.episode? }), ..best.clone() };
     Some(if play(subject, &seen_by_both).first_end().is_none() { seen_by_both } else { best })
 }
 
 /// Sets the phases of a start so that its boot guard strikes as early or as late as it can.
-pub fn aim_at_kill(subject: Subject<'_>, script: &mut Script) {
-    if let Some(guard) = subject.boot_guard().filter(|_| script.lean != Lean::Typical) {
+pub fn aim_at_kill(subject: Subject<'_>, script: &mut Script, bound: Bound) {
+    if let Some(guard) = subject.boot_guard().filter(|_| bound != Bound::Typical) {
         let opens = seen(subject, script).max(script.begins + guard.delay());
-        script.ticks[guard.kind as usize] = if script.lean == Lean::Earliest { opens } else { opens - Time::INSTANT };
+        script.ticks[guard.kind as usize] = if bound == Bound::Earliest { opens } else { opens - Time::INSTANT };
     }
 }
 
 fn seen(subject: Subject<'_>, script: &Script) -> Time {
-    script.hidden_until.max(script.begins + script.lean.pick_finite(subject.post_start()))
+    script.hidden_until.max(script.begins + script.bound.pick_finite(subject.post_start()))
 }
 
 /// Sets the phases of a start so that it is Ready as early or as late as it can be.
 pub fn aim_at_ready(subject: Subject<'_>, script: &mut Script) {
-    if script.lean == Lean::Typical {
+    if script.bound == Bound::Typical {
         return;
     }
     let (seen, booted) = (seen(subject, script), script.begins + script.boot);
@@ -96,7 +114,7 @@ pub fn aim_at_ready(subject: Subject<'_>, script: &mut Script) {
     // A tick is best on a moment that lets it pass, and worst just before one.
     let ticks = |moments: [Time; 2]| moments.into_iter().flat_map(|moment| [moment, moment - Time::INSTANT]);
     let mut candidates = Vec::new();
-    let is_earliest = script.lean == Lean::Earliest;
+    let is_earliest = script.bound == Bound::Earliest;
     for (startup_tick, fools_tcp) in
         ticks([opens(ProbeKind::Startup), booted]).flat_map(|tick| [(tick, true), (tick, false)])
     {
@@ -116,8 +134,8 @@ pub fn aim_at_ready(subject: Subject<'_>, script: &mut Script) {
                 let can_pass = if is_fooled { opens } else { opens.max(booted) };
                 let by_gate = i64::from(subject.probe(ProbeKind::Startup).is_some() && gate == can_pass);
                 let extras = (starting::extra_attempts(subject, probe) - by_gate).clamp(0, 16) as usize;
-                match script.lean {
-                    Lean::Earliest => {
+                match script.bound {
+                    Bound::Earliest => {
                         (candidate.start_syncs, candidate.resyncs) =
                             (vec![can_pass - seen; extras], every_minute_from(can_pass + RESYNC))
                     }
@@ -132,16 +150,45 @@ pub fn aim_at_ready(subject: Subject<'_>, script: &mut Script) {
         }
     }
     if let Some(best) =
-        furthest(subject, script.lean, candidates.into_iter(), |script, run| run.ready_from(script.begins))
+        furthest(subject, (script.bound, None), candidates.into_iter(), |script, run| run.ready_from(script.begins))
     {
         *script = best;
     }
 }
 
-/// Aims at the kill if the boot is in danger, and else at Ready.
-pub fn aim_start(subject: Subject<'_>, script: &mut Script) {
-    match starting::survival(subject, script.fault) {
-        Survival::Always => aim_at_ready(subject, script),
-        Survival::Sometimes | Survival::Never => aim_at_kill(subject, script),
+/// Scripts that differ from this one in when a process that is restarted at `start` becomes Ready.
+pub fn restart_phases(subject: Subject<'_>, script: &Script, start: Time) -> Vec<Script> {
+    let seen = start + script.bound.pick_finite(subject.post_start());
+    let booted = start + script.boot;
+    let nudge = if script.bound == Bound::Latest { Time::INSTANT } else { Time::ZERO };
+    let mut scripts = vec![script.clone()];
+    if script.bound == Bound::Typical {
+        return scripts;
     }
+    // Each change is tried with and without those before it.
+    let mut vary = |change: &dyn Fn(&mut Script)| {
+        let mut varied = scripts.clone();
+        varied.iter_mut().for_each(change);
+        scripts.append(&mut varied);
+    };
+    let opens = |probe: &Probe| seen.max(start + probe.delay());
+    let mut gate = seen;
+    if let Some(probe) = subject.probe(ProbeKind::Startup) {
+        gate = opens(probe).max(booted);
+        vary(&|script| script.ticks[ProbeKind::Startup as usize] = gate - nudge);
+    }
+    if let Some(probe) = subject.probe(ProbeKind::Readiness) {
+        if !attempts::failing(subject, probe, starting::while_booting(script.fault)).is_bounded() {
+            vary(&|script| if script.fools_tcp { script.tcp_sees_boot = true } else { script.fools_tcp = true });
+        }
+        let can_pass = opens(probe).max(gate).max(booted);
+        let by_gate = i64::from(gate == can_pass && subject.probe(ProbeKind::Startup).is_some());
+        let syncs = match script.bound {
+            Bound::Earliest => (starting::extra_attempts(subject, probe) - by_gate).clamp(0, 16) as usize,
+            _ => usize::from(can_pass > seen),
+        };
+        vary(&|script| script.start_syncs = vec![can_pass - nudge - seen; syncs]);
+        vary(&|script| script.ticks[ProbeKind::Readiness as usize] = can_pass - nudge);
+    }
+    scripts
 }

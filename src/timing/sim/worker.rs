@@ -1,4 +1,4 @@
-//! One of the kubelet's probe workers. It takes a run of like attempts in one step, so that a
+//! One of the kubelet's probe workers (kubelet/prober/worker.go). It takes a run of like attempts in one step, so that a
 //! threshold of 10,000 costs no more than one of 3.
 
 use crate::model::{Probe, ProbeKind, Time};

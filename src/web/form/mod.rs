@@ -84,7 +84,7 @@ pub fn Form() -> impl IntoView {
 #[component]
 fn Glance() -> impl IntoView {
     let page = Page::get();
-    let cards = Memo::new(move |_| page.telling.read().cards.clone());
+    let cards = Memo::new(move |_| page.result.read().cards.clone());
     let figures = move || {
         cards
             .get()

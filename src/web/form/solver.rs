@@ -2,28 +2,35 @@
 
 use leptos::prelude::*;
 
-use crate::advice::solver::{self, Conflict, Probes, Target};
-use crate::model::Time;
+use crate::advice::solver::{Conflict, Target};
+use crate::model::{Change, Time};
 use crate::report::proposal;
-use crate::web::controls::{Checkbox, CopyButton, Prose};
+use crate::timing::{Subject, Variant};
+use crate::web::controls::{Checkbox, Prose};
+use crate::web::suggestion::Suggestion;
 use crate::web::text_field::{Content, Draft, TextField};
 use crate::web::{Page, browser};
+
+/// The chosen container or, in an empty text, one that is still to be written.
+fn with_container<T>(page: Page, read: impl Fn(Subject<'_>) -> T) -> T {
+    page.with_subject(&read).unwrap_or_else(|| read(Variant::blank(page.assumptions.get()).subject()))
+}
 
 #[component]
 pub fn Solver() -> impl IntoView {
     let page = Page::get();
     let targets = page.targets;
-    let solved =
-        Memo::new(move |_| targets.with(|targets| targets.times.iter().any(Option::is_some).then(|| targets.solve())));
+    let solved = Memo::new(move |_| {
+        let targets = targets.get();
+        targets.times.iter().any(Option::is_some).then(|| with_container(page, |subject| targets.solve(subject)))
+    });
     let outcome = move || match solved.get() {
-        Some(Ok(probes)) => view! { <Proposal probes /> }.into_any(),
+        Some(Ok(changes)) => view! { <Proposal changes /> }.into_any(),
         Some(Err(conflicts)) => {
             conflicts.into_iter().map(|conflict| view! { <WaysOut conflict /> }).collect_view().into_any()
         }
-        None => {
-            view! { <p class="hint">"Give one target or more. You get the most ordinary probes that meet them."</p> }
-                .into_any()
-        }
+        None => view! { <p class="hint">"Give one target or more. You get the smallest change that meets them."</p> }
+            .into_any(),
     };
     view! {
         <div id="solver">
@@ -72,32 +79,18 @@ fn TargetField(target: Target) -> impl IntoView {
 }
 
 #[component]
-fn Proposal(probes: Probes) -> impl IntoView {
+fn Proposal(changes: Vec<Change>) -> impl IntoView {
     let page = Page::get();
-    let proposal = Memo::new(move |_| {
-        let (pick, analysis) = (page.pick.get(), page.analysis.read());
-        proposal::of(&probes, pick.and_then(|pick| analysis.subject(pick)).zip(Some(&*analysis.reading)))
+    let (is_empty, changes) = (changes.is_empty(), Signal::stored(changes));
+    let text = Memo::new(move |_| with_container(page, |subject| proposal::sentence(subject, &changes.read())));
+    let yaml = Memo::new(move |_| {
+        with_container(page, |subject| proposal::yaml(subject, &page.analysis.read().reading, &changes.read()))
     });
-    let refusal = RwSignal::new(None::<String>);
-    let apply = move |_| {
-        let changes = page.with_subject(|subject| solver::changes(&probes, Some(subject.container())));
-        let outcome = page.apply(page.pick.get(), &changes.unwrap_or_else(|| solver::changes(&probes, None)));
-        refusal.set(outcome.err().map(|error| error.to_string()));
-    };
     view! {
         <p>
-            <Prose text=Signal::derive(move || proposal.read().sentence.clone()) />
+            <Prose text />
         </p>
-        <div class="choices">
-            <button type="button" on:click=apply>
-                "Apply to the text"
-            </button>
-            <CopyButton label="Copy YAML" text=move || proposal.read_untracked().yaml.clone() />
-        </div>
-        <p class="problem" role="alert" hidden=move || refusal.read().is_none()>
-            {refusal}
-        </p>
-        <pre>{move || proposal.read().yaml.clone()}</pre>
+        {(!is_empty).then(|| view! { <Suggestion pick=page.pick changes yaml shows_yaml=true /> })}
     }
 }
 

@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 
 use crate::report::formulas::{self, Working};
-use crate::report::stories::{Row, Story};
-use crate::timing::{Figure, Figures};
+use crate::report::scenarios::{Row, Scenario};
+use crate::timing::Figure;
 use crate::web::controls::Notes;
 use crate::web::state::{Page, Pointed};
 
@@ -12,9 +12,9 @@ use crate::web::state::{Page, Pointed};
 pub fn Cards() -> impl IntoView {
     let page = Page::get();
     let explained = RwSignal::new(None::<Figure>);
-    let names = Memo::new(move |_| page.telling.read().cards.iter().map(|card| card.name).collect::<Vec<_>>());
+    let names = Memo::new(move |_| page.result.read().cards.iter().map(|card| card.name).collect::<Vec<_>>());
     let open =
-        Memo::new(move |_| explained.get().filter(|_| page.story() == Story::Breaks && !names.read().is_empty()));
+        Memo::new(move |_| explained.get().filter(|_| page.scenario() == Scenario::Breaks && !names.read().is_empty()));
     view! {
         <div class="figures" hidden=move || names.read().is_empty()>
             <For each=move || names.get() key=|&name| name let:name>
@@ -29,7 +29,7 @@ pub fn Cards() -> impl IntoView {
 fn Card(name: &'static str, explained: RwSignal<Option<Figure>>) -> impl IntoView {
     let page = Page::get();
     let find = |rows: &[Row], name| rows.iter().find(|row| row.name == name).cloned();
-    let card = Memo::new(move |_| find(&page.telling.read().cards, name).unwrap_or_default());
+    let card = Memo::new(move |_| find(&page.result.read().cards, name).unwrap_or_default());
     let figure = Figure::ALL.into_iter().find(|figure| figure.name() == name);
     let probe = Memo::new(move |_| page.with_subject(|subject| Some(subject.deciding_probe(figure?)?.kind)).flatten());
     let how = figure.map(|figure| {
@@ -38,7 +38,7 @@ fn Card(name: &'static str, explained: RwSignal<Option<Figure>>) -> impl IntoVie
             <button
                 type="button"
                 class="link"
-                hidden=move || page.story() != Story::Breaks
+                hidden=move || page.scenario() != Scenario::Breaks
                 aria-expanded=move || is_open().to_string()
                 aria-label=move || format!("How: {}", card.read().label)
                 on:click=move |_| explained.set((!is_open()).then_some(figure))
@@ -49,7 +49,7 @@ fn Card(name: &'static str, explained: RwSignal<Option<Figure>>) -> impl IntoVie
     });
     let restart = (figure == Some(Figure::Kill)).then(|| {
         let time =
-            Memo::new(move |_| find(&page.telling.read().ranges, Figure::Restart.name()).unwrap_or_default().value);
+            Memo::new(move |_| find(&page.result.read().ranges, Figure::Restart.name()).unwrap_or_default().value);
         view! {
             <span class="restart" hidden=move || card.read().value == "never">
                 "running again "
@@ -81,8 +81,7 @@ fn Derivation(figure: Figure) -> impl IntoView {
     let page = Page::get();
     let derivation = Memo::new(move |_| {
         let fault = page.fault.get();
-        page.with_subject(|subject| formulas::derivation(subject, fault, &Figures::of(subject, fault), figure))
-            .unwrap_or_default()
+        page.with_subject(|subject| formulas::derivation(subject, fault, figure)).unwrap_or_default()
     });
     let column = |title: &'static str, workings: Vec<Working>| {
         let line = |Working { label, symbols, numbers, result }| {

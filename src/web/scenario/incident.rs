@@ -36,7 +36,7 @@ pub fn Diagnosis() -> impl IntoView {
     };
     move || {
         let diagnosis = page.with_diagnosis(Clone::clone)?;
-        let mut briefing = page.with_subject(|subject| on_call::briefing(subject.pod, subject.given, &diagnosis))?;
+        let mut briefing = page.with_subject(|subject| on_call::briefing(subject.timed_pod(), &diagnosis))?;
         let lacks_spec = page.subject_is(|subject| subject.pod.origin == Origin::Listing);
         briefing.outlook.extend(lacks_spec.then(|| headline::WITHOUT_SPEC.to_owned()));
         Some(view! {

@@ -11,35 +11,38 @@ use super::Page;
 use super::controls::{Choice, Notes, Prose};
 use super::findings::{FoldedNotes, Warnings};
 use super::timeline::Timeline;
-use crate::report::stories::{Play, Story};
+use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::report::{headline, words};
 use assumptions::Assumptions;
 use cards::Cards;
 use comparison::Comparison;
 use incident::{Diagnosis, Placement};
 
-const GROUPS: [(&str, &[Story]); 3] = [
-    ("", &[Story::LastRun]),
-    ("One pod", &[Story::Breaks, Story::Stalls, Story::Starts, Story::CrashLoop, Story::Shutdown]),
-    ("All replicas", &[Story::Rollout, Story::NodeDies]),
+const GROUPS: [(&str, &[Scenario]); 3] = [
+    ("", &[Scenario::LastRun]),
+    ("One pod", &[Scenario::Breaks, Scenario::Stalls, Scenario::Starts, Scenario::CrashLoop, Scenario::Shutdown]),
+    ("All replicas", &[Scenario::Rollout, Scenario::NodeDies]),
 ];
 
 #[component]
-pub fn Scenario() -> impl IntoView {
+pub fn Answer() -> impl IntoView {
     let page = Page::get();
-    let is_diagnosis = Memo::new(move |_| page.story() == Story::LastRun);
+    let is_diagnosis = Memo::new(move |_| page.scenario() == Scenario::LastRun);
     let sentence = Memo::new(move |_| match page.pick.get() {
         None => words::nothing_found(&page.latest.read().reading),
         Some(_) if is_diagnosis.get() => {
             page.with_diagnosis(|diagnosis| diagnosis.sentence.clone()).unwrap_or_default()
         }
-        Some(_) => page.telling.read().sentence.clone(),
+        Some(_) => page.result.read().sentence.clone(),
     });
-    let caveats =
-        Memo::new(move |_| page.with_subject(headline::caveats).filter(|_| !is_diagnosis.get()).unwrap_or_default());
+    let caveats = Memo::new(move |_| {
+        page.with_subject(|subject| [headline::caveats(subject), words::cluster_notes(subject.given)].concat())
+            .filter(|_| !is_diagnosis.get())
+            .unwrap_or_default()
+    });
     view! {
         <nav class="tabs" aria-label="Scenario" hidden=move || page.pick.read().is_none()>
-            {GROUPS.map(|(title, stories)| view! { <TabGroup title stories /> })}
+            {GROUPS.map(|(title, scenarios)| view! { <TabGroup title scenarios /> })}
         </nav>
         <section class="answer" aria-label="The answer">
             <p id="sentence" role="status" tabindex="-1" node_ref=page.sentence>
@@ -60,21 +63,25 @@ pub fn Scenario() -> impl IntoView {
 }
 
 #[component]
-fn TabGroup(title: &'static str, stories: &'static [Story]) -> impl IntoView {
+fn TabGroup(title: &'static str, scenarios: &'static [Scenario]) -> impl IntoView {
     let page = Page::get();
     let applying = Memo::new(move |_| {
-        stories.iter().copied().filter(|story| page.subject_is(|subject| story.applies_to(subject))).collect::<Vec<_>>()
+        scenarios
+            .iter()
+            .copied()
+            .filter(|scenario| page.subject_is(|subject| scenario.applies_to(subject)))
+            .collect::<Vec<_>>()
     });
     view! {
         <div hidden=move || applying.read().is_empty()>
             <span hidden=title.is_empty()>{title}</span>
-            <For each=move || applying.get() key=|&story| story let:story>
+            <For each=move || applying.get() key=|&scenario| scenario let:scenario>
                 <Choice
-                    pressed=Signal::derive(move || page.story() == story)
-                    class:trouble=move || story == Story::LastRun && page.is_in_trouble()
-                    on:click=move |_| page.play.set(Play::of(story))
+                    pressed=Signal::derive(move || page.scenario() == scenario)
+                    class:trouble=move || scenario == Scenario::LastRun && page.is_in_trouble()
+                    on:click=move |_| page.options.set(ScenarioOptions::of(scenario))
                 >
-                    {story.title()}
+                    {scenario.title()}
                 </Choice>
             </For>
         </div>

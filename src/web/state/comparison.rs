@@ -8,19 +8,17 @@ use super::{Page, Snapshot};
 use crate::advice::pairing;
 use crate::analysis::{Analysis, Pick};
 use crate::input::Reader;
-use crate::timing::{Assumptions, Subject};
+use crate::timing::{Subject, Variant};
 
-#[derive(Clone, PartialEq)]
 pub struct Before {
     pub read: Snapshot,
-    /// The chosen container's counterpart, and the chosen one's assumptions.
-    counterpart: Option<(pairing::Place, Assumptions)>,
+    /// The chosen container's counterpart, under the chosen one's assumptions.
+    counterpart: Option<Variant>,
 }
 
 impl Before {
     pub fn subject(&self) -> Option<Subject<'_>> {
-        let ((workload, container), assumptions) = self.counterpart.as_ref()?;
-        Subject::all(&self.read.reading.workloads[*workload], assumptions).nth(*container)
+        self.counterpart.as_ref().map(Variant::subject)
     }
 }
 
@@ -35,19 +33,18 @@ pub fn before(
         let old = reading.is_diff().then(|| Snapshot::of(text.to_string(), &mut Reader::of_old_side()));
         old.filter(|old| !old.reading.workloads.is_empty())
     });
-    Memo::new(move |_| {
+    let before = move |_: Option<&Option<Before>>| {
         let read = pinned.get().or_else(|| old_side.get())?;
         let (analysis, earlier) = (analysis.read(), &read.reading.workloads);
         let counterpart = pick.get().and_then(|Pick { workload, container }| {
             let pairs = pairing::pair(earlier, analysis.workloads());
             let place = pairs.into_iter().find(|&(_, new)| new == Some((workload, container)))?.0?;
-            Some((
-                place,
-                analysis.given.carried(from_ref(&analysis.workloads()[workload]), from_ref(&earlier[place.0])),
-            ))
+            let given = analysis.given.carried(from_ref(&analysis.workloads()[workload]), from_ref(&earlier[place.0]));
+            Some(Variant::new(earlier[place.0].clone(), given, place.1))
         });
         Some(Before { read, counterpart })
-    })
+    };
+    Memo::new_with_compare(before, |old, new| !matches!((old, new), (Some(None), Some(None))))
 }
 
 impl Page {

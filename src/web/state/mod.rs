@@ -17,7 +17,7 @@ use crate::examples;
 use crate::incident::Diagnosis;
 use crate::input::{History, Reader, Reading, Shelf};
 use crate::model::{Finding, ProbeKind, Span};
-use crate::report::stories::{self, Play, Story, Telling};
+use crate::report::scenarios::{self, Scenario, ScenarioOptions, ScenarioResult};
 use crate::timing::{Assumptions, Fault, Subject};
 use comparison::Before;
 pub use text::Edit;
@@ -57,7 +57,7 @@ pub struct Page {
     pub assumptions: RwSignal<Assumptions>,
     pub platform: RwSignal<Option<String>>,
     pub fault: RwSignal<Fault>,
-    pub play: RwSignal<Play>,
+    pub options: RwSignal<ScenarioOptions>,
     pub targets: RwSignal<Targets>,
     /// The earlier text of a comparison.
     pub pinned: RwSignal<Option<Snapshot>>,
@@ -76,7 +76,7 @@ pub struct Page {
     pub is_stale: Memo<bool>,
     pub before: Memo<Option<Before>>,
     /// The chosen scenario of the chosen container.
-    pub telling: Memo<Telling>,
+    pub result: Memo<ScenarioResult>,
 
     pub pointed: RwSignal<Option<Pointed>>,
     /// Something to say about the page as a whole, until it is dismissed.
@@ -108,7 +108,7 @@ impl Page {
         let assumptions = RwSignal::new(team.given.clone());
         let platform = RwSignal::new(team.standards.platform.as_ref().map(|profile| profile.name.clone()));
         let (team, chosen, pinned) = (StoredValue::new(team), RwSignal::new(None), RwSignal::new(None));
-        let (fault, play) = (RwSignal::default(), RwSignal::default());
+        let (fault, options) = (RwSignal::default(), RwSignal::default());
 
         let analyse = move |_: Option<&Analysis>| {
             let team = team.read_value();
@@ -122,17 +122,19 @@ impl Page {
             chosen.get().filter(|&pick| analysis.subject(pick).is_some()).or_else(|| analysis.first_pick())
         });
         let before = comparison::before(pinned, answered, analysis, pick);
-        let telling = Memo::new(move |_| {
+        let result = Memo::new(move |_| {
             let analysis = analysis.read();
-            let Some(subject) = pick.get().and_then(|pick| analysis.subject(pick)) else { return Telling::default() };
-            let mut telling = match before.read().as_ref().and_then(Before::subject) {
-                Some(earlier) => stories::tell_both(earlier, subject, fault.get(), &play.read()),
-                None => stories::tell(subject, fault.get(), &play.read()),
+            let Some(subject) = pick.get().and_then(|pick| analysis.subject(pick)) else {
+                return ScenarioResult::default();
             };
-            if telling.play.story == Story::NodeDies {
-                stories::count_survivors(&analysis.cluster(), subject.pod, &mut telling);
-            }
-            telling
+            let before = before.read();
+            scenarios::tell_in(
+                &analysis,
+                subject,
+                before.as_ref().and_then(Before::subject),
+                fault.get(),
+                &options.read(),
+            )
         });
         Self {
             team,
@@ -140,7 +142,7 @@ impl Page {
             assumptions,
             platform,
             fault,
-            play,
+            options,
             targets: RwSignal::default(),
             pinned,
             chosen,
@@ -151,7 +153,7 @@ impl Page {
             pick,
             is_stale: Memo::new(move |_| *latest.read() != *answered.read()),
             before,
-            telling,
+            result,
             pointed: RwSignal::default(),
             notice: RwSignal::default(),
             history: RwSignal::default(),
@@ -184,8 +186,8 @@ impl Page {
         self.with_diagnosis(|diagnosis| !diagnosis.cause.is_fine()).unwrap_or(false)
     }
 
-    pub fn story(self) -> Story {
-        self.telling.read().play.story
+    pub fn scenario(self) -> Scenario {
+        self.result.read().options.scenario
     }
 
     /// The finding is of the chosen workload, or of the text as a whole.
@@ -206,14 +208,24 @@ impl Page {
 
     /// A pod in trouble opens on what happened, unless the user is in the middle of another scenario.
     fn open_on_trouble(self) {
-        if matches!(self.play.read_untracked().story, Story::Breaks | Story::LastRun) {
-            self.play.set(Play::of(if untrack(|| self.is_in_trouble()) { Story::LastRun } else { Story::Breaks }));
+        if matches!(self.options.read_untracked().scenario, Scenario::Breaks | Scenario::LastRun) {
+            self.options.set(ScenarioOptions::of(if untrack(|| self.is_in_trouble()) {
+                Scenario::LastRun
+            } else {
+                Scenario::Breaks
+            }));
         }
     }
 
     /// Dragged positions belong to the probes that they were dragged on.
     fn forget_run(self) {
-        self.play.update(|play| *play = Play { lean: play.lean, ending: play.ending, ..Play::of(play.story) });
+        self.options.update(|options| {
+            *options = ScenarioOptions {
+                bound: options.bound,
+                ending: options.ending,
+                ..ScenarioOptions::of(options.scenario)
+            }
+        });
     }
 
     pub fn point(self, pointed: Option<Pointed>) {

@@ -25,7 +25,7 @@ impl Page {
             given: self.assumptions.get(),
             platform: self.platform.get(),
             fault: self.fault.get(),
-            play: self.play.get(),
+            options: self.options.get(),
             targets: self.targets.get(),
         })
     }
@@ -53,7 +53,7 @@ impl Page {
         self.set_text(view.text, Edit::Restored(view.pick));
         self.pinned.set(view.before.map(|text| Snapshot::of(text, &mut Reader::default())));
         self.fault.set(view.fault);
-        self.play.set(view.play);
+        self.options.set(view.options);
         self.targets.set(view.targets);
     }
 

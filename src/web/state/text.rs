@@ -7,7 +7,7 @@ use crate::analysis::{self, Pick};
 use crate::examples::Example;
 use crate::input::{Difference, EditError, Reader};
 use crate::model::Change;
-use crate::report::stories::Play;
+use crate::report::scenarios::ScenarioOptions;
 
 /// How a text relates to the one before it.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +83,7 @@ impl Page {
         self.shelf.set_value(Default::default());
         self.assumptions.update(|assumptions| example.assume(assumptions));
         self.fault.set(example.fault);
-        self.play.set(Play::of(example.story));
+        self.options.set(ScenarioOptions::of(example.scenario));
     }
 
     pub fn step_history(self, forward: bool) {

@@ -7,19 +7,23 @@ use super::picture::px;
 use super::plot::Plot;
 use crate::model::Time;
 use crate::report::chart::{Area, Grip, Handle};
-use crate::report::stories::{Play, Story};
+use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::timing::Fact;
 use crate::web::Page;
 
 fn move_to(page: Page, handle: Handle, time: Time) {
     let time = time.clamp(handle.reach.min, handle.reach.max.max(handle.reach.min));
     let (shown, origin) =
-        page.telling.with_untracked(|telling| (telling.play, telling.scene.as_ref().map(|scene| scene.origin)));
+        page.result.with_untracked(|result| (result.options, result.scene.as_ref().map(|scene| scene.origin)));
     match handle.grip {
         _ if time == handle.at => {}
-        Grip::Heal => page.play.set(Play { at: origin, stall: origin.map(|fault| time - fault), ..shown }),
-        Grip::Fault if shown.story == Story::Stalls => page.play.set(Play { at: Some(time), ..shown }),
-        Grip::Fault | Grip::Fix => page.play.write().at = Some(time),
+        Grip::Heal => {
+            page.options.set(ScenarioOptions { at: origin, stall: origin.map(|fault| time - fault), ..shown })
+        }
+        Grip::Fault if shown.scenario == Scenario::Stalls => {
+            page.options.set(ScenarioOptions { at: Some(time), ..shown })
+        }
+        Grip::Fault | Grip::Fix => page.options.write().at = Some(time),
         Grip::Boot => {
             let container = untrack(|| page.with_subject(|subject| subject.id())).unwrap_or_default();
             page.assumptions.write().set_for(&container, Fact::Boot, Some(time - handle.reach.min));

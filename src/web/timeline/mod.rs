@@ -3,31 +3,32 @@
 mod handles;
 mod picture;
 mod plot;
-mod table;
+mod steps;
 
 use leptos::prelude::*;
 
 use super::Page;
 use super::controls::{Checkbox, Choice, Notes, Prose};
 use crate::model::ProbeKind;
-use crate::report::stories::{Play, Row, Story};
+use crate::report::scenarios::{Row, Scenario, ScenarioOptions};
 use crate::timing::Figure;
-use crate::timing::sim::Lean;
+use crate::timing::sim::Bound;
 use picture::Picture;
 use plot::Plot;
-use table::RunTable;
+use steps::Steps;
 
 #[component]
 pub fn Timeline() -> impl IntoView {
     let page = Page::get();
     let plot = Plot::new(page);
-    let has_scene = Memo::new(move |_| page.telling.read().scene.is_some());
-    let is_observed = Memo::new(move |_| page.story() == Story::LastRun);
+    let has_scene = Memo::new(move |_| page.result.read().scene.is_some());
+    let is_observed = Memo::new(move |_| page.scenario() == Scenario::LastRun);
     // The restart stands on the card of the kill.
     let ranges = Memo::new(move |_| {
-        page.telling.read().ranges.iter().filter(|row| row.name != Figure::Restart.name()).cloned().collect::<Vec<_>>()
+        page.result.read().ranges.iter().filter(|row| row.name != Figure::Restart.name()).cloned().collect::<Vec<_>>()
     });
-    let notes = Memo::new(move |_| page.telling.read().notes.clone());
+    let notes = Memo::new(move |_| page.result.read().notes.clone());
+    let shortfalls = Memo::new(move |_| page.result.read().shortfalls.clone());
     let range = |row: Row| {
         view! {
             <div>
@@ -46,7 +47,7 @@ pub fn Timeline() -> impl IntoView {
                 <div class="plot-tools">
                     <Show when=move || is_observed.get() fallback=Runs>
                         <p>
-                            <Prose text=Signal::derive(move || page.telling.read().sentence.clone()) />
+                            <Prose text=Signal::derive(move || page.result.read().sentence.clone()) />
                         </p>
                     </Show>
                     <div class="segments zoom" role="group" aria-label="Zoom">
@@ -62,14 +63,13 @@ pub fn Timeline() -> impl IntoView {
                     </div>
                 </div>
                 <Picture plot />
+                <Notes notes=shortfalls />
             </div>
             <dl class="ranges" hidden=move || ranges.read().is_empty()>
                 {move || ranges.get().into_iter().map(range).collect_view()}
             </dl>
             <Notes notes />
-            <Show when=move || has_scene.get()>
-                <RunTable plot />
-            </Show>
+            <Steps />
         </section>
     }
 }
@@ -77,12 +77,11 @@ pub fn Timeline() -> impl IntoView {
 #[component]
 fn Runs() -> impl IntoView {
     let page = Page::get();
-    let run = move |(lean, label): (Lean, &'static str)| {
-        let is_shown = move || page.play.with(|play| play.lean == lean && !play.is_dragged());
-        // A crash loop keeps its cause and the moment of its fix.
+    let run = move |(bound, label): (Bound, &'static str)| {
+        let is_shown = move || page.options.with(|options| options.bound == bound && !options.is_dragged());
         let show = move |_| {
-            page.play.update(|play| {
-                *play = Play { lean, ..if play.story == Story::CrashLoop { *play } else { Play::of(play.story) } }
+            page.options.update(|options| {
+                *options = ScenarioOptions { bound, ending: options.ending, ..ScenarioOptions::of(options.scenario) }
             })
         };
         view! {
@@ -92,22 +91,22 @@ fn Runs() -> impl IntoView {
         }
     };
     let can_spare_liveness = move || {
-        page.story() == Story::Stalls && page.subject_is(|subject| subject.working(ProbeKind::Liveness).is_some())
+        page.scenario() == Scenario::Stalls && page.subject_is(|subject| subject.working(ProbeKind::Liveness).is_some())
     };
     view! {
         <span id="run" class="hint">
             "Run"
         </span>
         <div class="segments" role="group" aria-labelledby="run">
-            {[(Lean::Earliest, "Earliest"), (Lean::Typical, "Typical"), (Lean::Latest, "Latest")].map(run)}
+            {[(Bound::Earliest, "Earliest"), (Bound::Typical, "Typical"), (Bound::Latest, "Latest")].map(run)}
         </div>
-        <span class="hint" hidden=move || !page.play.read().is_dragged()>
+        <span class="hint" hidden=move || !page.options.read().is_dragged()>
             "Your own, as dragged"
         </span>
         <label hidden=move || !can_spare_liveness()>
             <Checkbox
-                checked=Signal::derive(move || page.telling.read().play.fails_liveness == Some(true))
-                change=move |fails| page.play.write().fails_liveness = Some(fails)
+                checked=Signal::derive(move || page.result.read().options.fails_liveness == Some(true))
+                change=move |fails| page.options.write().fails_liveness = Some(fails)
             />
             "The liveness check stalls too"
         </label>

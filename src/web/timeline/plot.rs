@@ -30,14 +30,14 @@ impl Plot {
         });
         let (zoom, frozen, explained) = (RwSignal::new(None::<View>), RwSignal::new(None), RwSignal::new(None));
         let chart = Memo::new(move |_| {
-            let telling = page.telling.read();
-            let scene = telling.scene.as_ref()?;
+            let result = page.result.read();
+            let scene = result.scene.as_ref()?;
             let whole = View::fitting(scene);
             let view = frozen.get().or(zoom.get().map(|view| view.zoomed(1.0, view.from, Time::ZERO, whole)));
             let theme = if is_dark.get() { Theme::Dark } else { Theme::Light };
             Some(chart::draw(scene, view.unwrap_or(whole), width.get(), theme, &[]))
         });
-        let subject = Memo::new(move |_| (page.story(), page.pick.get()));
+        let subject = Memo::new(move |_| (page.scenario(), page.pick.get()));
         Effect::watch(move || subject.track(), move |_, _, _| zoom.set(None), false);
         Effect::watch(move || drop(chart.read()), move |_, _, _| explained.set(None), false);
         Self { page, frame, chart, frozen, explained, zoom }
@@ -45,7 +45,7 @@ impl Plot {
 
     /// This run in one line.
     pub fn summary(self) -> Option<String> {
-        Some(self.page.telling.read().scene.as_ref()?.summary())
+        Some(self.page.result.read().scene.as_ref()?.summary())
     }
 
     pub fn is_zoomed(self) -> bool {
@@ -57,8 +57,8 @@ impl Plot {
     }
 
     fn adjust(self, factor: f64, pivot: Option<Time>, shift: Time) {
-        let (chart, telling) = (self.chart.read_untracked(), self.page.telling.read_untracked());
-        let Some((view, scene)) = chart.as_ref().map(|chart| chart.axis.view).zip(telling.scene.as_ref()) else {
+        let (chart, result) = (self.chart.read_untracked(), self.page.result.read_untracked());
+        let Some((view, scene)) = chart.as_ref().map(|chart| chart.axis.view).zip(result.scene.as_ref()) else {
             return;
         };
         let whole = View::fitting(scene);
@@ -66,7 +66,7 @@ impl Plot {
         let action = scene.handles.first().map(|handle| handle.at).filter(|at| (view.from..=view.to).contains(at));
         let zoomed =
             view.zoomed(factor, pivot.or(action).unwrap_or(view.from + view.length().scaled(0.5)), shift, whole);
-        drop((chart, telling));
+        drop((chart, result));
         self.zoom.set(Some(zoomed).filter(|&zoomed| zoomed != whole));
     }
 

@@ -69,7 +69,7 @@ pub fn Table() -> impl IntoView {
                     id="filter"
                     type="search"
                     aria-label="Filter the workloads"
-                    placeholder="Filter: a name, removed>20, warnings>0"
+                    placeholder="Filter: a name, or removed>20"
                     bind:value=filter
                 />
             </div>

@@ -1,7 +1,7 @@
 //! The numbers that a manifest cannot give, and when a scenario needs each.
 
 use crate::model::{ContainerId, Role, Strategy, Time};
-use crate::report::stories::{Play, Story};
+use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::report::words;
 use crate::timing::back_off::{DEFAULT_CAP, Ending};
 use crate::timing::{Assumptions, Fact, Fault, Subject};
@@ -68,41 +68,45 @@ impl Input {
     }
 
     /// What applies until the user says.
-    pub fn placeholder(self, subject: Subject<'_>, story: Story) -> String {
+    pub fn placeholder(self, subject: Subject<'_>, scenario: Scenario) -> String {
         let stand_in = match self {
-            Self::Fact(Fact::CrashAfter) if subject.role() == Role::Init && story != Story::CrashLoop => {
+            Self::Fact(Fact::CrashAfter) if subject.role() == Role::Init && scenario != Scenario::CrashLoop => {
                 return "never".to_owned();
             }
             Self::Fact(Fact::PreStop) if subject.container().pre_stop.is_none() => Some(Time::ZERO),
             Self::Fact(Fact::PostStart) if subject.container().post_start.is_none() => Some(Time::ZERO),
             Self::Fact(fact) => fact.stand_in(),
-            Self::Lag => (story != Story::Shutdown).then_some(Time::ZERO),
+            Self::Lag => (scenario != Scenario::Shutdown).then_some(Time::ZERO),
             Self::BackOffCap => Some(DEFAULT_CAP),
             Self::Nodes => subject.pod.controller.as_ref().and_then(|controller| controller.replicas).map(Time::secs),
         };
         stand_in.map_or("unknown".to_owned(), |time| time.as_secs().to_string())
     }
 
-    pub fn need(self, subject: Subject<'_>, play: Play, fault: Fault) -> Need {
-        let (container, is_init, story) = (subject.container(), subject.role() == Role::Init, play.story);
+    pub fn need(self, subject: Subject<'_>, options: ScenarioOptions, fault: Fault) -> Need {
+        let (container, is_init, scenario) = (subject.container(), subject.role() == Role::Init, options.scenario);
         let now_if = |is_needed: bool| if is_needed || self.value(subject).is_some() { Need::Now } else { Need::Rare };
         let strategy = subject.pod.controller.as_ref().map(|controller| controller.strategy);
-        let stops = matches!(story, Story::Breaks | Story::Shutdown);
+        let stops = matches!(scenario, Scenario::Breaks | Scenario::Shutdown);
         match self {
-            Self::Fact(Fact::Boot | Fact::Pull) if story == Story::Shutdown => Need::None,
+            Self::Fact(Fact::Boot | Fact::Pull) if scenario == Scenario::Shutdown => Need::None,
             Self::Fact(Fact::Boot) => Need::Now,
-            Self::Fact(Fact::Pull) => now_if(story == Story::Starts),
+            Self::Fact(Fact::Pull) => now_if(scenario == Scenario::Starts),
             Self::Fact(Fact::CrashAfter)
-                if is_init || (story == Story::CrashLoop && play.ending == Some(Ending::Exit)) =>
+                if is_init || (scenario == Scenario::CrashLoop && options.ending == Some(Ending::Exit)) =>
             {
                 Need::Now
             }
-            Self::BackOffCap if story == Story::CrashLoop => now_if(false),
-            Self::Nodes if story == Story::Rollout && matches!(strategy, Some(Strategy::DaemonSet { .. })) => Need::Now,
+            Self::BackOffCap if scenario == Scenario::CrashLoop => now_if(false),
+            Self::Nodes if scenario == Scenario::Rollout && matches!(strategy, Some(Strategy::DaemonSet { .. })) => {
+                Need::Now
+            }
             _ if is_init => Need::None,
             Self::Fact(Fact::Stop) => now_if(stops),
-            Self::Lag => now_if(story == Story::Shutdown),
-            Self::Fact(Fact::Response) if fault == Fault::Slow && matches!(story, Story::Breaks | Story::Stalls) => {
+            Self::Lag => now_if(scenario == Scenario::Shutdown),
+            Self::Fact(Fact::Response)
+                if fault == Fault::Slow && matches!(scenario, Scenario::Breaks | Scenario::Stalls) =>
+            {
                 Need::Now
             }
             Self::Fact(Fact::PreStop) if subject.hook_is_open(container.pre_stop) => {

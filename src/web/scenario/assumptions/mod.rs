@@ -5,7 +5,7 @@ mod input;
 use leptos::prelude::*;
 
 use crate::model::{Role, Time};
-use crate::report::stories::Story;
+use crate::report::scenarios::Scenario;
 use crate::report::words;
 use crate::timing::back_off::Ending;
 use crate::timing::{Fact, Fault, starting};
@@ -21,18 +21,18 @@ pub fn Assumptions() -> impl IntoView {
     // A box that is in view only for its value must not go when that is deleted.
     let focused = RwSignal::new(None::<Input>);
     let inputs = Memo::new(move |_| {
-        let (play, fault) = (page.telling.read().play, page.fault.get());
-        let is_shown = |input: &Input| match page.with_subject(|subject| input.need(subject, play, fault)) {
+        let (options, fault) = (page.result.read().options, page.fault.get());
+        let is_shown = |input: &Input| match page.with_subject(|subject| input.need(subject, options, fault)) {
             Some(Need::Now) => true,
             Some(Need::Rare) => is_open.get() || focused.get() == Some(*input),
             _ => false,
         };
         Input::ALL.into_iter().filter(is_shown).collect::<Vec<_>>()
     });
-    let is_about_failing = Memo::new(move |_| matches!(page.story(), Story::Breaks | Story::Stalls));
+    let is_about_failing = Memo::new(move |_| matches!(page.scenario(), Scenario::Breaks | Scenario::Stalls));
     let boots_under_probes = move || {
-        matches!(page.story(), Story::Starts | Story::CrashLoop | Story::Rollout)
-            && page.subject_is(|subject| subject.container().has_probes())
+        let options = page.result.read().options;
+        options.scenario == Scenario::CrashLoop && options.ending == Some(Ending::ProbeKill)
     };
     view! {
         <div id="assumptions" role="group" aria-label="Assumptions" hidden=move || page.pick.read().is_none()>
@@ -68,7 +68,7 @@ fn Assumption(input: Input) -> impl IntoView {
         let shown = |time: Time| if time.is_forever() { "never".to_owned() } else { time.as_secs().to_string() };
         let content = page.with_subject(|subject| Content {
             value: input.value(subject).map(shown).unwrap_or_default(),
-            placeholder: input.placeholder(subject, page.story()),
+            placeholder: input.placeholder(subject, page.scenario()),
             is_disabled: false,
         });
         content.unwrap_or_default()
@@ -143,12 +143,12 @@ fn WayOfFailing() -> impl IntoView {
 #[component]
 fn WhileBooting() -> impl IntoView {
     let fault = Page::get().fault;
-    let ways = [Fault::Hang, Fault::Error];
+    let ways = [Fault::Hang, Fault::Error, Fault::Refused];
     view! {
         <Alternatives
             id="while-booting"
-            phrase="and while booting"
-            labels=labels(["hangs", "refuses connections"])
+            phrase="and until it has booted, it"
+            labels=labels(ways.map(Fault::verb))
             chosen=Signal::derive(move || ways.iter().position(|&each| each == starting::while_booting(fault.get())))
             choose=move |index: usize| fault.set(ways[index])
         />
@@ -158,19 +158,19 @@ fn WhileBooting() -> impl IntoView {
 #[component]
 fn LoopCause() -> impl IntoView {
     let page = Page::get();
-    let play = Memo::new(move |_| page.telling.read().play);
+    let options = Memo::new(move |_| page.result.read().options);
     let endings = [Ending::Exit, Ending::ProbeKill];
     view! {
         <Show when=move || {
-            play.get().story == Story::CrashLoop && page.subject_is(|subject| subject.boot_guard().is_some())
+            options.get().scenario == Scenario::CrashLoop && page.subject_is(|subject| subject.boot_guard().is_some())
         }>
             <Alternatives
                 id="ending"
                 phrase="loops because"
                 labels=labels(["it exits", "a probe kills it"])
-                chosen=Signal::derive(move || endings.iter().position(|&each| play.get().ending == Some(each)))
+                chosen=Signal::derive(move || endings.iter().position(|&each| options.get().ending == Some(each)))
                 choose=move |index: usize| {
-                    page.play.update(|play| (play.ending, play.at) = (Some(endings[index]), None))
+                    page.options.update(|options| (options.ending, options.at) = (Some(endings[index]), None))
                 }
             />
         </Show>

@@ -1,32 +1,37 @@
 //! The run that kubectl reported, against the window that the probes predict.
 
-use super::{Telling, last_of};
+use super::ScenarioResult;
 use crate::incident::next_attempt::next_attempt;
 use crate::incident::{self, Cause};
 use crate::model::{Range, Time};
 use crate::report::chart::{Lane, Scene, Tone};
 use crate::timing::Subject;
+use crate::timing::runs::last_of;
 
 fn length(subject: Subject<'_>) -> Option<Time> {
     subject.container().observed.as_ref()?.last_run()?.length()
 }
 
-pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
+pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
     let Some(length) = length(subject) else {
-        telling.sentence = "The text does not show a finished run of this container.".to_owned();
+        result.sentence = "The text does not show a finished run of this container.".to_owned();
         return;
     };
-    let windows = incident::kill_windows(subject);
-    telling.sentence = match subject.boot_guard().zip(windows) {
-        Some((guard, (prompt, _))) => {
+    let windows = subject.killed_run_lengths();
+    result.sentence = match subject.boot_guard().zip(windows) {
+        Some((guard, (prompt, forced))) => {
             format!(
-                "The last run lasted **{length}**. Had it never booted, the {} probe would have killed it after **{prompt}**.",
+                "The last run lasted **{length}**. Had it never booted, the {} probe would have ended it after **{prompt}**, or **{forced}** if it ignores SIGTERM.",
                 guard.kind.name()
             )
         }
         None => format!("The last run lasted **{length}**, and no probe could have ended it."),
     };
-    let cause = incident::diagnose(subject.pod, subject.given).map_or(Cause::Unexplained, |diagnosis| diagnosis.cause);
+}
+
+pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
+    let (length, windows) = (length(subject)?, subject.killed_run_lengths());
+    let cause = incident::diagnose(subject.timed_pod()).map_or(Cause::Unexplained, |diagnosis| diagnosis.cause);
     let next = next_attempt(subject, cause).map(|next| next.start + length);
     let predicted = windows.into_iter().flat_map(|(prompt, forced)| [prompt, forced]);
     let to = last_of(predicted.chain(next).chain([Range::exactly(length)])).max(Time::secs(5)).scaled(1.1);
@@ -57,5 +62,6 @@ pub fn tell(subject: Subject<'_>, telling: &mut Telling) {
     let mut scene =
         Scene { to, lanes: std::iter::once(observed).chain(windows.map(|_| probes)).collect(), ..Scene::default() };
     scene.milestone("ended", Some(length));
-    telling.scene = Some(scene);
+    result.scene = Some(scene);
+    Some(())
 }

@@ -1,19 +1,23 @@
-//! Lanes that several stories share, from one container's run.
+//! Lanes that several scenarios share, from one container's run.
 
-use crate::model::{ProbeKind, Role, Time};
-use crate::report::chart::{Attempts, Lane, Scene, Tone};
+use crate::model::{ProbeKind, Range, Role, Time};
+use crate::report::chart::{Attempts, Grip, Handle, Lane, Scene, Tone};
 use crate::report::words;
-use crate::timing::sim::{Burst, End, Instance, Run};
-use crate::timing::{Fact, Fault, Subject};
+use crate::timing::runs::Sample;
+use crate::timing::sim::{Burst, End, EventKind, Exit, Run};
+use crate::timing::traffic::{Stretch, Traffic};
+use crate::timing::{Fact, Subject};
 
 /// What the process is doing.
-pub fn app(label: &str, subject: Subject<'_>, fault: Fault, run: &Run) -> Lane {
-    let mut lane = Lane::new(label);
-    for instance in &run.instances {
+pub fn app(label: &str, subject: Subject<'_>, sample: &Sample, run: &Run) -> Lane {
+    let (mut lane, fault) = (Lane::new(label), sample.script.fault);
+    for (restarts, instance) in run.instances.iter().enumerate() {
         let exit = instance.exit();
         let until = |time: Time| time.min(exit);
         if subject.role() == Role::Init {
-            let fails = subject.told(Fact::CrashAfter).is_some() || run.instances.len() > 1;
+            let mut own =
+                sample.events.iter().filter(|event| (event.container, event.restarts) == (subject.index, restarts));
+            let fails = own.any(|event| matches!(event.kind, EventKind::Exited { how: Exit::Crashed, .. }));
             let (tone, label) = if fails { (Tone::Bad, "fails") } else { (Tone::Good, "runs") };
             lane.bar(
                 instance.start,
@@ -101,8 +105,8 @@ pub fn back_offs(lane: &mut Lane, run: &Run, restarts: bool) {
 }
 
 /// The container as the kubelet sees it.
-pub fn container(subject: Subject<'_>, run: &Run) -> Lane {
-    let mut lane = Lane::new("Container");
+pub fn container(subject: Subject<'_>, sample: &Sample) -> Lane {
+    let (mut lane, run) = (Lane::new("Container"), &sample.runs[0]);
     for (restarts, instance) in run.instances.iter().enumerate() {
         lane.bar(
             instance.start,
@@ -123,78 +127,57 @@ pub fn container(subject: Subject<'_>, run: &Run) -> Lane {
             stopping(&mut lane, subject, end);
         }
     }
-    back_offs(&mut lane, run, subject.restarts());
-    lane
-}
-
-fn is_serving(instances: &[Instance], time: Time) -> bool {
-    let current = instances[..instances.partition_point(|instance| instance.start <= time)].last();
-    current.is_some_and(|instance| {
-        (instance.booted..instance.exit()).contains(&time)
-            && !instance.episode.is_some_and(|episode| (episode.from..episode.until).contains(&time))
-    })
-}
-
-/// What becomes of requests. `ready` are the pod's stretches in the endpoints.
-pub fn traffic(subject: Subject<'_>, run: &Run, ready: &[(Time, Time)], from: Time) -> Lane {
-    let lag = subject.given.lag.unwrap_or_default();
-    let routed: Vec<_> = ready
-        .iter()
-        .map(|&(since, until)| (if since <= from && from < Time::ZERO { since } else { since + lag }, until + lag))
-        .collect();
-    let of_app = run.instances.iter().flat_map(|instance| {
-        [instance.start, instance.booted, instance.exit()]
-            .into_iter()
-            .chain(instance.episode.into_iter().flat_map(|episode| [episode.from, episode.until]))
-    });
-    let mut changes: Vec<_> = of_app
-        .chain(routed.iter().flat_map(|&(since, until)| [since, until]))
-        .chain([from])
-        .filter(|&time| time < run.until)
-        .collect();
-    changes.sort();
-    let state = |time: Time| {
-        routed.iter().any(|&(since, until)| (since..until).contains(&time)).then(|| is_serving(&run.instances, time))
-    };
-    changes.dedup_by_key(|&mut time| state(time));
-    let mut lane = Lane::new("Traffic");
-    for (index, &since) in changes.iter().enumerate() {
-        let until = changes.get(index + 1).copied().unwrap_or(Time::FOREVER);
-        let length = if until.is_forever() { String::new() } else { format!(", {}", until - since) };
-        match state(since) {
-            Some(true) => lane.bar(since, until, Tone::Good, "served", ""),
-            Some(false) => lane.bar(
-                since,
-                until,
-                Tone::Bad,
-                format!("failing{length}"),
-                "Requests still go to a pod that cannot answer them.",
-            ),
-            None => {
-                lane.bar(since, until, Tone::Quiet, format!("out of endpoints{length}"), "It gets no new connections.")
-            }
-        }
+    back_offs(&mut lane, run, subject.restarts() || sample.script.exits_after.is_some());
+    if subject.role() == Role::Init && sample.cured().is_some() {
+        // Its last exit is the end of its work, not another wait.
+        lane.bars.retain(|bar| run.instances.last().is_some_and(|last| bar.from < last.exit()));
     }
     lane
 }
 
+pub fn traffic(stretches: &[Stretch]) -> Lane {
+    let mut lane = Lane::new("Traffic");
+    for stretch in stretches {
+        let length = stretch.length().map_or(String::new(), |length| format!(", {length}"));
+        let (tone, label, note) = match stretch.traffic {
+            Traffic::Served => (Tone::Good, "served".to_owned(), ""),
+            Traffic::Failing => {
+                (Tone::Bad, format!("failing{length}"), "Requests still go to a pod that cannot answer them.")
+            }
+            Traffic::Unrouted => {
+                (Tone::Quiet, format!("gets none{length}"), "It is out of the endpoints, and gets no new connections.")
+            }
+        };
+        lane.bar(stretch.from, stretch.until, tone, label, note);
+    }
+    lane
+}
+
+pub fn kill_label(subject: Subject<'_>) -> &'static str {
+    if subject.restarts() { "restart begins" } else { "killed" }
+}
+
 /// App, probes, container and traffic, for a container that was up when the scene began.
-pub fn running(subject: Subject<'_>, fault: Fault, run: &Run, from: Time, origin: Time) -> Scene {
-    let mut lanes = vec![app("App", subject, fault, run)];
+pub fn running(subject: Subject<'_>, sample: &Sample) -> Scene {
+    let (run, from, origin) = (&sample.runs[0], sample.script.begins, sample.origin);
+    let mut lanes = vec![app("App", subject, sample, run)];
     let has_attempts = |lane: &Lane| {
         lane.attempts.as_ref().is_some_and(|attempts| {
             attempts.probe != ProbeKind::Startup || subject.working(ProbeKind::Liveness).is_some()
         })
     };
     lanes.extend(probes("", subject, run).into_iter().filter(has_attempts));
-    lanes.extend([container(subject, run), traffic(subject, run, &run.ready, from)]);
+    lanes.extend([container(subject, sample), traffic(&sample.traffic)]);
     let mut scene = Scene { from, to: run.until, origin, lanes, ..Scene::default() };
     let (removed, end) = (run.removed(), run.first_end());
-    let back = removed.and_then(|removed| run.ready_from(removed));
-    scene.milestone("removed", removed.filter(|_| removed != back));
-    scene.milestone("killed", end.map(|end| end.decided));
+    scene.milestone("removed", removed.filter(|_| removed != sample.back()));
+    scene.milestone(kill_label(subject), end.map(|end| end.decided));
     scene.milestone("SIGKILL", end.filter(|end| end.by_sigkill).map(|end| end.exit));
-    scene.milestone("Ready", back);
+    scene.handles.push(Handle {
+        grip: Grip::Fault,
+        at: origin,
+        reach: Range::new(from.scaled(0.95), run.until.scaled(0.75)),
+    });
     scene
 }
 

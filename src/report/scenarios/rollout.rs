@@ -1,24 +1,33 @@
 //! A controller replaces its pods.
 
-use super::{Telling, last_of};
-use crate::model::{Range, Time};
+use super::ScenarioResult;
+use crate::model::{Role, Time};
 use crate::report::chart::{Lane, Scene, Tone};
 use crate::report::words::count;
-use crate::timing::rollout::{self, Deadline, Rollout};
-use crate::timing::{Fact, Fault, Subject, sim, starting, stopping};
+use crate::timing::rollout::{Deadline, Rollout};
+use crate::timing::runs::{Measure, last_of};
+use crate::timing::sim::{self, Wave};
+use crate::timing::{Fact, Subject};
 
-pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
-    let Some(rollout) = rollout::rollout(subject.pod, subject.given, fault) else {
-        telling.sentence = "With `OnDelete` there is no rollout: a pod is replaced when someone deletes it.".to_owned();
+pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
+    let Some(rollout) = subject.timed_pod().rollout() else {
+        result.sentence = "With `OnDelete` there is no rollout: a pod is replaced when someone deletes it.".to_owned();
         return;
     };
     let Rollout { plan, duration, wave, .. } = rollout;
-    telling.sentence = match duration {
+    result.sentence = match duration {
         _ if duration.unknown => {
             "The rollout's length is **unknown**: the text leaves its replicas or strategy to a template.".to_owned()
         }
         _ if plan.updated == 0 => "A rollout has **no pods** to replace.".to_owned(),
         _ if duration.is_never() => "A rollout **never** finishes: its new pods are never Ready.".to_owned(),
+        _ if rollout.is_stuck => {
+            "On these nodes a rollout **never** finishes: none has room for a new pod, and no old pod may go first."
+                .to_owned()
+        }
+        _ if !wave.is_bounded() => {
+            format!("A rollout takes **{duration}**, and **may never** finish: a new pod may never be Ready.")
+        }
         _ if rollout.uncounted => {
             format!("A rollout takes **{wave}** for each batch of nodes. Say how many nodes there are for the total.")
         }
@@ -30,22 +39,31 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
     };
     if duration.unknown || plan.updated == 0 {
         return;
+    } else if rollout.is_stuck {
+        result.notes.push(
+            "Add a node, or allow `maxUnavailable: 1`. The rollout is reported as failed at its progress deadline."
+                .to_owned(),
+        );
+        return;
     }
-    if subject.pod_mates().all(|mate| mate.told(Fact::Boot).is_none()) {
-        telling.sentence += " That assumes an instant boot.";
+    let apps = || subject.pod_mates().filter(|mate| mate.role() == Role::App);
+    if apps().all(|app| app.is_ready_unprobed()) {
+        result.sentence += " With no readiness probe, it does not wait for a pod to boot.";
+    } else if subject.pod_mates().all(|mate| mate.told(Fact::Boot).is_none()) {
+        result.sentence += " That assumes an instant boot.";
     }
     if rollout.uncounted {
-        telling.card("wave", "Each batch takes", wave, format!("{} at a time", count(plan.width, "pod")));
+        result.card("wave", "Each batch takes", wave, format!("{} at a time", count(plan.width, "pod")));
     } else {
-        telling.card("rollout", "The rollout takes", duration, "until all new pods are available");
-        telling.card(
+        result.card("rollout", "The rollout takes", duration, "until all new pods are available");
+        result.card(
             "fewestReady",
             "Fewest replicas Ready",
             format!("{} of {}", plan.fewest_ready(), plan.replicas),
             "old and new together",
         );
         let each = if wave.is_never() { String::new() } else { format!(", {wave} each") };
-        telling.card("waves", "Batches", plan.waves(), format!("{} at a time{each}", count(plan.width, "pod")));
+        result.card("waves", "Batches", plan.waves(), format!("{} at a time{each}", count(plan.width, "pod")));
     }
     let controller = subject.pod.controller.as_ref();
     if let Some((verdict, limit)) = rollout.deadline.zip(controller.and_then(|controller| controller.deadline)) {
@@ -54,47 +72,32 @@ pub fn tell(subject: Subject<'_>, fault: Fault, telling: &mut Telling) {
             Deadline::MayRunOut => "may be missed",
             Deadline::RunsOut => "missed",
         };
-        telling.card(
+        result.card(
             "deadline",
             "Progress deadline",
             verdict,
             format!("allows {} without progress", Time::secs(limit.value)),
         );
         if rollout.deadline != Some(Deadline::Holds) {
-            telling.notes.push(format!(
-                "The rollout can stand still for {}. Past the deadline it is reported as failed, but carries on.",
+            result.notes.push(format!(
+                "A new pod can take {} to count as progress. Past the deadline it is reported as failed, but carries on.",
                 rollout.standstill
             ));
         }
     }
-    if !duration.is_never() {
-        telling.scene = Some(scene(subject, fault, &rollout, telling.play.lean));
-    }
 }
 
-fn scene(subject: Subject<'_>, fault: Fault, rollout: &Rollout, lean: sim::Lean) -> Scene {
-    let plan = rollout.plan;
-    let within = |range: Range| {
-        if lean == sim::Lean::Typical && range.is_bounded() {
-            (range.min + range.max).scaled(0.5)
-        } else {
-            lean.pick_finite(range)
-        }
-    };
-    let start = within(starting::pod_start(subject.pod, subject.given, fault).ready);
-    let (waves, done) = sim::play_rollout(
-        plan,
-        lean.pick(stopping::shutdown(subject.pod, subject.given).gone),
-        start,
-        within(rollout.min_ready),
-    );
+pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
+    let (pod, bound) = (subject.timed_pod(), result.options.bound);
+    let rollout = pod.rollout().filter(|each| !each.duration.unknown && !each.duration.is_never() && !each.is_stuck)?;
+    let plan = Some(rollout.plan).filter(|plan| plan.updated > 0)?;
+    let (stop, start) = (bound.pick(pod.shutdown().gone), bound.pick_sum(pod.ready()));
+    let (waves, done) = sim::play_rollout(plan, stop, start, bound.pick_sum(rollout.min_ready));
     let to = last_of([rollout.duration]).max(done).max(Time::secs(5)).scaled(1.1);
     let mut scene = Scene { to, ..Scene::default() };
     let mut serving = Lane::new("Available");
     for wave in &waves {
-        let (first, last) = (wave.new_serving + 1, wave.new_serving + wave.pods);
-        let mut lane =
-            Lane::new(if first == last { format!("New pod {first}") } else { format!("New pods {first}–{last}") });
+        let mut lane = Lane::new(new_pods(wave));
         if wave.repeats > 1 {
             lane.bar(
                 wave.begins,
@@ -148,5 +151,20 @@ fn scene(subject: Subject<'_>, fault: Fault, rollout: &Rollout, lean: sim::Lean)
     serving.window("done", Time::ZERO, if rollout.uncounted { rollout.wave } else { rollout.duration });
     scene.lanes.push(serving);
     scene.milestone("done", Some(done));
-    scene
+    result.scene = Some(scene);
+    result.measures = vec![Measure::new("Done", rollout.duration, Some(done))];
+    for wave in &waves {
+        if plan.stops_first && wave.repeats == 1 {
+            result.step(wave.begins, format!("Stopping {}.", count(wave.pods, "old pod")));
+        }
+        result.step(wave.created, format!("{}: starting.", new_pods(wave)));
+        result.step(wave.available, format!("{}: available.", new_pods(wave)));
+    }
+    result.step(done, "The rollout is **done**.");
+    Some(())
+}
+
+fn new_pods(wave: &Wave) -> String {
+    let (first, last) = (wave.new_serving + 1, wave.new_serving + wave.pods);
+    if first == last { format!("New pod {first}") } else { format!("New pods {first}–{last}") }
 }

@@ -1,0 +1,251 @@
+//! The things that can happen to a pod, each told as a sentence, its ranges and one run to draw.
+
+mod breaks;
+mod crash_loop;
+mod lanes;
+mod last_run;
+mod node_dies;
+mod rollout;
+mod shutdown;
+mod stalls;
+mod starts;
+mod steps;
+
+pub use steps::Step;
+
+use super::chart::{self, Chart, Scene, Theme, View};
+use super::{headline, words};
+use crate::analysis::Analysis;
+use crate::model::{Field, Origin, Role, Time};
+use crate::timing::back_off::Ending;
+use crate::timing::runs::{Measure, RunOptions};
+use crate::timing::sim::Bound;
+use crate::timing::{Fault, Figure, Subject};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Scenario {
+    #[default]
+    Breaks,
+    Stalls,
+    Starts,
+    CrashLoop,
+    Shutdown,
+    Rollout,
+    NodeDies,
+    LastRun,
+}
+
+impl Scenario {
+    pub const ALL: [Self; 8] = [
+        Self::LastRun,
+        Self::Breaks,
+        Self::Stalls,
+        Self::Starts,
+        Self::CrashLoop,
+        Self::Shutdown,
+        Self::Rollout,
+        Self::NodeDies,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["breaks", "stalls", "starts", "crash-loop", "shutdown", "rollout", "node-dies", "last-run"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Breaks => "Fails",
+            Self::Stalls => "Stalls",
+            Self::Starts => "Starts",
+            Self::CrashLoop => "Crash loop",
+            Self::Shutdown => "Stops",
+            Self::Rollout => "Rollout",
+            Self::NodeDies => "Node dies",
+            Self::LastRun => "What happened",
+        }
+    }
+
+    pub fn applies_to(self, subject: Subject<'_>) -> bool {
+        match self {
+            Self::LastRun => subject.pod.status.is_some(),
+            _ if subject.pod.origin == Origin::Listing => false,
+            Self::Breaks | Self::Stalls | Self::Shutdown => subject.role() != Role::Init,
+            Self::Starts | Self::CrashLoop | Self::NodeDies => true,
+            Self::Rollout => subject.pod.controller.is_some(),
+        }
+    }
+}
+
+/// Which run of a scenario to show. What is left open, the scenario chooses.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ScenarioOptions {
+    pub scenario: Scenario,
+    pub bound: Bound,
+    /// When the fault strikes or, in a crash loop, when it is fixed.
+    pub at: Option<Time>,
+    pub stall: Option<Time>,
+    pub fails_liveness: Option<bool>,
+    pub ending: Option<Ending>,
+    /// The run goes on at least this long after its origin, to fill a shared axis.
+    pub lasts: Time,
+}
+
+impl ScenarioOptions {
+    pub fn of(scenario: Scenario) -> Self {
+        Self { scenario, ..Self::default() }
+    }
+
+    /// A handle was moved, so the run is neither extreme nor the typical one.
+    pub fn is_dragged(&self) -> bool {
+        self.at.is_some()
+    }
+
+    fn run(self) -> RunOptions {
+        let Self { bound, at, stall, fails_liveness, lasts, .. } = self;
+        RunOptions { bound, at, stall, fails_liveness, lasts }
+    }
+
+    pub fn run_name(&self) -> &'static str {
+        if self.is_dragged() { "your own" } else { self.bound.name() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    pub name: &'static str,
+    pub label: String,
+    pub value: String,
+    /// What decides it, in a few words.
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ScenarioResult {
+    pub sentence: String,
+    /// The few figures that the scenario is about.
+    pub cards: Vec<Row>,
+    /// Lesser ones.
+    pub ranges: Vec<Row>,
+    pub notes: Vec<String>,
+    /// None where there is no run to draw.
+    pub scene: Option<Scene>,
+    pub steps: Vec<Step>,
+    /// The figures, as that run has them.
+    pub measures: Vec<Measure>,
+    /// Where it is not at the end of a range.
+    pub shortfalls: Vec<String>,
+    /// The run that was shown, with the scenario's own choices filled in.
+    pub options: ScenarioOptions,
+}
+
+impl ScenarioResult {
+    fn card(&mut self, name: &'static str, label: impl Into<String>, value: impl ToString, detail: impl Into<String>) {
+        self.cards.push(Row { name, label: label.into(), value: value.to_string(), detail: detail.into() });
+    }
+
+    fn figure(&mut self, subject: Subject<'_>, fault: Fault, figure: Figure) {
+        let detail = headline::detail(subject, fault, figure);
+        self.card(figure.name(), headline::title(subject, figure), subject.figures(fault)[figure], detail);
+    }
+
+    fn row(&mut self, name: &'static str, label: impl Into<String>, value: impl ToString) {
+        self.ranges.push(Row { name, label: label.into(), value: value.to_string(), detail: String::new() });
+    }
+
+    /// The run to draw, with what a reader of the picture alone needs to know.
+    pub fn picture(&self, subject: Subject<'_>) -> Option<Chart> {
+        let (scene, options) = (self.scene.as_ref()?, self.options);
+        let run =
+            if options.scenario == Scenario::LastRun { String::new() } else { format!(", {} run", options.run_name()) };
+        let title = format!("{}: {}{run}", words::full_title(subject), options.scenario.title());
+        let version = format!("Kubernetes {}.", subject.given.version);
+        let assumed = words::assumed(subject).map_or(version.clone(), |assumed| format!("{assumed} {version}"));
+        let caption = [vec![title, words::plain(&self.sentence), assumed], self.shortfalls.clone()].concat();
+        Some(chart::draw(scene, View::fitting(scene), chart::PICTURE_WIDTH, Theme::Light, &caption))
+    }
+}
+
+/// No figure of the scenario rests on a value that the text leaves to a template.
+fn is_known(subject: Subject<'_>, scenario: Scenario) -> bool {
+    let is_of_pod = matches!(scenario, Scenario::Starts | Scenario::Shutdown | Scenario::Rollout);
+    let mut involved = subject.pod_mates().filter(|mate| mate.index == subject.index || is_of_pod);
+    scenario == Scenario::NodeDies
+        || (subject.pod.grace.known().is_some()
+            && involved.all(|mate| mate.container().all_probes().all(|probe| probe.knows(&Field::ALL))))
+}
+
+/// The sentence and the figures, without a run.
+pub fn summarise(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) -> ScenarioResult {
+    let choices = [options.scenario, Scenario::Breaks, Scenario::Starts, Scenario::LastRun];
+    let Some(scenario) = choices.into_iter().find(|scenario| scenario.applies_to(subject)) else {
+        return ScenarioResult { sentence: headline::WITHOUT_SPEC.to_owned(), ..ScenarioResult::default() };
+    };
+    let mut result = ScenarioResult { options: ScenarioOptions { scenario, ..*options }, ..ScenarioResult::default() };
+    match scenario {
+        Scenario::Breaks => breaks::summarise(subject, fault, &mut result),
+        _ if !is_known(subject, scenario) => {
+            result.sentence = "The answer is **unknown** until the missing values are filled in.".to_owned()
+        }
+        Scenario::Stalls => stalls::summarise(subject, fault, &mut result),
+        Scenario::Starts => starts::summarise(subject, &mut result),
+        Scenario::CrashLoop => crash_loop::summarise(subject, fault, &mut result),
+        Scenario::Shutdown => shutdown::summarise(subject, &mut result),
+        Scenario::NodeDies => node_dies::summarise(subject, &mut result),
+        Scenario::LastRun => last_run::summarise(subject, &mut result),
+        Scenario::Rollout => rollout::summarise(subject, &mut result),
+    }
+    result
+}
+
+/// The same with its run, as a chart and as steps.
+pub fn tell(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) -> ScenarioResult {
+    let mut result = summarise(subject, fault, options);
+    match result.options.scenario {
+        scenario if !scenario.applies_to(subject) || !is_known(subject, scenario) => None,
+        Scenario::Breaks => breaks::draw(subject, fault, &mut result),
+        Scenario::Stalls => stalls::draw(subject, fault, &mut result),
+        Scenario::Starts => starts::draw(subject, &mut result),
+        Scenario::CrashLoop => crash_loop::draw(subject, fault, &mut result),
+        Scenario::Shutdown => shutdown::draw(subject, &mut result),
+        Scenario::NodeDies => node_dies::draw(subject, &mut result),
+        Scenario::LastRun => last_run::draw(subject, &mut result),
+        Scenario::Rollout => rollout::draw(subject, &mut result),
+    };
+    result.settle_steps();
+    result
+}
+
+/// With what the rest of the text adds and, in a comparison, with the earlier run below on one axis.
+pub fn tell_in(
+    analysis: &Analysis,
+    subject: Subject<'_>,
+    before: Option<Subject<'_>>,
+    fault: Fault,
+    options: &ScenarioOptions,
+) -> ScenarioResult {
+    let mut result = tell(subject, fault, options);
+    if let Some(before) = before {
+        result = over_earlier(before, subject, fault, options, &result);
+    }
+    if result.options.scenario == Scenario::NodeDies {
+        node_dies::count_survivors(&analysis.cluster(), subject.pod, &mut result);
+    }
+    result
+}
+
+fn over_earlier(
+    before: Subject<'_>,
+    after: Subject<'_>,
+    fault: Fault,
+    options: &ScenarioOptions,
+    first: &ScenarioResult,
+) -> ScenarioResult {
+    let length = |result: &ScenarioResult| result.scene.as_ref().map_or(Time::ZERO, |scene| scene.to - scene.origin);
+    // The same stall in both.
+    let same = if options.bound == Bound::Typical { first.options } else { *options };
+    let same = ScenarioOptions { lasts: length(first).max(length(&tell(before, fault, &same))), ..same };
+    let (old, mut new) = (tell(before, fault, &same), tell(after, fault, &same));
+    if let Some(old) = old.scene.filter(|_| old.options.scenario == new.options.scenario) {
+        new.scene = new.scene.map(|scene| scene.over(old));
+    }
+    ScenarioResult { options: first.options, ..new }
+}

@@ -1,0 +1,129 @@
+//! A run, told step by step.
+
+use super::ScenarioResult;
+use crate::model::{ProbeKind, Role, Time, quoted};
+use crate::report::words;
+use crate::timing::runs::{Measure, Sample};
+use crate::timing::sim::{Bound, Event, EventKind, Exit};
+use crate::timing::traffic::{Stretch, Traffic};
+use crate::timing::{Fact, Fault, Subject};
+
+/// Of a longer run, the beginning and the end are told.
+const MOST_STEPS: usize = 24;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// From the chart's origin.
+    pub at: Time,
+    pub text: String,
+}
+
+impl ScenarioResult {
+    /// Adds a step at this moment of the scene, unless the scene ends before it.
+    pub(super) fn step(&mut self, at: Time, text: impl Into<String>) {
+        if let Some(scene) = self.scene.as_ref().filter(|scene| at <= scene.to) {
+            self.steps.push(Step { at: at - scene.origin, text: text.into() });
+        }
+    }
+
+    pub(super) fn tell_events(&mut self, subject: Subject<'_>, fault: Fault, events: &[Event]) {
+        let mates: Vec<_> = subject.pod_mates().collect();
+        let is_alone = events.iter().all(|event| event.container == subject.index);
+        for event in events {
+            let mate = mates[event.container];
+            let whose = format!("{}: ", quoted(words::container_name(mate.container())));
+            self.step(event.at, format!("{}{}", if is_alone { "" } else { &whose }, describe(mate, fault, *event)));
+        }
+    }
+
+    pub(super) fn tell_traffic(&mut self, traffic: &[Stretch]) {
+        for pair in traffic.windows(2) {
+            let text = match (pair[0].traffic, pair[1].traffic) {
+                (_, Traffic::Served) => "Requests are served.",
+                (Traffic::Unrouted, _) => "Requests arrive, and fail.",
+                (_, Traffic::Failing) => "Requests fail.",
+                (_, Traffic::Unrouted) => "No more requests are sent to it.",
+            };
+            self.step(pair[1].from, text);
+        }
+    }
+
+    pub(super) fn tell_sample(&mut self, subject: Subject<'_>, sample: &Sample) {
+        self.tell_events(subject, sample.script.fault, &sample.events);
+        if subject.role() != Role::Init {
+            self.tell_traffic(&sample.traffic);
+        }
+        if !self.options.is_dragged() {
+            let bound = self.options.bound;
+            self.shortfalls
+                .extend(sample.measures.iter().filter(|each| each.misses(bound)).map(|each| shortfall(each, bound)));
+        }
+        self.measures.clone_from(&sample.measures);
+    }
+
+    /// Puts the steps in order, with those of one instant on one line.
+    pub(super) fn settle_steps(&mut self) {
+        self.steps.sort_by_key(|step| step.at);
+        self.steps.dedup_by(|next, kept| {
+            let is_same_instant = next.at.to_string() == kept.at.to_string();
+            if is_same_instant {
+                kept.text = format!("{} {}", kept.text, next.text);
+            }
+            is_same_instant
+        });
+        if self.steps.len() > MOST_STEPS {
+            let middle = MOST_STEPS / 2..self.steps.len() - MOST_STEPS / 2;
+            let text = format!("It goes on like this for {}.", words::count(middle.len() as i64, "more step"));
+            self.steps.splice(middle.clone(), [Step { at: self.steps[middle.start].at, text }]);
+        }
+    }
+}
+
+fn shortfall(measure: &Measure, bound: Bound) -> String {
+    let seen =
+        if measure.seen.is_forever() { "does not come".to_owned() } else { format!("comes at {}", measure.seen) };
+    format!(
+        "In this run “{}” {seen}. Its range goes to {}, which takes other luck than this run can have as well.",
+        measure.title,
+        bound.pick(measure.range)
+    )
+}
+
+fn describe(subject: Subject<'_>, fault: Fault, event: Event) -> String {
+    let in_a_row = |kind| match subject.probe(kind).map_or(1, |probe| probe.failures()) {
+        1 => String::new(),
+        failures => format!(" {failures} times in a row"),
+    };
+    match event.kind {
+        EventKind::Started if event.restarts == 0 => "The container starts.".to_owned(),
+        EventKind::Started => format!("It starts again (restart {}).", event.restarts),
+        EventKind::Booted => "The app has booted.".to_owned(),
+        EventKind::FaultBegins => format!("The app {}.", words::failing(subject, fault)),
+        EventKind::Heals => "The app heals.".to_owned(),
+        EventKind::CheckFails(kind) => format!("A {} check fails.", kind.name()),
+        EventKind::StartupPasses => "The startup probe passes.".to_owned(),
+        EventKind::Ready => "It is **Ready**.".to_owned(),
+        EventKind::NotReady => {
+            format!(
+                "Readiness has failed{}: the pod is **removed from the endpoints**.",
+                in_a_row(ProbeKind::Readiness)
+            )
+        }
+        EventKind::Killing(kind) => {
+            let fate = if subject.restarts() { "the **restart begins**" } else { "the kubelet **kills** it" };
+            format!("{} has failed{}: {fate}.", kind.title(), in_a_row(kind))
+        }
+        EventKind::Sigterm => "SIGTERM is sent.".to_owned(),
+        EventKind::Exited { how, was_ready } => {
+            let exit = match how {
+                Exit::Finished => "It finishes",
+                Exit::Crashed => "It crashes",
+                Exit::BySigkill => "SIGKILL ends it",
+                Exit::AfterSigterm if subject.told(Fact::Stop).is_none() => "It exits (how soon is assumed)",
+                Exit::AfterSigterm => "It exits",
+            };
+            format!("{exit}{}.", if was_ready { ", so it is no longer Ready" } else { "" })
+        }
+        EventKind::BackOff(wait) => format!("The kubelet waits {wait} (CrashLoopBackOff)."),
+    }
+}

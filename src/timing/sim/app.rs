@@ -1,0 +1,38 @@
+//! How the app answers its probes.
+
+use super::run::Instance;
+use super::script::Script;
+use super::worker::Answer;
+use crate::model::{Probe, ProbeKind, Time};
+use crate::timing::starting::while_booting;
+use crate::timing::{Fault, Subject, attempts};
+
+/// What an attempt that starts at `at` meets.
+pub fn answer(subject: Subject<'_>, script: &Script, probe: &Probe, instance: &Instance, at: Time) -> Answer {
+    let healthy = |holds_until| Answer { passes: true, length: Time::ZERO, holds_until };
+    let failing = |fault| match attempts::failing(subject, probe, fault) {
+        attempt if attempt.is_bounded() => script.bound.pick(attempt),
+        _ if script.fools_tcp && !(script.tcp_sees_boot && at < instance.booted) => Time::FOREVER,
+        attempt => attempt.min,
+    };
+    let faulty = |fault: Fault, holds_until| match failing(fault) {
+        Time::FOREVER => healthy(holds_until),
+        length => Answer { passes: false, length, holds_until },
+    };
+    if at < instance.booted {
+        return faulty(while_booting(script.fault), instance.booted);
+    }
+    match instance.episode.filter(|episode| episode.fails_liveness || probe.kind == ProbeKind::Readiness) {
+        Some(episode) if at < episode.from => healthy(episode.from),
+        Some(episode) if at < episode.until => {
+            let stalled = faulty(script.fault, episode.until);
+            let last_to_fail = episode.until - stalled.length;
+            match episode.answers_late {
+                true if at > last_to_fail => Answer { passes: true, length: episode.until - at, holds_until: at },
+                true => Answer { holds_until: stalled.holds_until.min(last_to_fail + Time::INSTANT), ..stalled },
+                false => stalled,
+            }
+        }
+        _ => healthy(Time::FOREVER),
+    }
+}

@@ -1,0 +1,114 @@
+//! One workload's results, each worked out once, when it is first asked for.
+
+use std::sync::OnceLock;
+
+use super::node_loss::{self, NodeLoss};
+use super::rollout::{self, Rollout};
+use super::starting::{self, PodStart};
+use super::stopping::{self, Shutdown};
+use super::{Assumptions, Fault, Figures, Subject};
+use crate::model::{Change, Container, Origin, Range, Span, Workload};
+
+#[derive(Debug, Default)]
+pub struct Times {
+    /// The nodes in the text cannot hold one pod more than the replicas.
+    lacks_room: bool,
+    figures: OnceLock<Vec<[OnceLock<Figures>; Fault::ALL.len()]>>,
+    start: OnceLock<PodStart>,
+    shutdown: OnceLock<Shutdown>,
+    rollout: OnceLock<Option<Rollout>>,
+    node_loss: OnceLock<NodeLoss>,
+}
+
+impl Times {
+    pub fn new(lacks_room: bool) -> Self {
+        Self { lacks_room, ..Self::default() }
+    }
+
+    /// Must be given the same pod and assumptions each time.
+    pub fn of<'a>(&'a self, pod: &'a Workload, given: &'a Assumptions) -> TimedPod<'a> {
+        TimedPod { pod, given, times: self }
+    }
+}
+
+/// A workload under the user's assumptions. Its figures hold however its apps fail while they boot.
+#[derive(Clone, Copy)]
+pub struct TimedPod<'a> {
+    pub pod: &'a Workload,
+    pub given: &'a Assumptions,
+    pub(super) times: &'a Times,
+}
+
+impl<'a> TimedPod<'a> {
+    pub fn containers(self) -> impl DoubleEndedIterator<Item = Subject<'a>> + Clone {
+        Subject::all(self)
+    }
+
+    pub fn start(self) -> &'a PodStart {
+        self.times.start.get_or_init(|| starting::any_pod_start(self))
+    }
+
+    /// From the pod's creation to Ready. A readiness gate's controller can take any time.
+    pub fn ready(self) -> Range {
+        if self.pod.readiness_gates.is_empty() { self.start().ready } else { self.start().ready.or_never() }
+    }
+
+    pub fn shutdown(self) -> &'a Shutdown {
+        self.times.shutdown.get_or_init(|| stopping::shutdown(self))
+    }
+
+    pub fn rollout(self) -> Option<Rollout> {
+        *self.times.rollout.get_or_init(|| rollout::rollout(self, self.ready(), self.times.lacks_room))
+    }
+
+    pub fn node_loss(self) -> &'a NodeLoss {
+        self.times.node_loss.get_or_init(|| node_loss::node_loss(self))
+    }
+}
+
+impl<'a> Subject<'a> {
+    pub fn figures(self, fault: Fault) -> &'a Figures {
+        let all = self.times.figures.get_or_init(|| self.pod.containers.iter().map(|_| Default::default()).collect());
+        all[self.index][fault as usize].get_or_init(|| Figures::of(self, fault))
+    }
+}
+
+/// A container in a copy of its pod, to see what would be if something were otherwise.
+#[derive(Debug)]
+pub struct Variant {
+    pod: Workload,
+    given: Assumptions,
+    index: usize,
+    times: Times,
+}
+
+impl Variant {
+    pub fn new(pod: Workload, given: Assumptions, index: usize) -> Self {
+        Self { pod, given, index, times: Times::default() }
+    }
+
+    /// A container of which nothing is written yet.
+    pub fn blank(given: Assumptions) -> Self {
+        let pod =
+            Workload { containers: vec![Container::default()], ..Workload::new(Origin::Fragment, Span::default()) };
+        Self::new(pod, given, 0)
+    }
+
+    pub fn of(subject: Subject<'_>, alter: impl FnOnce(&mut Workload, &mut Assumptions)) -> Self {
+        let (mut pod, mut given) = (subject.pod.clone(), subject.given.clone());
+        alter(&mut pod, &mut given);
+        Self { pod, given, index: subject.index, times: Times::new(subject.times.lacks_room) }
+    }
+
+    pub fn changed(subject: Subject<'_>, changes: &[Change]) -> Self {
+        Self::of(subject, |pod, _| changes.iter().for_each(|change| change.preview(pod, subject.index)))
+    }
+
+    pub fn timed(&self) -> TimedPod<'_> {
+        self.times.of(&self.pod, &self.given)
+    }
+
+    pub fn subject(&self) -> Subject<'_> {
+        self.timed().containers().nth(self.index).expect("a variant keeps its containers")
+    }
+}
