@@ -63,7 +63,9 @@ fn advice_agrees_with_the_figures_of_its_version_and_platform() {
     assert!(draining("1.25", "livenessProbe: {}").contains("short by 5 s when a probe restarts it"));
     let once = "restartPolicy: Never\ncontainers: [{name: a, livenessProbe: {httpGet: {port: 1}}}, {name: b}]";
     assert!(run(&["--platform", "serverless"], once).out.contains("running again never → 21–61 s"));
-    assert!(run(&["--boot", "0.5"], "livenessProbe: {failureThreshold: 1}").out.contains("allows 5 s"));
+    assert!(
+        run(&["--boot", "0.5"], "livenessProbe: {failureThreshold: 1}").out.contains("longest safe boot 0 s → 10 s")
+    );
 }
 
 #[test]
@@ -92,7 +94,7 @@ fn exit_status() {
         (&[], "", "empty"),
         (&[], "Hello there, how are you?", "found no manifest"),
         (&["missing.yaml"], "", "missing.yaml"),
-        (&["--kubernetes", "1.19", WORKED], "", "1.20 to 1.36"),
+        (&["--kubernetes", "1.19", WORKED], "", "from 1.20 on"),
         (&["--stop", "soon", WORKED], "", "seconds"),
         (&["--boot", "wbe=5", BUNDLE], "", "`wbe`"),
     ] {
@@ -120,7 +122,9 @@ fn a_folder_is_read_file_by_file() {
 fn svg_draws_the_chosen_run() {
     let svg = run(&["--format", "svg", "--run", "latest", WORKED], "").out;
     assert!(svg.starts_with("<svg") && svg.trim_end().ends_with("</svg>"), "{svg}");
-    for words in ["Fails, latest run", "If this app hangs", "killed 35 s", "restart begins 25–35 s", "check passes"] {
+    for words in
+        ["Fails, latest run", "If this app hangs", "restart begins 35 s", "restart begins 25–35 s", "check passes"]
+    {
         assert!(svg.contains(words), "{words}: {svg}");
     }
     assert!(

@@ -105,12 +105,11 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     let is_assumed = pod.is_only_described() && pod.grace.source == Source::Default && subject.boot_guard().is_some();
     let assumed = is_assumed
         .then(|| "`kubectl describe` does not show hooks or the grace period. These figures assume no preStop hook, and 30 s of grace.".to_owned());
-    let may_stay_down = (subject.restart_policy() == RestartPolicy::OnFailure && subject.boot_guard().is_some()).then(
-        || {
+    let may_stay_down =
+        (subject.restart_policy() == RestartPolicy::OnFailure && subject.boot_guard().is_some()).then(|| {
             "Under `restartPolicy: OnFailure`, an app that exits with 0 at SIGTERM may stay down after a probe's kill."
                 .to_owned()
-        },
-    );
+        });
     let rules = (subject.restarts_after_exit() && !subject.restarts())
         .then(|| "Its `restartPolicyRules` restart it only on the exit codes that they name.".to_owned());
     let knative = pod.is_knative.then(|| {

@@ -87,6 +87,7 @@ fn figures_of(subject: Subject<'_>, fault: Fault) -> Vec<Range> {
         .chain(by_probe)
         .chain(of_stops)
         .chain(rollout)
+        .chain([subject.boot_kill()])
         .collect()
 }
 

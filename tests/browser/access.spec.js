@@ -97,10 +97,8 @@ test("the keyboard alone pastes, reads, drags, fixes and shares", async ({ app, 
   await expect(page.getByRole("status").filter({ hasText: "restart begins after 1–11 s" })).toBeVisible();
   await tabTo(page.getByRole("slider"));
   await page.keyboard.press("ArrowLeft");
-  await expect(page.getByRole("slider")).toHaveAttribute("aria-valuetext", /killed 6 s/);
-  await tabTo(page.getByText("This run as a table"));
-  await page.keyboard.press("Enter");
-  await expect(page.locator("#run-table")).toContainText("failure 1 of 1");
+  await expect(page.getByRole("slider")).toHaveAttribute("aria-valuetext", /restart begins 6 s/);
+  await expect(page.locator("#steps")).toContainText("Liveness has failed: the restart begins.");
   await tabTo(page.getByRole("button", { name: /^Fix/ }));
   await page.keyboard.press("Enter");
   await page.keyboard.press("Shift+Tab");

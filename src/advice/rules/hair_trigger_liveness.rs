@@ -32,6 +32,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         let fix = setting([liveness], Field::Failures, |probe| {
             sizing::failures_to_tolerate(Time::secs(20), probe.period()).max(3)
         });
-        Advice::warning_if(tolerated < Time::secs(5), liveness.span_of(Field::Failures), message).fix(fix)
+        let slower = setting([liveness], Field::Period, |_| Field::Period.default_value());
+        Advice::warning_if(tolerated < Time::secs(5), liveness.span_of(Field::Failures), message).fix(fix).fix(slower)
     })
 }

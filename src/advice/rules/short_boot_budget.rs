@@ -1,7 +1,7 @@
 use super::{Advice, Case, Rule};
 use crate::advice::settings;
 use crate::model::{ProbeKind, RuleName, Time};
-use crate::timing::{Fact, Fault, Figure};
+use crate::timing::Fact;
 
 pub const RULE: Rule = Rule {
     name: RuleName::ShortBootBudget,
@@ -28,8 +28,8 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let (liveness, safe) = (case.probe(ProbeKind::Liveness).filter(|_| is_open)?, subject.safe_boot()?);
     (safe.min < Time::secs(30)).then(|| {
         let message = format!(
-            "An app that needs more than {safe} to boot can end up in a restart loop. There is no startup probe, so while it refuses connections the liveness probe would kill it after {}.",
-            subject.figures(Fault::Refused)[Figure::KillFromStart]
+            "An app that needs more than {safe} to boot can end up in a restart loop. There is no startup probe, so the liveness probe would kill it after {}, whether it refuses connections or hangs.",
+            subject.boot_kill()
         );
         Advice::note(liveness.span, message).fix(settings::startup_probe(subject, Time::secs(60)))
     })

@@ -83,8 +83,9 @@ fn shortfall(measure: &Measure, bound: Bound) -> String {
     let seen =
         if measure.seen.is_forever() { "does not come".to_owned() } else { format!("comes at {}", measure.seen) };
     format!(
-        "In this run “{}” {seen}. Its range goes to {}, which takes other luck than this run can have as well.",
+        "This run does not reach the end of one range: “{}” {seen}, but can come as {} as {}.",
         measure.title,
+        if bound == Bound::Earliest { "early" } else { "late" },
         bound.pick(measure.range)
     )
 }
