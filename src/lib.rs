@@ -38,6 +38,6 @@ pub use web::mount as mount_page;
 /// assert!(report.contains(r#""kill":{"min":21,"max":31}"#));
 /// ```
 pub fn report_json(text: &str) -> String {
-    let analysis = analysis::Analysis::of(&[text], timing::Assumptions::default());
+    let analysis = analysis::Analysis::of(&[&input::without_colours(text.to_owned())], timing::Assumptions::default());
     serde_json::json!(report::json::report(&analysis, &[])).to_string()
 }

@@ -31,8 +31,9 @@ pub fn pair(before: &[Workload], after: &[Workload]) -> Vec<(Option<Place>, Opti
     let mut gone: Vec<_> = unpaired.into_values().flatten().collect();
     gone.sort();
     for needs_probes in [false, true] {
-        let counts =
-            |pods: &[Workload], (pod, container): Place| !needs_probes || pods[pod].containers[container].has_probes();
+        let counts = |pods: &[Workload], (pod, container): Place| {
+            !pods[pod].is_supposed && (!needs_probes || pods[pod].containers[container].has_probes())
+        };
         let old: Vec<_> = gone.iter().copied().filter(|&place| counts(before, place)).collect();
         let mut new: Vec<_> = pairs
             .iter_mut()
@@ -43,6 +44,6 @@ pub fn pair(before: &[Workload], after: &[Workload]) -> Vec<(Option<Place>, Opti
             gone.retain(|&place| place != old);
         }
     }
-    pairs.extend(gone.into_iter().map(|place| (Some(place), None)));
+    pairs.extend(gone.into_iter().filter(|&(pod, _)| !before[pod].is_supposed).map(|place| (Some(place), None)));
     pairs
 }

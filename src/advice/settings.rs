@@ -45,14 +45,17 @@ pub fn startup_probe(subject: Subject<'_>, boot: Time) -> Fix {
             .unzip();
         return Fix { summary: summaries.join(" and "), changes };
     }
-    let period = if boot > Time::secs(120) { 10 } else { 5 };
-    let failures = sizing::failures_to_outlast(boot, Time::ZERO, Time::secs(period)).max(3);
-    // It runs the liveness probe's check, which may need that probe's timeout.
+    // It runs the liveness probe's check, which may need all of that probe's timeout.
     let timeout = subject.probe(ProbeKind::Liveness).map_or(1, |liveness| liveness.setting(Field::Timeout).value);
-    let values = [(Field::Period, period), (Field::Timeout, timeout.clamp(2, period / 2)), (Field::Failures, failures)];
+    let period = timeout.max(if boot > Time::secs(120) { 10 } else { 5 });
+    let failures = sizing::failures_to_outlast(boot, Time::ZERO, Time::secs(period)).max(3);
+    let values = [(Field::Period, period), (Field::Timeout, timeout), (Field::Failures, failures)];
+    let own_timeout = if timeout == 1 { String::new() } else { format!(", `timeoutSeconds: {timeout}`") };
     let delay = subject.probe(KIND).map(|_| (Field::Delay, 0));
     Fix {
-        summary: format!("a startup probe of `periodSeconds: {period}` and `failureThreshold: {failures}`"),
+        summary: format!(
+            "a startup probe of `periodSeconds: {period}`{own_timeout} and `failureThreshold: {failures}`"
+        ),
         changes: set(subject, KIND, delay.into_iter().chain(values)),
     }
 }

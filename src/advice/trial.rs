@@ -1,7 +1,7 @@
 //! A fix is made on a copy and reviewed there before it is offered.
 
 use super::{Standards, review};
-use crate::model::{Finding, Fix, Severity};
+use crate::model::{Change, Field, Finding, Fix, Severity};
 use crate::timing::{Subject, Variant};
 
 /// How many findings that a fix brings with it may be fixed in the same go.
@@ -53,7 +53,14 @@ impl Trial<'_> {
             return Some(Tried { fix, after });
         }
         let follow_ups = follow_ups.checked_sub(1)?;
-        brought?.candidates.iter().find_map(|next| {
+        // A shorter timeout can get a healthy app killed, so it never comes as a side effect.
+        let shortens_timeout = |change: &Change| match *change {
+            Change::Field(kind, Field::Timeout, value) => {
+                after.subject().probe(kind).is_some_and(|probe| value < Some(probe.setting(Field::Timeout).value))
+            }
+            _ => false,
+        };
+        brought?.candidates.iter().filter(|next| !next.changes.iter().any(shortens_timeout)).find_map(|next| {
             let summary = format!("{} and {}", fix.summary, next.summary);
             self.run(Fix { summary, changes: [&fix.changes[..], &next.changes].concat() }, follow_ups)
         })

@@ -48,6 +48,9 @@ pub struct Arguments {
     /// Compare the input with this earlier version; a diff is compared with itself
     #[arg(long, value_name = "FILE|DIR", visible_alias = "compare")]
     pub before: Option<PathBuf>,
+    /// Lay later inputs over earlier ones: chart values as in helm -f, a patch over its base
+    #[arg(long)]
+    pub merge: bool,
     /// List notes in the text report too
     #[arg(long)]
     pub notes: bool,

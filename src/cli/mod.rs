@@ -3,7 +3,7 @@
 mod arguments;
 mod files;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -27,14 +27,15 @@ const FOUND_PROBLEMS: u8 = 1;
 const CANNOT_ANSWER: u8 = 2;
 
 pub fn run() -> ExitCode {
-    let (report, status) = match answer(&Arguments::parse()) {
-        Ok(answer) => answer,
-        Err(causes) => return refuse(&causes),
-    };
-    match io::stdout().lock().write_all(report.as_bytes()) {
+    let mut out = BufWriter::new(io::stdout().lock());
+    answer(&Arguments::parse(), &mut out).unwrap_or_else(|causes| refuse(&causes))
+}
+
+fn finish(out: &mut impl Write, written: io::Result<()>) -> Result<(), String> {
+    match written.and_then(|()| out.flush()) {
         // Whoever closed the pipe has read enough.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => refuse(&format!("cannot write the report: {error}")),
-        _ => status,
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the report: {error}")),
+        _ => Ok(()),
     }
 }
 
@@ -57,8 +58,8 @@ impl Input {
         Ok(Self { files, texts })
     }
 
-    fn analyse(&self, mut reader: Reader, arguments: &Arguments, team: &Team) -> Analysis {
-        let reading = reader.read(&self.texts.iter().map(String::as_str).collect::<Vec<_>>());
+    fn analyse(&self, reader: Reader, arguments: &Arguments, team: &Team) -> Analysis {
+        let reading = reader.merging(arguments.merge).read(&self.texts.iter().map(String::as_str).collect::<Vec<_>>());
         Analysis::new(Arc::new(reading), arguments.assumptions(&team.given), &team.standards)
     }
 
@@ -109,11 +110,12 @@ fn team(arguments: &Arguments) -> Result<Team, String> {
     Ok(team)
 }
 
-fn answer(arguments: &Arguments) -> Result<(String, ExitCode), String> {
+fn answer(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode, String> {
     if let Some(Rule { name, why, bad, good, options, .. }) =
         rules::ALL.iter().find(|rule| Some(rule.name.name()) == arguments.explain.as_deref())
     {
-        return Ok((format!("{name}\n\n{why}\n\n# Bad {options}\n{bad}\n\n# Good\n{good}\n"), ExitCode::SUCCESS));
+        let written = writeln!(out, "{name}\n\n{why}\n\n# Bad {options}\n{bad}\n\n# Good\n{good}");
+        return finish(out, written).map(|()| ExitCode::SUCCESS);
     }
     let (team, input) = (team(arguments)?, Input::read(&arguments.inputs)?);
     let analysis = input.analyse(Reader::default(), arguments, &team);
@@ -136,12 +138,12 @@ fn answer(arguments: &Arguments) -> Result<(String, ExitCode), String> {
             .then(|| input.analyse(Reader::of_old_side(), arguments, &team))
             .filter(|before| !before.workloads().is_empty()),
     };
-    let report = report(arguments, &input, &analysis, before.as_ref())?;
+    report(arguments, &input, &analysis, before.as_ref(), out)?;
     let fails = analysis
         .findings
         .iter()
         .any(|finding| arguments.fail_on.is_reached_by(finding.severity) || finding.rule == RuleName::BudgetExceeded);
-    Ok((report, ExitCode::from(if fails { FOUND_PROBLEMS } else { 0 })))
+    Ok(ExitCode::from(if fails { FOUND_PROBLEMS } else { 0 }))
 }
 
 fn report(
@@ -149,7 +151,8 @@ fn report(
     input: &Input,
     analysis: &Analysis,
     before: Option<&Analysis>,
-) -> Result<String, String> {
+    out: &mut impl Write,
+) -> Result<(), String> {
     let is_chosen =
         |subject: &Subject<'_>| arguments.container.is_none() || subject.container().name == arguments.container;
     let mut chosen = analysis.subjects().filter(|(_, subject)| is_chosen(subject));
@@ -157,7 +160,7 @@ fn report(
         comparison::pairs(before, analysis).into_iter().filter(|pair| is_chosen(&pair.either())).collect::<Vec<_>>()
     });
     let mut terminal = input.terminal(analysis, arguments);
-    Ok(match arguments.format {
+    let text = match arguments.format {
         Format::Text => {
             terminal.colour =
                 io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
@@ -170,7 +173,10 @@ fn report(
         Format::Json => {
             let comparison = pairs.map(|pairs| pairs.into_iter().map(json::comparison).collect());
             let compared = json::Compared { report: json::report(analysis, &input.files), comparison };
-            serde_json::to_string_pretty(&compared).map_err(|error| error.to_string())? + "\n"
+            let written = serde_json::to_writer_pretty(&mut *out, &compared)
+                .map_err(io::Error::from)
+                .and_then(|()| writeln!(out));
+            return finish(out, written);
         }
         Format::Sarif => format!("{:#}\n", sarif::report(analysis, &input.files, arguments.fault)),
         Format::Svg => {
@@ -190,7 +196,9 @@ fn report(
             }
             svg
         }
-    })
+    };
+    let written = out.write_all(text.as_bytes());
+    finish(out, written)
 }
 
 /// A misspelt name would silently leave its assumption out.

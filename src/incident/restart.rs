@@ -92,7 +92,9 @@ impl Run<'_> {
         }
         let is_signal = matches!(code, Some(SIGKILL | SIGTERM));
         let Some(&last_possible) = possible.last() else {
-            return if is_signal {
+            return if self.subject.container().is_partly_shown && is_signal {
+                self.unexplained("it was stopped by a signal, and the text is cut off above its probes")
+            } else if is_signal {
                 self.unexplained("it was stopped by a signal, but no probe could have caused that")
             } else {
                 self.own_exit()
@@ -158,7 +160,7 @@ impl Run<'_> {
                     guard.span,
                 )
             }
-            None if self.subject.container().name.is_some() => diagnosis
+            None if self.subject.container().name.is_some() && !self.subject.container().is_partly_shown => diagnosis
                 .because("It has no liveness or startup probe that could kill it.", self.subject.container().span),
             None => diagnosis,
         }

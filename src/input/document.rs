@@ -35,6 +35,14 @@ impl Tidied {
         self.text.push_str(text);
     }
 
+    /// Returns how far the other's offsets have moved.
+    pub fn append(&mut self, other: &Self) -> u32 {
+        let shift = self.text.len() as u32;
+        self.pieces.extend(other.pieces.iter().map(|(start, original)| (start + shift, original.clone())));
+        self.text.push_str(&other.text);
+        shift
+    }
+
     pub fn indent(&mut self, width: usize) {
         const SPACES: &str = "                                ";
         (0..width / SPACES.len()).for_each(|_| self.text.push_str(SPACES));
@@ -62,7 +70,8 @@ impl Tidied {
 
 #[derive(Debug)]
 pub struct Document {
-    pub file: u32,
+    /// Where each of the user's texts begins in the tidied one. Only merging makes more than one.
+    pub files: Vec<(u32, u32)>,
     pub tidied: Tidied,
     pub root: Arc<Node>,
     pub is_template: bool,
@@ -88,7 +97,8 @@ impl Document {
     pub fn span(&self, node: &Node) -> Span {
         let start = self.tidied.original_start(node.start as usize);
         let end = self.tidied.original_end(node.end as usize).max(start);
-        Span { file: self.file, start: start as u32, end: end as u32 }
+        let file = self.files.iter().rfind(|&&(from, _)| from <= node.start).map_or(0, |&(_, file)| file);
+        Span { file, start: start as u32, end: end as u32 }
     }
 }
 
@@ -153,7 +163,8 @@ impl<'a> Item<'a> {
         let is_placeholder = |text: &str| {
             text.starts_with('$') || text.starts_with("__") || (text.starts_with('<') && text.ends_with('>'))
         };
-        self.text().is_some_and(|text| text.contains(HOLE) || is_placeholder(text))
+        self.text()
+            .is_some_and(|text| [HOLE, "{{", "${"].iter().any(|mark| text.contains(mark)) || is_placeholder(text))
     }
 
     pub fn text(self) -> Option<&'a str> {

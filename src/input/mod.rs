@@ -1,13 +1,16 @@
 //! Text → model, with positions and problems; and edits of that text in place.
 //!
-//! `paste` takes the wrapping off and cuts the text into parts. Each part becomes a `Document`,
+//! What parses as a Kubernetes object is read as that. Of the rest, `paste` takes the wrapping off
+//! and cuts it into parts. Each part becomes a `Document`,
 //! a tree that remembers where every value stood. `objects` finds the workloads in those trees.
 
 mod describe;
 mod document;
 mod edit;
+mod elsewhere;
 mod encoding;
 mod fields;
+mod layers;
 mod limits;
 mod objects;
 mod paste;
@@ -21,7 +24,7 @@ mod tree;
 mod yaml;
 
 pub use edit::{Difference, EditError, History, Shelf, edit, typed_target, written_handler};
-pub use encoding::decode;
+pub use encoding::{decode, without_colours};
 pub use fields::Unsupported;
 pub use limits::MAX_BYTES;
 pub use paste::join_files;

@@ -8,13 +8,14 @@ use super::document::Document;
 use super::limits::{MAX_BYTES, MAX_DOCUMENTS, MAX_LINES, MAX_NODES, looks_past_max_nodes};
 use super::paste::{self, Block, Line, Part, Side, Syntax, Text, Tidy};
 use super::yaml::{self, Parsed, SyntaxError};
-use super::{Reading, describe, objects, terraform};
+use super::{Reading, describe, elsewhere, layers, objects, terraform};
 use crate::model::{RuleName, Severity, Span};
 
 /// Remembers the last text's trees, so that an edit parses only the document it changed.
 #[derive(Default)]
 pub struct Reader {
     side: Side,
+    merges: bool,
     known: HashMap<String, Parsed>,
     previous: HashMap<String, Parsed>,
 }
@@ -23,6 +24,11 @@ impl Reader {
     /// Reads what a diff takes away, rather than what it leaves.
     pub fn of_old_side() -> Self {
         Self { side: Side::Old, ..Self::default() }
+    }
+
+    /// Lays each text over those before it.
+    pub fn merging(self, merges: bool) -> Self {
+        Self { merges, ..self }
     }
 
     pub fn read(&mut self, texts: &[&str]) -> Reading {
@@ -37,49 +43,83 @@ impl Reader {
     pub async fn read_in_steps(&mut self, texts: &[&str], mut go_on: impl AsyncFnMut(f64) -> bool) -> Option<Reading> {
         self.previous.extend(self.known.drain());
         let mut reading = Reading::default();
+        reading.layers = self.merges.then(Vec::new);
         for (file, text) in (0..).zip(texts) {
             let source = Text { file, text };
-            for block in self.blocks(source, &mut reading) {
-                for part in paste::parts(&block) {
-                    if let Part::Document(_, document) = &part
-                        && !go_on(f64::from(source.span(document.lines[0].text).start) / text.len() as f64).await
+            let mut lines = lines_of(source, &mut reading);
+            paste::restore_first_indent(&mut lines);
+            paste::dedent(&mut lines);
+            let share = |line: &Line<'_>| f64::from(source.span(line.text).start) / text.len() as f64;
+            // From here up to the present document, the text is not yet understood.
+            let (mut unread, mut in_fence) = (0, false);
+            for range in paste::whole::documents(&lines).into_iter().chain([lines.len()..lines.len()]) {
+                let document = &lines[range.clone()];
+                let is_definition = !in_fence && paste::whole::is_definition(document);
+                let object = (!in_fence && !is_definition)
+                    .then(|| self.parse_as_written(source, document, &mut reading))
+                    .flatten();
+                if object.is_none() && !is_definition && range.start < lines.len() {
+                    in_fence ^= paste::whole::leaves_fence_open(document);
+                    continue;
+                }
+                let guessed = paste::unwrap(lines[unread..range.start].to_vec(), self.side, &mut reading.tidying);
+                for part in guessed.iter().flat_map(paste::parts).chain(is_definition.then_some(Part::Definition)) {
+                    if let Part::Document(_, block) = &part
+                        && !go_on(share(&block.lines[0])).await
                     {
                         return None;
                     }
                     self.read_part(source, part, true, &mut reading);
                 }
+                if let Some((block, tidy, parsed)) = object.filter(|_| !reading.is_past_limit()) {
+                    let strings = read_document(source, &block, tidy, parsed, &mut reading);
+                    self.read_strings(source, &block, strings, &mut reading);
+                    if !go_on(share(&block.lines[0])).await {
+                        return None;
+                    }
+                }
+                unread = range.end;
             }
+        }
+        for document in layers::merged(reading.layers.take().unwrap_or_default(), &mut reading) {
+            objects::read(&document, reading.documents.len(), &mut reading);
+            reading.documents.push(document);
         }
         self.previous.clear();
         reading.finish();
         Some(reading)
     }
 
-    /// None for a text that is past a limit.
-    fn blocks<'a>(&self, source: Text<'a>, reading: &mut Reading) -> Vec<Block<'a>> {
-        let line_starts: Vec<_> = paste::line_ends(source.text).take(MAX_LINES).map(|end| end as u32 + 1).collect();
-        let is_separator = |&&start: &&u32| source.text.as_bytes()[start as usize..].starts_with(b"---");
-        let has_too_many_documents =
-            line_starts.len() >= MAX_DOCUMENTS && line_starts.iter().filter(is_separator).count() >= MAX_DOCUMENTS;
-        let excess = [
-            (source.text.len() > MAX_BYTES).then(|| format!("is larger than {} MiB", MAX_BYTES >> 20)),
-            (line_starts.len() == MAX_LINES).then(|| format!("has more than {MAX_LINES} lines")),
-            has_too_many_documents.then(|| format!("has more than {MAX_DOCUMENTS} documents")),
-            looks_past_max_nodes(source.text).then(|| format!("holds more than {MAX_NODES} keys and values")),
-        ];
-        reading.line_starts.push(line_starts);
-        if let Some(excess) = excess.into_iter().flatten().next() {
-            reading.refuse(source.span_at(0..0), format!("This {excess}, which is the limit."));
-        } else if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
-            reading.unreadable(source.span_at(at..at + 1), "This holds a NUL byte, so it is not a text file.");
-        } else {
-            return paste::unwrap(
-                paste::lines(source.text, &reading.line_starts[source.file as usize]),
-                self.side,
-                &mut reading.tidying,
-            );
+    /// None unless these lines are a Kubernetes object as they stand.
+    fn parse_as_written<'a>(
+        &mut self,
+        source: Text<'a>,
+        lines: &[Line<'a>],
+        reading: &mut Reading,
+    ) -> Option<(Block<'a>, Tidy, Parsed)> {
+        lines.iter().find(|line| line.text.contains("kind")).filter(|_| !reading.is_past_limit())?;
+        let (first, last) =
+            (lines.iter().position(|line| !line.is_blank())?, lines.iter().rposition(|line| !line.is_blank())?);
+        let (mut lines, mut tidying) = (lines[first..=last].to_vec(), reading.tidying.clone());
+        paste::restore_first_indent(&mut lines);
+        paste::dedent(&mut lines);
+        let tidy = paste::as_written(source, &lines, &mut tidying);
+        let parsed = self.parse(&tidy.tidied.text, reading).ok();
+        let parsed = parsed.filter(|parsed| paste::whole::is_kubernetes(&parsed.root, &tidy.tidied.text))?;
+        reading.tidying = tidying;
+        Some((Block { lines, ..Block::default() }, tidy, parsed))
+    }
+
+    /// Patches and chart values are often YAML inside a string.
+    fn read_strings<'a>(&mut self, source: Text<'a>, block: &Block<'a>, strings: Vec<Span>, reading: &mut Reading) {
+        for span in strings {
+            let position = |end: u32| block.lines.partition_point(|line| source.span(line.text).start < end);
+            let mut lines = block.lines[position(span.start)..position(span.end)].to_vec();
+            paste::dedent(&mut lines);
+            for part in paste::parts(&Block { lines, ..Block::default() }) {
+                self.read_part(source, part, false, reading);
+            }
         }
-        Vec::new()
     }
 
     fn read_part<'a>(&mut self, source: Text<'a>, part: Part<'a>, opens_strings: bool, reading: &mut Reading) {
@@ -93,14 +133,9 @@ impl Reader {
             Part::Document(Syntax::Describe, block) => describe::read(source, &block.lines, reading),
             Part::Document(Syntax::Terraform, block) => terraform::read(source, &block.lines, reading),
             Part::Document(Syntax::Yaml, block) => {
-                // Patches and chart values are often YAML inside a string.
-                for span in self.read_yaml(source, &block, reading).into_iter().filter(|_| opens_strings) {
-                    let position = |end: u32| block.lines.partition_point(|line| source.span(line.text).start < end);
-                    let mut lines = block.lines[position(span.start)..position(span.end)].to_vec();
-                    paste::dedent(&mut lines);
-                    for part in paste::parts(&Block { lines, ..Block::default() }) {
-                        self.read_part(source, part, false, reading);
-                    }
+                let strings = self.read_yaml(source, &block, reading);
+                if opens_strings {
+                    self.read_strings(source, &block, strings, reading);
                 }
             }
         }
@@ -108,55 +143,40 @@ impl Reader {
 
     /// Returns the strings in it that hold YAML of their own.
     fn read_yaml<'a>(&mut self, source: Text<'a>, part: &Block<'a>, reading: &mut Reading) -> Vec<Span> {
-        let is_other_text = || part.is_excerpt && !part.lines.iter().any(|&line| objects::is_manifest_line(line));
-        let (tidy, parsed) = match self.parse_or_repair(source, &part.lines, reading) {
-            Ok(read) => read,
-            Err((error, span)) => {
-                match error.is_limit {
-                    true => {
-                        reading.is_broken = true;
-                        reading.report(RuleName::TooLarge, Severity::Error, span, error.message);
-                    }
-                    false if is_other_text() => reading.skip("block of other text"),
-                    false => reading.unreadable(span, error.message),
-                }
-                return Vec::new();
-            }
+        let (error, span) = match self.parse_or_repair(source, &part.lines, reading) {
+            Ok((tidy, parsed)) => return read_document(source, part, tidy, parsed, reading),
+            Err(failure) => failure,
         };
-        let (cut_above, cut_below) = (part.cut_above, part.cut_below);
-        let document = Document {
-            file: source.file,
-            tidied: tidy.tidied,
-            root: parsed.root,
-            is_template: tidy.is_template,
-            is_slice: tidy.is_slice,
-            cut_above,
-            cut_below,
+        if error.is_limit {
+            reading.is_broken = true;
+            reading.report(RuleName::TooLarge, Severity::Error, span, error.message);
+        } else if is_other_text(part) {
+            reading.skip("block of other text");
+        } else if elsewhere::is_program(&part.lines) {
+            reading.unreadable(source.span(part.lines[0].text), elsewhere::PROGRAM);
+        } else {
+            reading.unreadable(span, error.message);
+            self.salvage(source, part, span, reading);
+        }
+        Vec::new()
+    }
+
+    /// Reads the probes of a broken document, unless the damage is in one of them.
+    fn salvage<'a>(&mut self, source: Text<'a>, part: &Block<'a>, damage: Span, reading: &mut Reading) {
+        let is_damaged =
+            |line: &Line<'_>| (source.span(line.text).start..=source.span(line.text).end).contains(&damage.start);
+        let containers = paste::intact_probes(&part.lines, is_damaged);
+        let parse = |lines: &Vec<Line<'a>>| {
+            let tidy = paste::tidy(source, lines, &mut reading.tidying);
+            Some((self.parse(&tidy.tidied.text, reading).ok()?, tidy))
         };
-        reading.weight += parsed.weight;
-        if reading.weight > MAX_NODES {
-            reading.refuse(
-                document.root().key_span(),
-                format!("There are more than {MAX_NODES} keys and values, which is the limit."),
-            );
-            return Vec::new();
+        let parsed: Option<Vec<_>> = containers.iter().map(parse).collect();
+        let first = reading.workloads.len();
+        for (parsed, tidy) in parsed.into_iter().flatten() {
+            reading.tidying.note("broken YAML, of which only the probes and hooks are read");
+            read_document(source, &Block::default(), tidy, parsed, reading);
         }
-        let root = document.root();
-        if root.text().is_some() && !root.is_null() && !root.is_unknown() && !is_other_text() {
-            reading
-                .unreadable(root.span(), "This is plain text, not YAML. Is a colon, or the space after it, missing?");
-            return Vec::new();
-        }
-        let workloads_before = reading.workloads.len();
-        let strings = objects::read(&document, reading.documents.len(), reading);
-        if reading.workloads.len() > workloads_before {
-            if let Some(place) = tidy.unseen {
-                let message = "This template expression writes lines that cannot be seen here, and they may hold probes or hooks. For the full answer, paste the output of `helm template`.";
-                reading.report(RuleName::TemplateUnseen, Severity::Note, source.span_at(place), message);
-            }
-            reading.documents.push(document);
-        }
-        strings
+        reading.workloads[first..].iter_mut().for_each(|pod| pod.is_supposed = true);
     }
 
     fn parse_or_repair<'a>(
@@ -204,4 +224,71 @@ impl Reader {
         reading.parsed += usize::from(remembered.is_none());
         Ok(entry.insert(remembered.map_or_else(|| yaml::parse(text), Ok)?).clone())
     }
+}
+
+/// None for a text that is past a limit.
+fn lines_of<'a>(source: Text<'a>, reading: &mut Reading) -> Vec<Line<'a>> {
+    let line_starts: Vec<_> = paste::line_ends(source.text).take(MAX_LINES).map(|end| end as u32 + 1).collect();
+    let is_separator = |&&start: &&u32| source.text.as_bytes()[start as usize..].starts_with(b"---");
+    let has_too_many_documents =
+        line_starts.len() >= MAX_DOCUMENTS && line_starts.iter().filter(is_separator).count() >= MAX_DOCUMENTS;
+    let excess = [
+        (source.text.len() > MAX_BYTES).then(|| format!("is larger than {} MiB", MAX_BYTES >> 20)),
+        (line_starts.len() == MAX_LINES).then(|| format!("has more than {MAX_LINES} lines")),
+        has_too_many_documents.then(|| format!("has more than {MAX_DOCUMENTS} documents")),
+        looks_past_max_nodes(source.text).then(|| format!("holds more than {MAX_NODES} keys and values")),
+    ];
+    reading.line_starts.push(line_starts);
+    if let Some(excess) = excess.into_iter().flatten().next() {
+        reading.refuse(source.span_at(0..0), format!("This {excess}, which is the limit."));
+    } else if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
+        let message =
+            "This holds a NUL byte: it is not a text file, or is UTF-16 without a byte order mark. Save it as UTF-8.";
+        reading.unreadable(source.span_at(at..at + 1), message);
+    } else {
+        return paste::lines(source.text, &reading.line_starts[source.file as usize]);
+    }
+    Vec::new()
+}
+
+fn is_other_text(part: &Block<'_>) -> bool {
+    part.is_excerpt && !part.lines.iter().any(|&line| objects::is_manifest_line(line))
+}
+
+/// Returns the strings in it that hold YAML of their own.
+fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed, reading: &mut Reading) -> Vec<Span> {
+    let document = Document {
+        files: vec![(0, source.file)],
+        tidied: tidy.tidied,
+        root: parsed.root,
+        is_template: tidy.is_template,
+        is_slice: tidy.is_slice,
+        cut_above: part.cut_above,
+        cut_below: part.cut_below,
+    };
+    let root = document.root();
+    reading.weight += parsed.weight;
+    if reading.weight > MAX_NODES {
+        reading
+            .refuse(root.key_span(), format!("There are more than {MAX_NODES} keys and values, which is the limit."));
+        return Vec::new();
+    } else if root.text().is_some() && !root.is_null() && !root.is_unknown() && !is_other_text(part) {
+        let plain = "This is plain text, not YAML. Is a colon, or the space after it, missing?";
+        reading.unreadable(root.span(), if elsewhere::is_program(&part.lines) { elsewhere::PROGRAM } else { plain });
+        return Vec::new();
+    }
+    if let Some(layers) = &mut reading.layers {
+        layers.push(document);
+        return Vec::new();
+    }
+    let workloads_before = reading.workloads.len();
+    let strings = objects::read(&document, reading.documents.len(), reading);
+    if reading.workloads.len() > workloads_before {
+        if let Some(place) = tidy.unseen {
+            let message = "This template expression writes lines that cannot be seen here, and they may hold probes or hooks. For the full answer, paste the output of `helm template`.";
+            reading.report(RuleName::TemplateUnseen, Severity::Note, source.span_at(place), message);
+        }
+        reading.documents.push(document);
+    }
+    strings
 }

@@ -32,6 +32,8 @@ pub struct Reading {
     /// For each text, where its lines start.
     pub(super) line_starts: Vec<Vec<u32>>,
     pub(super) documents: Vec<Document>,
+    /// While texts are read to be merged, their documents wait here.
+    pub(super) layers: Option<Vec<Document>>,
     /// Grace periods and preStop hooks that stand outside any pod spec.
     pub(super) loose_settings: Vec<Span>,
     pub(super) weight: usize,

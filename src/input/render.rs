@@ -73,7 +73,7 @@ pub(super) fn string(text: &str, is_json: bool) -> String {
 }
 
 /// On one line.
-pub(super) fn flow(value: &Value, is_json: bool) -> String {
+pub fn flow(value: &Value, is_json: bool) -> String {
     let joined = |parts: Vec<String>| parts.join(", ");
     match value {
         Value::String(text) => string(text, is_json),

@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use super::Reading;
+use super::elsewhere::{self, Platform};
 use super::objects::command_length;
 use super::paste::{Line, Text};
 use crate::model::{
     Container, Field, Handler, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Range, RestartPolicy, Role, RuleName,
-    Setting, Severity, Source, Span, Workload,
+    Setting, Severity, Source, Span, Workload, quoted,
 };
 
 /// `periodSeconds` matches `period_seconds`.
@@ -16,6 +17,10 @@ fn spells(snake: &str, camel: &str) -> bool {
 }
 
 pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
+    if elsewhere::is_terraform_plan(lines) {
+        return reading.unreadable(source.span(lines[0].text), elsewhere::TERRAFORM_PLAN);
+    }
+    let mut platform = None;
     let fresh = |code: &str| Workload::new(Origin::Foreign, source.span(code));
     let (mut workload, mut findings_before) = (fresh(lines[0].text), reading.findings.len());
     let mut blocks: Vec<&str> = Vec::new();
@@ -23,7 +28,8 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     while let Some(code) = rest.next() {
         let name = code.trim_start_matches("dynamic \"").split([' ', '=', '"', '{']).next().unwrap_or_default();
         if name == "resource" {
-            finish(std::mem::replace(&mut workload, fresh(code)), findings_before, reading);
+            finish(std::mem::replace(&mut workload, fresh(code)), platform, findings_before, reading);
+            platform = code.split('"').nth(1).and_then(Platform::of_terraform_resource);
             findings_before = reading.findings.len();
             workload.name = code.split('"').nth(3).map(str::to_owned);
         }
@@ -45,7 +51,7 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
             assign(&assignment, &blocks, &mut workload, reading);
         }
     }
-    finish(workload, findings_before, reading);
+    finish(workload, platform, findings_before, reading);
 }
 
 /// The block openings, assignments and closings, without the comments.
@@ -78,8 +84,15 @@ fn statements<'a>(lines: &[Line<'a>]) -> Vec<&'a str> {
     statements.into_iter().map(str::trim).filter(|code| !code.is_empty()).collect()
 }
 
-fn finish(mut workload: Workload, findings_before: usize, reading: &mut Reading) {
+fn finish(mut workload: Workload, platform: Option<Platform>, findings_before: usize, reading: &mut Reading) {
     workload.containers.retain(Container::has_probes);
+    if let Some(platform) = platform.filter(|_| !workload.containers.is_empty()) {
+        if platform != Platform::CloudRun {
+            workload.containers.clear();
+            reading.findings.truncate(findings_before);
+        }
+        reading.report(RuleName::OtherPlatform, Severity::Warning, workload.span, platform.message());
+    }
     if !workload.containers.is_empty() {
         reading.took_for("Terraform");
         reading.add(workload, findings_before);
@@ -178,6 +191,19 @@ fn assign(
                 );
             }
         }
+    } else if number.is_some()
+        && probe_kind(block).is_some()
+        && name != "port"
+        && !spells(name, "terminationGracePeriodSeconds")
+    {
+        // It may be this provider's name for any of the fields that are not written.
+        let unwritten = Field::ALL.map(|field| (probe.setting(field).source == Source::Default).then_some(field));
+        unwritten.into_iter().flatten().for_each(|field| probe.leave_unknown(field, None));
+        let message = format!(
+            "{} is not a field of a Kubernetes probe, so the settings that are not written are unknown.",
+            quoted(name)
+        );
+        reading.report(RuleName::UnknownField, Severity::Warning, span, message);
     } else if let Some(handler) = probe.handler.as_mut().filter(|handler| spells(block, handler.kind.key())) {
         match name {
             "port" => handler.port = Port::parse(text),

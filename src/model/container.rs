@@ -36,6 +36,8 @@ pub struct Container {
     pub ports: Vec<Port>,
     /// The text holds every port name that the container declares.
     pub names_all_ports: bool,
+    /// The text is a patch or is cut off, so a probe that it does not show may still exist.
+    pub is_partly_shown: bool,
     pub observed: Option<Observed>,
     pub span: Span,
     /// None in a form that is not YAML, where only the numbers can be edited.

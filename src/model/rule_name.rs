@@ -38,6 +38,7 @@ pub enum RuleName {
     AssumedDefaults,
     NegativeGrace,
     OctalNumber,
+    OtherPlatform,
     PartialPatch,
     RepeatedKey,
     TemplateUnseen,

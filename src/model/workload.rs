@@ -82,6 +82,8 @@ pub struct Workload {
     pub job: Option<Job>,
     /// Knative makes its pods, and gives them its `timeoutSeconds` as their grace period.
     pub is_knative: bool,
+    /// It is one reading of a text that does not say what it belongs to.
+    pub is_supposed: bool,
     pub eviction_responders: Option<Span>,
     /// A Service in the same text that lists these pods even when they are not Ready.
     pub published_unready_by: Option<String>,
@@ -141,6 +143,7 @@ impl Workload {
             controller: None,
             job: None,
             is_knative: false,
+            is_supposed: false,
             eviction_responders: None,
             published_unready_by: None,
             served_on: Vec::new(),

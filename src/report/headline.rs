@@ -25,7 +25,9 @@ pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
         Figure::Kill if !subject.restarts() => "Killed",
         Figure::KillFromStart if !subject.restarts() => "Killed if it never boots",
         // Only a restart takes it out, and that is no recovery.
-        Figure::Recovery if subject.probe(ProbeKind::Readiness).is_none() => "Taken out for a short stall",
+        Figure::Recovery if subject.probe(ProbeKind::Readiness).is_none() && !subject.container().is_partly_shown => {
+            "Removed for a passing fault"
+        }
         _ => figure.title(),
     }
 }
@@ -53,6 +55,9 @@ pub fn sentence(subject: Subject<'_>, fault: Fault) -> String {
     }
     if subject.role() == Role::Init {
         return "This init container runs once, before the app. Nothing probes it: if it hangs, the pod waits **for ever**.".to_owned();
+    }
+    if !subject.container().has_probes() && subject.container().is_partly_shown {
+        return "This container's probes are **unknown**: the text does not show that part of it.".to_owned();
     }
     if !subject.container().has_probes() {
         return format!(
@@ -115,7 +120,10 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     let knative = pod.is_knative.then(|| {
         "Knative runs the readiness check itself, more often while the pod starts, so it can be Ready sooner than shown.".to_owned()
     });
-    [published, gates, assumed, may_stay_down, rules, knative].into_iter().flatten().collect()
+    let partial = (subject.container().is_partly_shown && subject.container().has_probes()).then(|| {
+        "The text shows only part of this container. Its other probes, hooks or grace period can change these figures.".to_owned()
+    });
+    [partial, published, gates, assumed, may_stay_down, rules, knative].into_iter().flatten().collect()
 }
 
 /// For a table, where an open-ended removal would seem to contradict the sentence.
@@ -127,6 +135,7 @@ pub fn table_note(subject: Subject<'_>) -> Option<&'static str> {
 
 pub fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {
     match (subject.probe(kind), subject.working(kind)) {
+        (None, _) if subject.is_unseen(kind) => format!("its {} probe is not in the text", kind.name()),
         (None, _) => format!("no {} probe", kind.name()),
         (Some(_), None) => "a probe's port name is not declared".to_owned(),
         (_, Some(probe)) if probe.uses(HandlerKind::Tcp) => "TCP does not wait for an answer".to_owned(),
@@ -152,7 +161,7 @@ pub fn detail(subject: Subject<'_>, fault: Fault, figure: Figure) -> String {
             Figure::KillFromStart if subject.probe(ProbeKind::Startup).is_some() => {
                 why_none(subject, ProbeKind::Startup)
             }
-            Figure::KillFromStart if subject.probe(ProbeKind::Liveness).is_none() => {
+            Figure::KillFromStart if subject.probe(ProbeKind::Liveness).is_none() && !range.unknown => {
                 "no startup or liveness probe".to_owned()
             }
             Figure::Kill | Figure::KillFromStart => why_none(subject, ProbeKind::Liveness),

@@ -18,8 +18,12 @@ pub fn sentence(subject: Subject<'_>, changes: &[Change]) -> String {
         after.container().all_probes().any(|probe| probe.kind != ProbeKind::Startup && probe.uses(HandlerKind::Tcp));
     let parts = [
         Some(
-            if changes.is_empty() { "These probes already meet your targets." } else { "With these settings:" }
-                .to_owned(),
+            if changes.is_empty() {
+                "These probes already meet your targets."
+            } else {
+                "With these settings, whether it hangs or refuses connections:"
+            }
+            .to_owned(),
         ),
         has(ProbeKind::Readiness).then(|| {
             let (removal, recovery) = (range(Figure::Removal), range(Figure::Recovery));
@@ -66,10 +70,11 @@ fn of_probe(subject: Subject<'_>, reading: &Reading, probe: &Probe, changes: &[C
     });
     let model = subject.probe(like.unwrap_or(probe.kind));
     let written = model.and_then(|model| written_handler(reading, subject.container(), model));
+    let key = probe.handler.as_ref().map_or("handler", |handler| handler.kind.key());
     let comment = match (&written, model, like) {
         (Some(_), ..) => String::new(),
-        (_, Some(_), Some(like)) => format!("# Add the check of your {} probe to it.\n", like.name()),
-        (_, Some(_), None) => "# Keep its check as it is.\n".to_owned(),
+        (_, Some(_), Some(like)) => format!("# Copy the {key} of your {} into it.\n", like.key()),
+        (_, Some(_), None) => format!("# Keep its {key} as it is.\n"),
         (_, None, _) => "# Add your check to it: httpGet, grpc, exec or tcpSocket.\n".to_owned(),
     };
     let mut fields = written.unwrap_or_else(|| Fields::default().into());

@@ -140,7 +140,7 @@ impl Terminal<'_> {
         let result = scenarios::tell_in(self.analysis, subject, None, self.fault, &options);
         let row = |row: &Row| {
             let (label, detail) = (printable(&row.label), self.paint("2", &row.detail));
-            format!("  {label:<31}{:<15} {detail}", row.value).trim_end().to_owned()
+            format!("  {label:<30} {:<15} {detail}", row.value).trim_end().to_owned()
         };
         let mut lines = vec![self.prose(&result.sentence)];
         lines.extend(result.cards.iter().chain(&result.ranges).map(row));

@@ -7,8 +7,8 @@ use super::surroundings;
 use crate::input::Reading;
 use crate::input::render::{self, Fields, field, list};
 use crate::model::{
-    Amount, Container, Controller, Field, HandlerKind, Hook, Origin, Port, Probe, Role, Setting, Source, Strategy,
-    Workload,
+    Amount, Container, Controller, Field, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Role, Setting, Source,
+    Strategy, Workload,
 };
 
 /// A status needs a pod, and its events need that pod's name.
@@ -174,6 +174,9 @@ fn container(container: &Container, is_whole: bool, host_ports: &[i64]) -> Value
             "lifecycle",
             field("postStart", container.post_start.map(hook)).with("preStop", container.pre_stop.map(hook)),
         );
+    for unseen in [ProbeKind::Liveness, ProbeKind::Readiness].into_iter().filter(|_| container.is_partly_shown) {
+        fields.set(unseen.key(), UNKNOWN.into());
+    }
     for each in container.all_probes() {
         fields.set(each.kind.key(), probe(each, container).into());
     }

@@ -284,11 +284,12 @@ fn files_in_any_encoding_and_each_with_its_own_wrapping() {
     for bytes in [
         utf16(u16::to_le_bytes, "\u{feff}"),
         utf16(u16::to_be_bytes, "\u{feff}"),
-        utf16(u16::to_le_bytes, ""),
         [b"# caf\xe9\n", pod("a").as_bytes()].concat(),
+        pod("a").replace("kind", "\x1b[33mkind\x1b[0m").into_bytes(),
     ] {
         check(&decode(bytes), &[&format!("Pod a {APP}")], &[]);
     }
+    assert!(analyse(&decode(utf16(u16::to_le_bytes, ""))).findings[0].message.contains("UTF-16"));
     let joined = join_files(vec![
         ("a".to_owned(), pod("a")),
         ("b".to_owned(), "   livenessProbe:\n+    periodSeconds: 7".to_owned()),

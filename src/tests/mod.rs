@@ -12,12 +12,14 @@ mod form_edits;
 mod forms;
 mod incident;
 mod kubernetes;
+mod layers;
 mod links;
 mod random;
 mod ranges;
 mod scenarios;
 mod simulation;
 mod solver;
+mod strings;
 mod whole_pod;
 mod wrapping;
 

@@ -112,5 +112,5 @@ fn the_proposal_keeps_each_handler_as_it_is_written() {
     }
     let described =
         solved(&targets, "Liveness: http-get https://:1/ delay=7s timeout=1s period=10s #success=1 #failure=3").1;
-    assert!(!described.contains("httpGet") && described.contains("# Keep its check as it is."), "{described}");
+    assert!(!described.contains("httpGet:") && described.contains("# Keep its httpGet as it is."), "{described}");
 }

@@ -160,9 +160,12 @@ impl CrashLoop {
     pub fn restarts_per_hour(self) -> (f64, f64) {
         let (life, cap) = (self.life, self.policy.cap);
         let lateness = Range::up_to(self.policy.lateness(cap));
-        let cycle = if self.may_be_killed || life.max + cap + lateness.max > RESET {
-            // The back-off resets or is skipped now and then, so any wait can come.
+        let cycle = if life.max + cap + lateness.max > RESET {
+            // The back-off resets now and then, so any of its steps can come.
             life + Range::up_to(self.longest_wait())
+        } else if self.may_be_killed {
+            // A kill can skip a wait, but not two in a row unless a run outlasts the cap.
+            life + Range::new(if life.max < cap { cap.scaled(0.5) } else { Time::ZERO }, self.longest_wait())
         } else if self.ending == Ending::Exit {
             life + lateness + cap
         } else if life.min >= cap {

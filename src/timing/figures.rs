@@ -71,11 +71,13 @@ impl std::ops::Index<Figure> for Figures {
 
 impl Figures {
     pub(super) fn of(subject: Subject<'_>, fault: Fault) -> Self {
-        let detection =
-            |kind| subject.working(kind).map_or(Range::NEVER, |probe| attempts::detection(subject, probe, fault));
+        let detection = |kind| {
+            subject.working(kind).map_or(subject.without(kind), |probe| attempts::detection(subject, probe, fault))
+        };
         let kill = detection(ProbeKind::Liveness);
         let killer = subject.working(ProbeKind::Liveness).or(subject.boot_guard());
-        let stop = killer.map_or(Range::NEVER, |probe| stopping::after_kill(subject, probe).exit);
+        let stop =
+            killer.map_or(subject.without(ProbeKind::Liveness), |probe| stopping::after_kill(subject, probe).exit);
         let gone = kill + stop;
         let restart = match subject.restarts() {
             true => gone,
@@ -83,15 +85,18 @@ impl Figures {
             false if subject.restarts_after_exit() => gone.or_never(),
             false => Range::NEVER,
         };
-        let removal = removal(subject, detection(ProbeKind::Readiness), gone);
+        // What the readiness probe does is known, whether or not a liveness probe is quicker.
+        let known_gone = if subject.is_unseen(ProbeKind::Liveness) { Range::NEVER } else { gone };
+        let removal = removal(subject, detection(ProbeKind::Readiness), known_gone);
         // Killed before any readiness attempt has failed, it leaves its successes to the next process.
         let may_pass_to_the_end = subject
             .working(ProbeKind::Readiness)
             .is_some_and(|probe| gone.min < attempts::failing(subject, probe, fault).max + probe.period());
         let ready = starting::ready_after_restart(subject, fault, may_pass_to_the_end);
         let serving = traffic::serving_after_restart(subject, ready, detection(ProbeKind::Readiness).max >= gone.min);
-        let recovery =
-            subject.working(ProbeKind::Readiness).map_or(Range::NEVER, |probe| recovery(subject, probe, fault));
+        let recovery = subject
+            .working(ProbeKind::Readiness)
+            .map_or(subject.without(ProbeKind::Readiness), |probe| recovery(subject, probe, fault));
 
         Self([
             kill,
@@ -102,7 +107,7 @@ impl Figures {
             starting::kill_from_any_start(subject, fault),
             starting::first_ready(subject, fault),
             restart + serving,
-            (detection(ProbeKind::Readiness) + subject.lag()).earlier(gone),
+            (detection(ProbeKind::Readiness) + subject.lag()).earlier(known_gone),
         ])
     }
 }

@@ -43,7 +43,7 @@ impl Subject<'_> {
 
     /// None where no probe kills a booting app.
     pub fn safe_boot(self) -> Option<Range> {
-        self.boot_guard().map(starting::boot_budget)
+        self.boot_guard().map(starting::boot_budget).or(self.is_unseen(ProbeKind::Liveness).then_some(Range::UNKNOWN))
     }
 
     pub fn survival(self, fault: Fault) -> Survival {

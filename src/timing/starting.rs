@@ -49,7 +49,7 @@ fn hidden(subject: Subject<'_>) -> Range {
 /// From a start to the attempt that kills a container which is still booting: its beginning, or
 /// with `to_its_end` the kill itself.
 fn fatal_attempt(subject: Subject<'_>, fault: Fault, to_its_end: bool) -> Range {
-    let Some(guard) = subject.boot_guard() else { return Range::NEVER };
+    let Some(guard) = subject.boot_guard() else { return subject.without(ProbeKind::Liveness) };
     let failing = |probe| attempts::failing(subject, probe, while_booting(fault));
     let by = |probe: &Probe, gate: Range, attempt: Range| {
         let begins =
@@ -161,6 +161,9 @@ fn ready(subject: Subject<'_>, fault: Fault, hidden: Range, inherits_streak: boo
     let started = started(subject, fault, hidden);
     if subject.role() == Role::Init {
         return Range::NEVER;
+    }
+    if subject.is_unseen(ProbeKind::Readiness) {
+        return Range::UNKNOWN;
     }
     let Some(probe) = subject.probe(ProbeKind::Readiness) else {
         return if subject.is_ready_unprobed() { started + Range::up_to(POLL) } else { started };

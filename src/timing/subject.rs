@@ -64,6 +64,16 @@ impl<'a> Subject<'a> {
         self.container().probe(kind).filter(|_| self.role() != Role::Init)
     }
 
+    /// The text neither shows this probe nor shows that there is none.
+    pub fn is_unseen(self, kind: ProbeKind) -> bool {
+        self.container().is_partly_shown && self.role() != Role::Init && self.probe(kind).is_none()
+    }
+
+    /// What stands for a time that a missing probe would decide.
+    pub(super) fn without(self, kind: ProbeKind) -> Range {
+        if self.is_unseen(kind) { Range::UNKNOWN } else { Range::NEVER }
+    }
+
     /// The probe, unless it can never give a result: a port name that leads nowhere, in it or in
     /// the startup probe that it waits for.
     pub fn working(self, kind: ProbeKind) -> Option<&'a Probe> {
@@ -146,6 +156,8 @@ impl<'a> Subject<'a> {
 
     /// Without either probe a container counts as Ready from the moment it runs.
     pub fn is_ready_unprobed(self) -> bool {
-        self.probe(ProbeKind::Readiness).is_none() && self.probe(ProbeKind::Startup).is_none()
+        self.probe(ProbeKind::Readiness).is_none()
+            && self.probe(ProbeKind::Startup).is_none()
+            && !self.is_unseen(ProbeKind::Readiness)
     }
 }

@@ -53,6 +53,11 @@ impl<'a> TimedPod<'a> {
         if self.pod.readiness_gates.is_empty() { self.start().ready } else { self.start().ready.or_never() }
     }
 
+    /// The part of that range for apps that refuse connections until they are up, as most do.
+    pub fn usually_ready(self) -> Range {
+        starting::pod_start(self, Fault::Refused).ready
+    }
+
     pub fn shutdown(self) -> &'a Shutdown {
         self.times.shutdown.get_or_init(|| stopping::shutdown(self))
     }

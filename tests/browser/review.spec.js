@@ -24,7 +24,7 @@ test("targets give probes, or name their conflict", async ({ app, page }) => {
     "“Stall to tolerate” and “Restart begins within” conflict",
   );
   await app.press("Restart begins within 32 s");
-  await app.press("Apply to the text");
+  await app.press("Apply");
   await expect(app.figure("kill")).toHaveText("31–32 s");
   await expect(app.source).toHaveValue(/startupProbe:\n {2}httpGet:\n {4}path: \/readyz/);
 });
@@ -129,4 +129,16 @@ test("a pod's status is diagnosed first, with its run on the timeline", async ({
   await expect(page.locator("#diagnosis")).toHaveCount(0);
   await expect(page.locator("#placement tbody tr td:nth-child(2)")).toHaveText(["yes", "yes", "yes", "no"]);
   await expect(page.locator("[data-range=zoneSurvivors]")).toHaveText("2 of 4");
+});
+
+test("a fix shows the chosen fault's figures, and text that cannot be edited gets YAML to copy", async ({ app, page }) => {
+  await app.paste("livenessProbe: {httpGet: {port: 80}, failureThreshold: 1}\n");
+  await page.getByRole("button", { name: /^Fix/ }).click();
+  await page.selectOption("#fault", { label: "returning errors" });
+  await expect(page.locator("#findings")).toContainText("returns errors: restart begins 0–10 s → 20–30 s");
+  await app.press("Apply");
+  await expect(app.figure("kill")).toHaveText("20–30 s");
+  await app.paste("Liveness: http-get https://:80/ delay=0s timeout=1s period=10s #success=1 #failure=1\n");
+  await expect(page.locator("#findings pre")).toContainText("failureThreshold: 3");
+  await expect(page.getByRole("button", { name: "Apply" })).toHaveCount(0);
 });

@@ -11,20 +11,20 @@ async function centre(handle) {
 
 test("Earliest and Latest reach the bounds", async ({ app }) => {
   await app.press("Earliest");
-  await says(app, /removed 15 s, killed 25 s/);
+  await says(app, /removed 15 s, restart begins 25 s/);
   await app.press("Latest");
-  await says(app, /removed 25 s, killed 35 s, SIGKILL 65 s, Ready 130 s/);
+  await says(app, /removed 25 s, restart begins 35 s, SIGKILL 65 s, serving again 130 s/);
   await app.press("Stalls");
   await app.press("Earliest");
-  await says(app, /heals 75 s, Ready 115 s/);
+  await says(app, /heals 75 s, Ready 40 s after healing/);
   await app.press("Latest");
-  await says(app, /heals 25 s, Ready 85 s/);
+  await says(app, /heals 25 s, Ready 60 s after healing/);
 });
 
 test("the run follows the fault, by mouse and by arrow keys", async ({ app, page }) => {
   const fault = page.getByRole("slider", { name: "When the fault strikes" });
   await fault.press("ArrowRight");
-  await says(app, /killed 28 s/);
+  await says(app, /restart begins 28 s/);
   const [{ x, y }, seen] = [await centre(fault), new Set()];
   await page.mouse.move(x, y);
   await page.mouse.down();
@@ -58,9 +58,9 @@ test.describe("on a phone", () => {
 
 test("a longer stall ends in a restart", async ({ app, page }) => {
   await app.press("Stalls");
-  await expect(app.run).not.toHaveAttribute("aria-label", /killed/);
+  await expect(app.run).not.toHaveAttribute("aria-label", /restart begins/);
   await page.getByRole("slider", { name: "When the app heals" }).press("Shift+ArrowRight");
-  await says(app, /killed 29 s/);
+  await says(app, /restart begins 29 s/);
 });
 
 test("dragging the boot and the lag sets those assumptions", async ({ app, page }) => {

@@ -48,10 +48,14 @@ impl<'a> Case<'a> {
             && (self.is_served() || !self.subject.container().ports.is_empty())
     }
 
-    /// A fix that makes liveness wait until readiness has certainly acted.
-    pub fn later_liveness(&self, liveness: &Probe, readiness: &Probe) -> Fix {
+    /// A fix that makes liveness wait until readiness has certainly acted. None where only liveness sees a
+    /// hang, which would then get traffic for longer.
+    pub fn later_liveness(&self, liveness: &Probe, readiness: &Probe) -> Option<Fix> {
+        if readiness.uses(HandlerKind::Tcp) && !liveness.uses(HandlerKind::Tcp) {
+            return None;
+        }
         let removed_by = self.subject.detection(readiness, self.noticeable(Fault::Hang)).max;
-        setting([liveness], Field::Failures, |probe| sizing::failures_to_tolerate(removed_by, probe.period()))
+        Some(setting([liveness], Field::Failures, |probe| sizing::failures_to_tolerate(removed_by, probe.period())))
     }
 
     /// A grace period that holds this hook and the app's shutdown.
@@ -59,6 +63,11 @@ impl<'a> Case<'a> {
         let seconds = sizing::grace_for(self.subject, hook);
         Fix { summary: format!("`terminationGracePeriodSeconds: {seconds}`"), changes: vec![Change::Grace(seconds)] }
     }
+}
+
+/// With a shorter timeout, it would still take several slow answers to trip this probe.
+pub fn can_spare_timeout(probe: &Probe) -> bool {
+    probe.failures() >= Field::Failures.default_value()
 }
 
 /// One field, in each of these probes.

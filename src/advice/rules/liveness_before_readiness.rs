@@ -32,7 +32,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     (kill.min < removal.max && !super::shared_endpoint::is_shared(liveness, readiness)).then(|| {
         let is_certain = kill.max <= removal.min;
         let message = format!(
-            "An app that fails both probes {} killed while it still gets traffic. If it {}, liveness kills it after {kill}, but readiness alone would need {removal} to mark it NotReady.",
+            "An app that fails both probes {} killed while it still gets traffic. If it {}, liveness kills it after {kill}, and readiness alone would need {removal} to mark it NotReady.",
             if is_certain { "is" } else { "can be" },
             fault.verb()
         );

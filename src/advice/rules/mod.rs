@@ -26,7 +26,7 @@ mod timeout_above_period;
 mod timeout_near_period;
 mod undeclared_port;
 
-use case::{Advice, setting};
+use case::{Advice, can_spare_timeout, setting};
 pub use case::{Case, Rule};
 
 pub const ALL: [Rule; 24] = [

@@ -1,7 +1,7 @@
 use super::{Advice, Case, Rule};
 use crate::advice::settings;
 use crate::model::{ProbeKind, RuleName, Time};
-use crate::timing::Fact;
+use crate::timing::{Fact, sizing};
 
 pub const RULE: Rule = Rule {
     name: RuleName::ShortBootBudget,
@@ -24,13 +24,16 @@ livenessProbe:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let subject = case.subject;
-    let is_open = subject.probe(ProbeKind::Startup).is_none() && subject.told(Fact::Boot).is_none();
+    let is_open = subject.probe(ProbeKind::Startup).is_none()
+        && !subject.is_unseen(ProbeKind::Startup)
+        && subject.told(Fact::Boot).is_none();
     let (liveness, safe) = (case.probe(ProbeKind::Liveness).filter(|_| is_open)?, subject.safe_boot()?);
     (safe.min < Time::secs(30)).then(|| {
+        let fate = if subject.restarts() { "end up in a restart loop" } else { "be killed before it is up" };
         let message = format!(
-            "An app that needs more than {safe} to boot can end up in a restart loop. There is no startup probe, so the liveness probe would kill it after {}, whether it refuses connections or hangs.",
+            "An app that needs more than {safe} to boot can {fate}. There is no startup probe, so the liveness probe would kill it after {}, whether it refuses connections or hangs.",
             subject.boot_kill()
         );
-        Advice::note(liveness.span, message).fix(settings::startup_probe(subject, Time::secs(60)))
+        Advice::note(liveness.span, message).fix(settings::startup_probe(subject, sizing::boot_to_allow(subject, safe.min)))
     })
 }

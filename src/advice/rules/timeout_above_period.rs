@@ -1,4 +1,4 @@
-use super::{Advice, Case, Rule, setting};
+use super::{Advice, Case, Rule, can_spare_timeout, setting};
 use crate::model::{Field, HandlerKind, ProbeKind, RuleName, Time};
 use crate::timing::{Fault, sizing, textbook};
 
@@ -32,9 +32,9 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     );
     let is_harmful = probe.kind == ProbeKind::Liveness && real.max >= expected + Time::secs(60);
     let advice = Advice::warning_if(is_harmful, probe.span_of(Field::Timeout), message);
-    Some(advice.fix(setting(long(), Field::Timeout, sizing::restful_timeout)).fix(setting(
-        long(),
-        Field::Period,
-        sizing::restful_period,
-    )))
+    Some(
+        advice
+            .fix(long().all(can_spare_timeout).then(|| setting(long(), Field::Timeout, sizing::restful_timeout)))
+            .fix(setting(long(), Field::Period, sizing::restful_period)),
+    )
 }

@@ -1,4 +1,4 @@
-use super::{Advice, Case, Rule, setting};
+use super::{Advice, Case, Rule, can_spare_timeout, setting};
 use crate::model::{Field, Probe, RuleName};
 use crate::timing::sizing;
 
@@ -30,9 +30,9 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         probe.period()
     );
     let advice = Advice::note(probe.span_of(Field::Timeout), message);
-    Some(advice.fix(setting(near(), Field::Timeout, sizing::restful_timeout)).fix(setting(
-        near(),
-        Field::Period,
-        sizing::restful_period,
-    )))
+    Some(
+        advice
+            .fix(near().all(can_spare_timeout).then(|| setting(near(), Field::Timeout, sizing::restful_timeout)))
+            .fix(setting(near(), Field::Period, sizing::restful_period)),
+    )
 }

@@ -254,6 +254,10 @@ impl Section<'_> {
         let mut container = Container { span: source.span(lines[0].text), ..Container::default() };
         container.name = self.heading.map(|heading| labelled(heading).0.to_owned());
         container.observed = status::of_container(source, lines);
+        let has_probe_lines = lines.iter().any(|&line| probe_line::kind(line).is_some());
+        // The probes are printed just above these.
+        container.is_partly_shown =
+            !has_probe_lines && value(lines, "Environment").or(value(lines, "Mounts")).is_none();
         for at in 0..lines.len() {
             if let Some(kind) = probe_line::kind(lines[at]) {
                 container.probes[kind as usize] = Some(probe_line::read(source, kind, &lines[at..], reading));

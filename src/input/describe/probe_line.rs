@@ -23,7 +23,18 @@ const SPELLINGS: [(&str, Field); 7] = [
     ("failureThreshold=", Field::Failures),
 ];
 
+/// A line that was copied without its label.
+fn is_unlabelled(line: Line<'_>) -> bool {
+    let handler = line.text.split(' ').next();
+    HANDLERS.iter().any(|&(name, _)| Some(name) == handler)
+        && line.text.contains(" delay=")
+        && line.text.contains(" period=")
+}
+
 pub fn kind(line: Line<'_>) -> Option<ProbeKind> {
+    if is_unlabelled(line) {
+        return Some(ProbeKind::Liveness);
+    }
     let kind = ProbeKind::ALL.into_iter().find(|kind| line.text.starts_with(kind.title()))?;
     let (label, text) = labelled(line);
     let word = text.split_whitespace().next()?;
@@ -46,13 +57,19 @@ pub fn separate(line: Line<'_>) -> Vec<Line<'_>> {
 
 /// `lines` begins with the probe's own; a script, or a narrow terminal, carries it onto more.
 pub fn read(source: Text<'_>, probe_kind: ProbeKind, lines: &[Line<'_>], reading: &mut Reading) -> Probe {
-    let before_next = 1 + lines[1..].iter().take_while(|&&line| kind(line).is_none()).count();
+    let before_next = 1 + lines[1..].iter().take_while(|&&line| kind(line).is_none() || is_unlabelled(line)).count();
     let ends = |line: &Line<'_>| line.text.contains("#failure=") || line.text.contains("failureThreshold=");
     let own = &lines[..lines[..before_next].iter().position(ends).map_or(1, |at| at + 1)];
-    let mut words: Vec<&str> = labelled(own[0]).1.split_whitespace().collect();
+    let (label, text) = if is_unlabelled(own[0]) { (own[0].text, own[0].text) } else { labelled(own[0]) };
+    if is_unlabelled(own[0]) {
+        let message =
+            "This is assumed to be the liveness probe, because the line has lost its label. Copy it from its start.";
+        reading.report(RuleName::UnnamedProbe, Severity::Warning, source.span(label), message);
+    }
+    let mut words: Vec<&str> = text.split_whitespace().collect();
     words.extend(own[1..].iter().flat_map(|line| line.text.split_whitespace()));
 
-    let mut probe = Probe::with_defaults(probe_kind, source.span(labelled(own[0]).0));
+    let mut probe = Probe::with_defaults(probe_kind, source.span(label));
     Field::ALL.into_iter().for_each(|field| probe.leave_unknown(field, None));
     // From the right, because a command can hold the same words.
     let numbers_from = words.iter().rposition(|word| word.starts_with("delay=")).unwrap_or(words.len());

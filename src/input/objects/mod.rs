@@ -13,6 +13,7 @@ mod values;
 
 use super::Reading;
 use super::document::{Document, Item};
+use super::elsewhere::Platform;
 use super::paste::Line;
 use crate::model::{
     Field, Ignore, Kind, Origin, Port, ProbeKind, RuleName, Service, Severity, Site, Span, Step, Workload, quoted,
@@ -61,6 +62,7 @@ pub fn read(document: &Document, position: usize, reading: &mut Reading) -> Vec<
         path: Vec::new(),
         origin: Origin::Fragment,
         is_knative: false,
+        is_patch: false,
         strings: Vec::new(),
     };
     let root = document.root();
@@ -88,6 +90,8 @@ struct Finder<'r> {
     /// Of the workload being read.
     origin: Origin,
     is_knative: bool,
+    /// What the workload being read leaves out is its base's.
+    is_patch: bool,
     strings: Vec<Span>,
 }
 
@@ -179,6 +183,16 @@ impl Finder<'_> {
             Some(kind) if NEVER_WORKLOADS.contains(&kind) || (is_built_in && !group.is_empty() && !is_core) => {}
             _ => self.search_object(item, &identity),
         }
+        let annotations = [metadata, item.at(&["spec", "template", "metadata"])]
+            .into_iter()
+            .flatten()
+            .filter_map(|each| each.get("annotations"));
+        if let Some(mark) = annotations
+            .flat_map(Item::own_entries)
+            .find(|entry| self.is_knative && entry.key().starts_with("run.googleapis.com/"))
+        {
+            self.warn(RuleName::OtherPlatform, mark.key_span(), Platform::CloudRun.message());
+        }
         if self.reading.workloads.len() + self.strings.len() == found_before {
             self.reading.skip(kind.unwrap_or(if item.text().is_some() {
                 "block of other text"
@@ -242,6 +256,13 @@ impl Finder<'_> {
                 || item.at(&["spec", "selector"]).is_some()
                 || item.text_at("apiVersion").is_some_and(|version| version.contains("beta")));
         self.origin = if is_whole { Origin::Manifest } else { Origin::Fragment };
+        // It names its target in full, yet lacks what every container has.
+        self.is_patch = !item.document.is_template
+            && item.has("apiVersion")
+            && identity.name.is_some()
+            && item.at(&["spec", "selector"]).is_none()
+            && kind != "Pod"
+            && !spec.list("containers").any(|container| container.has("image"));
         self.reading.took_for(if item.document.is_template {
             "template"
         } else if is_whole {
@@ -262,6 +283,16 @@ impl Finder<'_> {
         }
         self.under(path.iter().map(|&key| key.into()), |finder| finder.pod_spec(spec, &mut workload));
         self.check_restart_policy(spec, &workload);
+        if self.is_patch || item.document.cut_below {
+            let cut_off = workload.containers.len().saturating_sub(1);
+            workload.containers[if self.is_patch { 0 } else { cut_off }..]
+                .iter_mut()
+                .for_each(|container| container.is_partly_shown = true);
+        }
+        if let Some(controller) = workload.controller.as_mut().filter(|_| self.is_patch) {
+            controller.unknown = true;
+        }
+        self.is_patch = false;
         if kind == "Pod" {
             status::read(item, &mut workload);
         }

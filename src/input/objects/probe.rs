@@ -8,7 +8,10 @@ impl Finder<'_> {
         let mut probe = Probe { path, ..Probe::with_defaults(kind, item.key_span()) };
         let is_mapping = self.is_mapping(item);
         self.check_keys(item, keys::PROBE);
-        let is_open = !is_mapping || item.has(HOLE) || is_cut_off(item);
+        let is_open = !is_mapping
+            || item.has(HOLE)
+            || is_cut_off(item)
+            || (self.is_patch && !super::container::has_handler(item));
         for field in Field::ALL {
             self.timing_field(item, field, is_open, &mut probe);
         }

@@ -3,6 +3,7 @@
 use super::container::{find_probe, has_handler, switch, timing_fields};
 use super::{Finder, Identity, is_object, keys};
 use crate::input::document::{CUT_KEY, Item};
+use crate::input::elsewhere::Platform;
 use crate::model::{Container, Field, Origin, ProbeKind, RuleName, Span, Step, Workload, quoted};
 
 /// Copies and descriptions of a spec, not the spec.
@@ -52,8 +53,23 @@ impl Finder<'_> {
             .iter()
             .flat_map(|workload| &workload.containers)
             .any(Container::has_probes);
+        let has_only_a_hook =
+            self.reading.workloads.len() == found_before && orphans.is_empty() && identity.kind.is_none();
+        if has_only_a_hook && object.at(&["lifecycle", "preStop"]).is_some_and(has_handler) {
+            self.found(
+                object,
+                Context { identity, depth: self.path.len(), pod: None },
+                Origin::Foreign,
+                |finder, workload| {
+                    let container = finder.container(object, false, workload.grace);
+                    workload.containers.push(Container { is_partly_shown: true, ..container });
+                },
+            );
+        }
         for (index, orphan) in orphans.into_iter().enumerate() {
-            if index == 0 && !has_named_probes && identity.kind.is_none() {
+            if orphan.item.document.cut_above && identity.kind.is_none() {
+                self.consider_each_probe(&orphan, identity, found_before);
+            } else if index == 0 && !has_named_probes && identity.kind.is_none() {
                 self.reading.workloads.truncate(found_before);
                 self.reading.findings.iter_mut().for_each(|finding| {
                     finding.workload = finding.workload.filter(|&workload| workload < found_before)
@@ -81,6 +97,11 @@ impl Finder<'_> {
                 .is_some_and(|path| ["Probe", "Grace", "lifecycle"].iter().any(|word| path.contains(word)))
         {
             return self.json_patch(item, context);
+        }
+        let mut checked =
+            std::iter::once(item).chain(item.list("containers")).filter(|container| !has_probe(*container));
+        if let Some((platform, check)) = checked.find_map(Platform::checking) {
+            return self.warn(RuleName::OtherPlatform, check.key_span(), platform.message());
         }
         let pods = [Some(item), item.at(&["template", "pod"]), item.get("pod"), item.get("defaultPodOptions")];
         context.pod = pods.into_iter().flatten().find(|pod| pod.has("terminationGracePeriodSeconds")).or(context.pod);
@@ -190,13 +211,49 @@ impl Finder<'_> {
             (Origin::Foreign, None) => "chart values",
             _ => "fragment",
         });
+        if item.document.cut_above || item.document.cut_below {
+            workload.containers.iter_mut().for_each(|container| container.is_partly_shown = true);
+        }
         self.add(workload, findings_before);
     }
 
+    /// A hunk that begins inside a probe does not say which, so it is read as each one that it could be.
+    fn consider_each_probe(&mut self, Orphan { item, path }: &Orphan<'_>, identity: &Identity, found_before: usize) {
+        let next = self.reading.workloads.get(found_before).and_then(|pod| pod.containers.first());
+        let is_named_below =
+            |kind| next.is_some_and(|container| container.name.is_none() && container.probe(kind).is_some());
+        let is_readiness = item.get(Field::Successes.key()).and_then(Item::integer).is_some_and(|count| count > 1);
+        let kinds = [ProbeKind::Readiness, ProbeKind::Liveness, ProbeKind::Startup];
+        let kinds: Vec<_> = kinds
+            .into_iter()
+            .filter(|&kind| !is_named_below(kind) && (!is_readiness || kind == ProbeKind::Readiness))
+            .collect();
+        let message = "The diff does not show which probe this is, so there is an answer for each that it could be. `git diff -U20` shows its name.";
+        self.warn(RuleName::UnnamedProbe, first_timing_field(*item), message);
+        let outer = std::mem::replace(&mut self.path, path.clone());
+        for kind in kinds {
+            self.found(
+                *item,
+                Context { identity, depth: path.len(), pod: None },
+                Origin::Fragment,
+                |finder, workload| {
+                    let mut container =
+                        Container { span: item.key_span(), site: Some(finder.site()), ..Container::default() };
+                    container.probes[kind as usize] = Some(finder.probe(kind, *item, Vec::new()));
+                    workload.containers.push(container);
+                    (workload.name, workload.is_supposed) = (Some(format!("If it is the {} probe", kind.name())), true);
+                },
+            );
+        }
+        self.path = outer;
+    }
+
     fn adopt(&mut self, Orphan { item, path }: Orphan<'_>, identity: &Identity) {
+        // Where the indentation is lost, the probe's name stands beside its fields.
+        let named = item.own_entries().filter_map(|entry| ProbeKind::of_key(entry.key())).next();
         let is_readiness = item.key().to_ascii_lowercase().contains("read")
             || item.get(Field::Successes.key()).and_then(Item::integer).is_some_and(|count| count > 1);
-        let kind = if is_readiness { ProbeKind::Readiness } else { ProbeKind::Liveness };
+        let kind = named.unwrap_or(if is_readiness { ProbeKind::Readiness } else { ProbeKind::Liveness });
         let origin =
             if item.entries().all(|entry| keys::PROBE.has(entry.key()) || keys::PROBE.nearest(entry.key()).is_some()) {
                 Origin::Fragment
@@ -206,7 +263,8 @@ impl Finder<'_> {
         let outer = std::mem::replace(&mut self.path, path);
         self.found(item, Context { identity, depth: self.path.len(), pod: None }, origin, |finder, workload| {
             let message = format!("This is assumed to be the {} probe, because the text does not say which it is. If it is another probe, switch that one on in the form.", kind.name());
-            finder.warn(RuleName::UnnamedProbe, first_timing_field(item), message);
+            let flattened = format!("These lines have lost their indentation. They are read as one {} probe.", kind.name());
+            finder.warn(RuleName::UnnamedProbe, first_timing_field(item), if named.is_some() { flattened } else { message });
             let mut container = Container { span: item.key_span(), site: Some(finder.site()), ..Container::default() };
             container.probes[kind as usize] = Some(finder.probe(kind, item, Vec::new()));
             workload.containers.push(container);

@@ -58,3 +58,25 @@ pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
     }
     Some(blocks)
 }
+
+/// Code that begins with a key, between single backticks, over one line or several.
+pub fn inline<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
+    let opens = |line: &Line<'_>| {
+        line.text.starts_with('`') && (line.after(1).key().is_some() || line.text[1..].starts_with(['{', '-']))
+    };
+    lines.iter().position(opens).filter(|&first| !lines[..first].iter().any(|line| line.opens_manifest()))?;
+    let (mut blocks, mut is_open) = (vec![Block::excerpt(Vec::new())], false);
+    for mut line in lines.iter().copied() {
+        if !is_open && opens(&line) {
+            blocks.push(Block::excerpt(Vec::new()));
+            (line.text, is_open) = (&line.text[1..], true);
+        }
+        let closed = line.text.strip_suffix('`').filter(|_| is_open);
+        blocks.last_mut()?.lines.push(Line { text: closed.unwrap_or(line.text), ..line });
+        if closed.is_some() {
+            blocks.push(Block::excerpt(Vec::new()));
+            is_open = false;
+        }
+    }
+    Some(blocks)
+}

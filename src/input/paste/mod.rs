@@ -11,12 +11,13 @@ mod repair;
 mod shell;
 mod templates;
 mod tidy;
+pub mod whole;
 
 pub use diff::Side;
-pub use line::{Line, Text, dedent, line_ends, lines};
+pub use line::{Line, Text, dedent, line_ends, lines, restore_first_indent};
 pub use parts::{Part, Syntax, parts};
-pub use repair::repairs;
-pub use tidy::{Tidy, tidy};
+pub use repair::{intact_probes, repairs};
+pub use tidy::{Tidy, as_written, tidy};
 
 /// Lines that belong together.
 #[derive(Clone, Debug, Default)]
@@ -79,6 +80,7 @@ fn peel<'a>(mut block: Block<'a>, side: Side, layers: usize, tidying: &mut Tidyi
     let lines = &block.lines;
     let peeled = || {
         None.or_else(|| Some(("Markdown", fences::split(lines)?)))
+            .or_else(|| Some(("Markdown", fences::inline(lines)?)))
             .or_else(|| Some(("shell lines", shell::split(lines)?)))
             .or_else(|| Some(("quote marks", gutter::quotes(lines)?)))
             .or_else(|| Some(("borders", gutter::borders(lines)?)))

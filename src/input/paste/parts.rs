@@ -85,17 +85,16 @@ fn is_probe_key(line: Line<'_>) -> bool {
     line.key().and_then(ProbeKind::of_key).is_some()
 }
 
-fn finish<'a>(mut lines: Vec<Line<'a>>, is_describe: bool, parts: &mut Vec<Part<'a>>) {
-    let is_definition = |line: &Line<'_>| {
-        line.indent == 0
-            && line.entry().is_some_and(|(key, value)| {
-                key == "kind" && value.trim_matches(['"', '\'']) == "CustomResourceDefinition"
-            })
-    };
+pub fn is_definition(lines: &[Line<'_>]) -> bool {
+    let mut kinds =
+        lines.iter().filter(|line| line.indent == 0).filter_map(|line| line.entry()).filter(|&(key, _)| key == "kind");
     // Two `kind` lines mean that a `---` is missing, and the other object must not go unseen.
-    if lines.iter().any(is_definition)
-        && lines.iter().filter(|line| line.indent == 0 && line.text.starts_with("kind:")).count() == 1
-    {
+    kinds.next().is_some_and(|(_, kind)| kind.trim_matches(['"', '\'']) == "CustomResourceDefinition")
+        && kinds.next().is_none()
+}
+
+fn finish<'a>(mut lines: Vec<Line<'a>>, is_describe: bool, parts: &mut Vec<Part<'a>>) {
+    if is_definition(&lines) {
         return parts.push(Part::Definition);
     }
     let syntax = if is_describe || describe::is_output(&lines) {
@@ -116,7 +115,9 @@ fn finish<'a>(mut lines: Vec<Line<'a>>, is_describe: bool, parts: &mut Vec<Part<
 
 fn is_terraform(lines: &[Line<'_>]) -> bool {
     let opens_probe = |line: &Line<'_>| {
-        line.text.split_once("_probe").is_some_and(|(_, rest)| rest.trim_start_matches([' ', '"']).starts_with('{'))
+        line.text
+            .split_once("_probe")
+            .is_some_and(|(_, rest)| rest.trim_start_matches([' ', '"', '=']).starts_with('{'))
     };
     !lines.iter().any(|line| line.opens_manifest()) && lines.iter().any(opens_probe)
 }

@@ -30,6 +30,12 @@ fn is_sentence(line: Line<'_>) -> bool {
 /// Blanks the remarks, and returns how many there were.
 pub fn remove(lines: &mut [Line<'_>]) -> usize {
     trim_edges(lines);
+    // Where a whole passage is indented, a remark can stand in the YAML's own first column.
+    let margin = lines.iter().filter(|line| line.key().is_some()).map(|line| line.indent).min().unwrap_or(0);
+    let after_keys = lines.iter().rposition(|line| line.key().is_some()).map_or(lines.len(), |last| last + 1);
+    for line in lines[after_keys..].iter_mut().filter(|line| line.indent <= margin && reads_as_words(**line)) {
+        line.indent = 0;
+    }
     if !lines.iter().any(|&line| is_foreign(line)) {
         return 0;
     }
@@ -54,20 +60,9 @@ pub fn remove(lines: &mut [Line<'_>]) -> usize {
     removed
 }
 
-/// Takes off single backticks around the text, and the `%` that zsh adds to output with no last line break.
+/// Takes off the `%` that zsh adds to output with no last line break.
 fn trim_edges(lines: &mut [Line<'_>]) {
-    let is_ticked = lines
-        .iter_mut()
-        .find(|line| line.is_content())
-        .filter(|first| first.text.starts_with('`'))
-        .map(|first| first.text = &first.text[1..])
-        .is_some();
     if let Some(last) = lines.iter_mut().rfind(|line| line.is_content()) {
-        last.text = last
-            .text
-            .strip_suffix('`')
-            .filter(|_| is_ticked)
-            .or(last.text.strip_suffix('%').filter(|rest| rest.ends_with('}')))
-            .unwrap_or(last.text);
+        last.text = last.text.strip_suffix('%').filter(|rest| rest.ends_with('}')).unwrap_or(last.text);
     }
 }

@@ -18,6 +18,39 @@ fn is_code(line: &Line<'_>) -> bool {
     line.is_content() && !line.text.starts_with("{{")
 }
 
+/// The probes and hooks in text that is broken elsewhere, each with the lines under it. None if the damage
+/// is in one of them or just below it, or if a probe's fields step out of it.
+pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> bool) -> Vec<Vec<Line<'a>>> {
+    let is_field = |line: &Line<'_>| line.key().is_some_and(|key| Field::ALL.iter().any(|field| field.key() == key));
+    let (mut containers, mut keys): (Vec<Vec<Line<'a>>>, Vec<&str>) = (Vec::new(), Vec::new());
+    for (at, head) in lines.iter().map(|line| line.inside_item()).enumerate() {
+        let Some(key) = head.key().filter(|&key| key == "lifecycle" || ProbeKind::of_key(key).is_some()) else {
+            continue;
+        };
+        let length = lines[at + 1..].iter().take_while(|line| !line.is_content() || line.indent > head.indent).count();
+        let body = &lines[at + 1..][..length];
+        if lines.get(at + 1 + length).is_some_and(is_field) || lines[at..].iter().take(length + 2).any(&is_damaged) {
+            return Vec::new();
+        }
+        let margin = body.iter().find(|line| line.is_content()).map_or(0, |line| line.indent);
+        let own = body.iter().copied().take_while(|line| {
+            line.indent != margin || !line.is_content() || line.text.contains(|c: char| c == ':' || c.is_ascii_digit())
+        });
+        if containers.is_empty() || keys.contains(&key) || lines[at].is_item() {
+            containers.push(Vec::new());
+            keys.clear();
+        }
+        keys.push(key);
+        let moved = std::iter::once(head)
+            .chain(own)
+            .map(|line| Line { indent: line.indent.saturating_sub(head.indent), ..line });
+        if let Some(container) = containers.last_mut() {
+            container.extend(moved);
+        }
+    }
+    containers
+}
+
 /// The repairs to try, in turn.
 pub fn repairs<'a>(lines: &[Line<'a>]) -> Vec<Repair<'a>> {
     let Some(first) = lines.iter().position(is_code) else { return Vec::new() };

@@ -52,8 +52,21 @@ pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
     }
     let starts = std::iter::once(0).chain(cuts.iter().map(|cut| cut + 1));
     let between = starts.zip(cuts.iter().copied().chain([lines.len()])).map(|(start, end)| lines[start..end].to_vec());
+    let mut between: Vec<_> = between.collect();
+    // An argument that goes on over the lines below its command.
+    for (&cut, below) in cuts.iter().zip(between.iter_mut().skip(1)) {
+        let opened = lines[cut]
+            .text
+            .rsplit_once('\'')
+            .filter(|(before, json)| before.matches('\'').count() % 2 == 0 && json.starts_with(['{', '[']));
+        if let Some(((_, json), last)) = opened.zip(below.iter().position(|line| line.text.contains('\''))) {
+            below.truncate(last + 1);
+            below[last].text = below[last].text.split('\'').next().unwrap_or_default();
+            below.insert(0, Line::new(json));
+        }
+    }
     let arguments = cuts.iter().filter_map(|&cut| patch_argument(lines[cut])).map(|patch| vec![patch]);
-    (!cuts.is_empty()).then(|| between.chain(arguments).map(Block::excerpt).collect())
+    (!cuts.is_empty()).then(|| between.into_iter().chain(arguments).map(Block::excerpt).collect())
 }
 
 /// The JSON in `kubectl patch … -p '{…}'`.

@@ -13,26 +13,25 @@ pub struct Tidy {
     pub unseen: Option<std::ops::Range<usize>>,
 }
 
+/// Only what copying does to spaces is mended; nothing is taken for a template.
+pub fn as_written<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> Tidy {
+    let mut writer = Writer::new(source, lines, tidying);
+    for line in lines.iter().copied() {
+        let line = writer.untabbed(line);
+        writer.tidy.tidied.indent(if line.is_blank() { 0 } else { line.indent });
+        writer.literal(line.text, false);
+        writer.tidy.tidied.text.push('\n');
+    }
+    writer.tidy
+}
+
 /// A line that is no slice of `source` was added by a repair.
 pub fn tidy<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> Tidy {
-    let mut writer = Writer { source, tidy: Tidy::default(), tidying, last_end: 0, parents: Vec::new(), awaited: None };
-    writer.tidy.tidied.reserve(lines.iter().map(|line| line.indent + line.text.len() + 1).sum(), lines.len());
-    writer.last_end = lines.iter().find_map(|line| source.offset(line.text)).unwrap_or(0);
-    let mut indented =
-        lines.iter().filter(|line| line.is_content() && (line.indent > 0 || line.text.starts_with('\t'))).peekable();
-    let only_tabs = indented.peek().is_some() && indented.all(|line| line.indent == 0);
-    writer.tidy.tidied.had_tabs = only_tabs;
+    let mut writer = Writer::new(source, lines, tidying);
     let is_whole_object = lines.iter().any(|line| line.indent == 0 && line.text.starts_with("apiVersion"));
     let mut string_under = None;
-    for (index, mut line) in lines.iter().copied().enumerate() {
-        if only_tabs && line.text.starts_with('\t') {
-            line = line.untabbed();
-            writer.tidying.note("tabs");
-        }
-        if is_plain(line) && string_under.is_none() && writer.awaited.is_none() {
-            writer.plain_line(line);
-            continue;
-        }
+    for (index, line) in lines.iter().copied().enumerate() {
+        let mut line = writer.untabbed(line);
         // Some charts take a probe as a string, and put its lines into the manifest.
         if !is_whole_object
             && line.text.ends_with(['|', '-'])
@@ -58,12 +57,6 @@ pub fn tidy<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> 
     writer.tidy
 }
 
-/// Nearly every line: content with nothing to mend or mask, which opens no string.
-fn is_plain(line: Line<'_>) -> bool {
-    let is_special = |byte: &u8| matches!(byte, 0x80..|b'#'| b'{' | b'$' | b'<' | b'>' | b'|' | b'*' | b'\\');
-    !line.is_blank() && !line.text.as_bytes().iter().any(is_special)
-}
-
 struct Writer<'a, 'b> {
     source: Text<'a>,
     tidy: Tidy,
@@ -75,7 +68,27 @@ struct Writer<'a, 'b> {
     awaited: Option<&'static str>,
 }
 
-impl<'a> Writer<'a, '_> {
+impl<'a, 'b> Writer<'a, 'b> {
+    fn new(source: Text<'a>, lines: &[Line<'a>], tidying: &'b mut Tidying) -> Self {
+        let (mut tidy, last_end) =
+            (Tidy::default(), lines.iter().find_map(|line| source.offset(line.text)).unwrap_or(0));
+        tidy.tidied.reserve(lines.iter().map(|line| line.indent + line.text.len() + 1).sum(), lines.len());
+        let mut indented = lines
+            .iter()
+            .filter(|line| line.is_content() && (line.indent > 0 || line.text.starts_with('\t')))
+            .peekable();
+        tidy.tidied.had_tabs = indented.peek().is_some() && indented.all(|line| line.indent == 0);
+        Self { source, tidy, tidying, last_end, parents: Vec::new(), awaited: None }
+    }
+
+    fn untabbed(&mut self, line: Line<'a>) -> Line<'a> {
+        if !self.tidy.tidied.had_tabs || !line.text.starts_with('\t') {
+            return line;
+        }
+        self.tidying.note("tabs");
+        line.untabbed()
+    }
+
     /// Writes `text` in place of `original`.
     fn write(&mut self, text: &str, original: &str) {
         let place =
@@ -105,12 +118,6 @@ impl<'a> Writer<'a, '_> {
         self.parents.push(inner);
         self.tidy.tidied.indent(line.indent);
         inner
-    }
-
-    fn plain_line(&mut self, line: Line<'a>) {
-        self.begin(line);
-        self.write(line.text, line.text);
-        self.tidy.tidied.text.push('\n');
     }
 
     fn yaml_line(&mut self, mut line: Line<'a>, following: &[Line<'_>]) {

@@ -20,11 +20,25 @@ pub struct Report<'a> {
     schema_version: u32,
     kubernetes: String,
     notes: Vec<String>,
-    workloads: Vec<Workload<'a>>,
+    workloads: Workloads<'a>,
     findings: Vec<Finding<'a>>,
     ignored: Vec<Ignored<'a>>,
     read_as: &'a [&'a str],
     skipped: Vec<Skipped<'a>>,
+}
+
+/// Written one at a time, since each can list every node.
+struct Workloads<'a> {
+    analysis: &'a Analysis,
+    files: &'a [String],
+}
+
+impl Serialize for Workloads<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (Self { analysis, files }, cluster) = (self, self.analysis.cluster());
+        serializer
+            .collect_seq((0..analysis.workloads().len()).map(|index| Workload::of(analysis, &cluster, index, files)))
+    }
 }
 
 /// What the command prints.
@@ -90,7 +104,7 @@ struct BeforeAndAfter {
 
 /// `files` names the texts, in the order that they were read.
 pub fn report<'a>(analysis: &'a Analysis, files: &'a [String]) -> Report<'a> {
-    let (reading, cluster) = (&analysis.reading, analysis.cluster());
+    let reading = &analysis.reading;
     let findings = analysis.findings.iter().map(|finding| Finding {
         rule: finding.rule.name(),
         severity: finding.severity.name(),
@@ -110,9 +124,7 @@ pub fn report<'a>(analysis: &'a Analysis, files: &'a [String]) -> Report<'a> {
         schema_version: 1,
         kubernetes: analysis.given.version.known().to_string(),
         notes: super::words::cluster_notes(&analysis.given),
-        workloads: (0..analysis.workloads().len())
-            .map(|index| Workload::of(analysis, &cluster, index, files))
-            .collect(),
+        workloads: Workloads { analysis, files },
         findings: findings.collect(),
         ignored: ignored.collect(),
         read_as: &reading.forms,

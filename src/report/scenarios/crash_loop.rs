@@ -87,7 +87,7 @@ pub fn draw(subject: Subject<'_>, fault: Fault, result: &mut ScenarioResult) -> 
         reach: Range::new(Time::secs(1), fixed.max(scene.to.scaled(0.7))),
     });
     result.scene = Some(scene);
-    result.step(fixed, "The cause is **fixed**.");
+    result.step(fixed, "The cause is **fixed**, for processes that start from now on.");
     result.tell_sample(subject, &sample);
     Some(())
 }
@@ -95,7 +95,7 @@ pub fn draw(subject: Subject<'_>, fault: Fault, result: &mut ScenarioResult) -> 
 fn describe(wait: Wait) -> String {
     match (wait.delayed, wait.may_be_none) {
         (None, _) => "none".to_owned(),
-        (Some(delayed), true) => format!("none or {delayed}"),
+        (Some(delayed), true) => format!("up to {}", delayed.max),
         (Some(delayed), false) => delayed.to_string(),
     }
 }

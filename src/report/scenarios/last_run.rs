@@ -25,6 +25,9 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
                 guard.kind.name()
             )
         }
+        None if subject.container().is_partly_shown || subject.boot_guard().is_some() => {
+            format!("The last run lasted **{length}**.")
+        }
         None => format!("The last run lasted **{length}**, and no probe could have ended it."),
     };
 }

@@ -16,7 +16,7 @@ pub use steps::Step;
 use super::chart::{self, Chart, Scene, Theme, View};
 use super::{headline, words};
 use crate::analysis::Analysis;
-use crate::model::{Field, Origin, Role, Time};
+use crate::model::{Field, Origin, ProbeKind, Role, Time};
 use crate::timing::back_off::Ending;
 use crate::timing::runs::{Measure, RunOptions};
 use crate::timing::sim::Bound;
@@ -168,9 +168,13 @@ impl ScenarioResult {
 fn is_known(subject: Subject<'_>, scenario: Scenario) -> bool {
     let is_of_pod = matches!(scenario, Scenario::Starts | Scenario::Shutdown | Scenario::Rollout);
     let mut involved = subject.pod_mates().filter(|mate| mate.index == subject.index || is_of_pod);
-    scenario == Scenario::NodeDies
+    matches!(scenario, Scenario::NodeDies | Scenario::LastRun)
         || (subject.pod.grace.known().is_some()
-            && involved.all(|mate| mate.container().all_probes().all(|probe| probe.knows(&Field::ALL))))
+            && involved.all(|mate| {
+                !mate.is_unseen(ProbeKind::Liveness)
+                    && !mate.is_unseen(ProbeKind::Readiness)
+                    && mate.container().all_probes().all(|probe| probe.knows(&Field::ALL))
+            }))
 }
 
 /// The sentence and the figures, without a run.
@@ -182,6 +186,7 @@ pub fn summarise(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) 
     let mut result = ScenarioResult { options: ScenarioOptions { scenario, ..*options }, ..ScenarioResult::default() };
     match scenario {
         Scenario::Breaks => breaks::summarise(subject, fault, &mut result),
+        Scenario::LastRun => last_run::summarise(subject, &mut result),
         _ if !is_known(subject, scenario) => {
             result.sentence = "The answer is **unknown** until the missing values are filled in.".to_owned()
         }
@@ -190,7 +195,6 @@ pub fn summarise(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) 
         Scenario::CrashLoop => crash_loop::summarise(subject, fault, &mut result),
         Scenario::Shutdown => shutdown::summarise(subject, &mut result),
         Scenario::NodeDies => node_dies::summarise(subject, &mut result),
-        Scenario::LastRun => last_run::summarise(subject, &mut result),
         Scenario::Rollout => rollout::summarise(subject, &mut result),
     }
     result

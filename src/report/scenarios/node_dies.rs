@@ -99,6 +99,6 @@ pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
     result.step(removed, "It is marked NotReady: the pod is **removed from the endpoints**.");
     result.step(evicted, "The pod is **evicted**.");
     result.step(ready, "Its replacement is **Ready**.");
-    result.tell_traffic(&stretches);
+    result.tell_traffic(subject, &stretches);
     Some(())
 }

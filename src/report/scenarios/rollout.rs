@@ -6,7 +6,7 @@ use crate::report::chart::{Lane, Scene, Tone};
 use crate::report::words::count;
 use crate::timing::rollout::{Deadline, Rollout};
 use crate::timing::runs::{Measure, last_of};
-use crate::timing::sim::{self, Wave};
+use crate::timing::sim::{self, Bound, Wave};
 use crate::timing::{Fact, Subject};
 
 pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
@@ -23,6 +23,10 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
         _ if duration.is_never() => "A rollout **never** finishes: its new pods are never Ready.".to_owned(),
         _ if rollout.is_stuck => {
             "On these nodes a rollout **never** finishes: none has room for a new pod, and no old pod may go first."
+                .to_owned()
+        }
+        _ if subject.timed_pod().usually_ready().is_never() => {
+            "A rollout **never** finishes if its new pods refuse connections until they are up: they are killed first."
                 .to_owned()
         }
         _ if !wave.is_bounded() => {
@@ -91,7 +95,13 @@ pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
     let (pod, bound) = (subject.timed_pod(), result.options.bound);
     let rollout = pod.rollout().filter(|each| !each.duration.unknown && !each.duration.is_never() && !each.is_stuck)?;
     let plan = Some(rollout.plan).filter(|plan| plan.updated > 0)?;
-    let (stop, start) = (bound.pick(pod.shutdown().gone), bound.pick_sum(pod.ready()));
+    let usual = Some(pod.usually_ready()).filter(|usual| !usual.is_never())?;
+    let start = match bound {
+        Bound::Earliest => pod.ready().min,
+        Bound::Latest if pod.ready().is_bounded() => pod.ready().max,
+        _ => bound.pick_sum(usual),
+    };
+    let stop = bound.pick(pod.shutdown().gone);
     let (waves, done) = sim::play_rollout(plan, stop, start, bound.pick_sum(rollout.min_ready));
     let to = last_of([rollout.duration]).max(done).max(Time::secs(5)).scaled(1.1);
     let mut scene = Scene { to, ..Scene::default() };

@@ -111,7 +111,7 @@ pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
     result.step(Time::ZERO, "The pod is deleted, and **removed from the endpoints**.");
     result.tell_events(subject, Fault::default(), &sim::shutdown_events(&ends));
     if subject.given.lag.is_some() {
-        result.tell_traffic(&stretches);
+        result.tell_traffic(subject, &stretches);
     }
     Some(())
 }

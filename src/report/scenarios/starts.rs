@@ -133,7 +133,11 @@ pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
     scene.milestone("Ready", sample.ready.first().map(|&(since, _)| since));
     scene.milestone("killed", own.first_end().filter(|end| end.killer.is_some()).map(|end| end.decided));
     if let Some(first) = own.instances.first().filter(|_| sample.script.exits_after.is_none()) {
-        scene.handles.push(Handle { grip: Grip::Boot, at: first.booted, reach: Range::new(first.start, scene.to) });
+        scene.handles.push(Handle {
+            grip: Grip::Boot,
+            at: first.start + sample.script.boot,
+            reach: Range::new(first.start, scene.to),
+        });
     }
     result.scene = Some(scene);
     result.tell_sample(subject, &sample);

@@ -36,9 +36,16 @@ impl ScenarioResult {
         }
     }
 
-    pub(super) fn tell_traffic(&mut self, traffic: &[Stretch]) {
-        for pair in traffic.windows(2) {
+    pub(super) fn tell_traffic(&mut self, subject: Subject<'_>, traffic: &[Stretch]) {
+        let lags = subject.lag() > Time::ZERO;
+        for (index, pair) in traffic.windows(2).enumerate() {
+            let ends_unrouted = traffic.get(index + 2).is_some_and(|next| next.traffic == Traffic::Unrouted);
             let text = match (pair[0].traffic, pair[1].traffic) {
+                (Traffic::Failing, Traffic::Served) if lags && ends_unrouted => {
+                    "It answers what the lagging load balancer still sends."
+                }
+                (Traffic::Unrouted, Traffic::Served) if lags => "The load balancer catches up: requests are served.",
+                (_, Traffic::Unrouted) if lags => "The load balancer catches up, and sends it no more requests.",
                 (_, Traffic::Served) => "Requests are served.",
                 (Traffic::Unrouted, _) => "Requests arrive, and fail.",
                 (_, Traffic::Failing) => "Requests fail.",
@@ -51,7 +58,7 @@ impl ScenarioResult {
     pub(super) fn tell_sample(&mut self, subject: Subject<'_>, sample: &Sample) {
         self.tell_events(subject, sample.script.fault, &sample.events);
         if subject.role() != Role::Init {
-            self.tell_traffic(&sample.traffic);
+            self.tell_traffic(subject, &sample.traffic);
         }
         if !self.options.is_dragged() {
             let bound = self.options.bound;
@@ -120,7 +127,9 @@ fn describe(subject: Subject<'_>, fault: Fault, event: Event) -> String {
                 Exit::Finished => "It finishes",
                 Exit::Crashed => "It crashes",
                 Exit::BySigkill => "SIGKILL ends it",
-                Exit::AfterSigterm if subject.told(Fact::Stop).is_none() => "It exits (how soon is assumed)",
+                Exit::AfterSigterm if subject.told(Fact::Stop).is_none() => {
+                    "It exits (an example, since its time to stop is not given)"
+                }
                 Exit::AfterSigterm => "It exits",
             };
             format!("{exit}{}.", if was_ready { ", so it is no longer Ready" } else { "" })

@@ -56,7 +56,9 @@ impl Page {
         let edit = self.unread.write_value().take().unwrap_or(Edit::Part);
         let (old, was_in_trouble) = (self.answered.get().reading, self.is_in_trouble());
         let (before, now) = (&old.workloads[..], &read.reading.workloads[..]);
-        let is_renamed = !edit.is_new_text() && before.len() == now.len();
+        // What is salvaged from a half-typed edit is no renamed workload.
+        let is_salvaged = read.reading.is_broken && now.iter().any(|pod| pod.is_supposed);
+        let is_renamed = !edit.is_new_text() && before.len() == now.len() && !is_salvaged;
         let followed = self.pick.get().and_then(|pick| follow(pick, before, now, is_renamed));
         self.latest.set(read.clone());
         if read.reading.is_broken && !edit.is_new_text() && followed.is_none() && self.pick.get().is_some() {
@@ -83,7 +85,10 @@ impl Page {
 fn follow(pick: Pick, before: &[Workload], now: &[Workload], may_be_renamed: bool) -> Option<Pick> {
     let old = &before[pick.workload];
     let id = ContainerId::of(old, &old.containers[pick.container]);
-    let by_name = now.iter().position(|pod| id.is_in(pod)).filter(|_| id.workload.is_some() || may_be_renamed);
+    let by_name = now
+        .iter()
+        .position(|pod| id.is_in(pod) && pod.is_supposed == old.is_supposed)
+        .filter(|_| id.workload.is_some() || may_be_renamed);
     let workload = by_name.or(may_be_renamed.then_some(pick.workload))?;
     let containers = &now[workload].containers;
     let in_place = Some(pick.container).filter(|_| may_be_renamed && containers.len() == old.containers.len());

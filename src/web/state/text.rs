@@ -41,6 +41,7 @@ impl Edit {
 
 impl Page {
     pub fn set_text(self, mut text: String, edit: Edit) {
+        text = crate::input::without_colours(text);
         // A textarea keeps only LF.
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");

@@ -1,0 +1,58 @@
+//! Whole Kubernetes objects, about which nothing needs guessing.
+
+use std::ops::Range;
+
+use super::{FILE_HEADING, Line};
+use crate::input::tree::{Node, Value};
+
+/// The stretches between `---` lines. No string can hold one of those, so this cut is safe in any YAML.
+pub fn documents(lines: &[Line<'_>]) -> Vec<Range<usize>> {
+    let is_marker = |line: &Line<'_>| {
+        line.indent == 0
+            && (line.text == "---" || line.text.starts_with("--- #") || line.text.starts_with(FILE_HEADING))
+    };
+    let markers: Vec<_> = (0..lines.len()).filter(|&at| is_marker(&lines[at])).collect();
+    let starts = std::iter::once(0).chain(markers.iter().map(|marker| marker + 1));
+    starts.zip(markers.iter().copied().chain([lines.len()])).map(|(start, end)| start..end).collect()
+}
+
+/// A custom resource's definition and nothing else. It is never read, so it need not be parsed.
+pub fn is_definition(lines: &[Line<'_>]) -> bool {
+    super::parts::is_definition(lines)
+        && lines.iter().all(|line| line.indent > 0 || !line.is_content() || line.opens_manifest())
+}
+
+/// Whether a Markdown fence is open after these lines, if it was not before.
+pub fn leaves_fence_open(lines: &[Line<'_>]) -> bool {
+    lines.iter().filter(|line| line.indent == 0 && line.text.starts_with("```")).count() % 2 == 1
+}
+
+/// `text` is what was parsed.
+pub fn is_kubernetes(root: &Node, text: &str) -> bool {
+    let is_list_of_objects = !root.items().is_empty() && root.items().iter().all(is_object);
+    (is_object(root) || is_list_of_objects) && is_literal(root, text)
+}
+
+fn is_object(node: &Node) -> bool {
+    // kubectl's other output, and remarks, can pass for keys.
+    let is_field = |key: &str| !key.starts_with(char::is_uppercase) && !key.contains(' ');
+    node.entry("kind").is_some_and(|(_, kind)| kind.text().is_some())
+        && ["apiVersion", "metadata", "spec", "items"].iter().any(|key| node.entry(key).is_some())
+        && node.own_entries().iter().all(|(key, _)| key.text().is_some_and(is_field))
+}
+
+/// False for what only happens to parse: an unquoted `{{ }}` makes a mapping of a key, YAML takes the
+/// tokens of Azure, Octopus and ytt for comments, and dots that stand for lost lines join a value.
+fn is_literal(node: &Node, text: &str) -> bool {
+    match &node.value {
+        Value::Scalar { text, plain } => !(*plain && (matches!(&**text, "..." | "…") || text.ends_with(" ..."))),
+        Value::List(items) => items.iter().all(|item| is_literal(item, text)),
+        Value::Anchor(inner) => is_literal(inner, text),
+        Value::Alias(_) => true,
+        Value::Map { entries, .. } => entries.iter().all(|(key, value)| {
+            let after_key = text[key.end as usize..].trim_start_matches([':', ' ']);
+            let is_token = value.text() == Some("") && (after_key.starts_with("#{") || after_key.starts_with("#@"));
+            key.text().is_some() && !is_token && is_literal(value, text)
+        }),
+    }
+}
