@@ -10,4 +10,5 @@ need_chromium
 need_from_conda kyverno kyverno-cli || say "SKIPPED: kyverno is not installed"
 node benches/page.js
 node benches/command.js
+node benches/cluster.js
 node benches/size.js

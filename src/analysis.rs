@@ -8,7 +8,7 @@ use crate::advice::{self, Standards, Tried, pairing};
 use crate::incident::placement::Cluster;
 use crate::incident::{self, Diagnosis, resilience};
 use crate::input::{self, EditError, Reader, Reading};
-use crate::model::{Change, Finding, Role, Workload};
+use crate::model::{Change, Field, Finding, Role, Workload};
 use crate::timing::{Assumptions, Subject, TimedPod, Times};
 
 /// A container, by the position of its workload and its own.
@@ -96,7 +96,15 @@ impl Analysis {
             let trouble = self.diagnosis(pick.workload).filter(|diagnosis| !diagnosis.cause.is_fine());
             let is_blamed = trouble.is_some_and(|diagnosis| diagnosis.container == Some(pick.container));
             let is_placed = !self.reading.nodes.is_empty() && subject.pod.is_on_a_node();
-            (trouble.is_none(), !is_blamed, is_placed, !subject.container().has_probes(), subject.role() != Role::App)
+            let shows_numbers = subject.container().all_probes().any(|probe| probe.knows(&[Field::Period]));
+            (
+                trouble.is_none(),
+                !is_blamed,
+                is_placed,
+                !subject.container().has_probes(),
+                subject.role() != Role::App,
+                !shows_numbers,
+            )
         };
         self.subjects().filter(|(pick, _)| workloads.contains(&pick.workload)).min_by_key(rank).map(|(pick, _)| pick)
     }

@@ -32,8 +32,9 @@ pub fn read_one(path: &Path) -> Result<String, String> {
 
 fn read(source: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
-    // UTF-16 takes twice the bytes; one more shows that the limit is passed.
-    source.take(2 * MAX_BYTES as u64 + 4).read_to_end(&mut bytes)?;
+    if source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_BYTES {
+        return Err(io::Error::other(format!("this is larger than {} MiB, which is the limit", MAX_BYTES >> 20)));
+    }
     Ok(decode(bytes))
 }
 

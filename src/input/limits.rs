@@ -1,11 +1,12 @@
 //! Bounds on input, far above real use, that keep time and memory in proportion to its size.
 
-pub const MAX_BYTES: usize = 32 << 20;
-pub const MAX_LINES: usize = 2_000_000;
+/// The page also has to hold the text in its editor.
+pub const MAX_BYTES: usize = if cfg!(target_arch = "wasm32") { 32 << 20 } else { 128 << 20 };
+pub const MAX_LINES: usize = 4_000_000;
 pub const MAX_DOCUMENTS: usize = 100_000;
 pub const MAX_CONTAINERS: usize = 100_000;
 /// Keys and values in all documents together, aliases expanded.
-pub const MAX_NODES: usize = 5_000_000;
+pub const MAX_NODES: usize = 7_000_000;
 /// libyaml's time grows with the square of the depth.
 pub const MAX_DEPTH: usize = 128;
 /// What the aliases of one document may add, in keys and values.
@@ -17,8 +18,10 @@ pub const MAX_FINDINGS: usize = 20_000;
 pub fn looks_past_max_nodes(text: &str) -> bool {
     let nodes = |pair: &[u8]| match pair {
         [b':', _] => 2,
+        // Laid-out JSON has one after each entry, which its colon has counted.
+        [b',', b'\n' | b'\r'] => 0,
         [b',' | b'[', _] | [b'-' | b'?', b' '] => 1,
         _ => 0,
     };
-    text.len() > MAX_NODES && text.as_bytes().windows(2).map(nodes).sum::<usize>() > MAX_NODES
+    (MAX_NODES..=MAX_BYTES).contains(&text.len()) && text.as_bytes().windows(2).map(nodes).sum::<usize>() > MAX_NODES
 }

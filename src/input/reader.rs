@@ -11,6 +11,12 @@ use super::yaml::{self, Parsed, SyntaxError};
 use super::{Reading, describe, elsewhere, layers, objects, terraform};
 use crate::model::{RuleName, Severity, Span};
 
+type Object<'a> = (Block<'a>, Tidy, Parsed);
+
+/// Is told the line that the reading has reached, and gives None to end it.
+trait GoOn<'a>: AsyncFnMut(Line<'a>) -> Option<()> {}
+impl<'a, F: AsyncFnMut(Line<'a>) -> Option<()>> GoOn<'a> for F {}
+
 /// Remembers the last text's trees, so that an edit parses only the document it changed.
 #[derive(Default)]
 pub struct Reader {
@@ -46,40 +52,10 @@ impl Reader {
         reading.layers = self.merges.then(Vec::new);
         for (file, text) in (0..).zip(texts) {
             let source = Text { file, text };
-            let mut lines = lines_of(source, &mut reading);
-            paste::restore_first_indent(&mut lines);
-            paste::dedent(&mut lines);
-            let share = |line: &Line<'_>| f64::from(source.span(line.text).start) / text.len() as f64;
-            // From here up to the present document, the text is not yet understood.
-            let (mut unread, mut in_fence) = (0, false);
-            for range in paste::whole::documents(&lines).into_iter().chain([lines.len()..lines.len()]) {
-                let document = &lines[range.clone()];
-                let is_definition = !in_fence && paste::whole::is_definition(document);
-                let object = (!in_fence && !is_definition)
-                    .then(|| self.parse_as_written(source, document, &mut reading))
-                    .flatten();
-                if object.is_none() && !is_definition && range.start < lines.len() {
-                    in_fence ^= paste::whole::leaves_fence_open(document);
-                    continue;
-                }
-                let guessed = paste::unwrap(lines[unread..range.start].to_vec(), self.side, &mut reading.tidying);
-                for part in guessed.iter().flat_map(paste::parts).chain(is_definition.then_some(Part::Definition)) {
-                    if let Part::Document(_, block) = &part
-                        && !go_on(share(&block.lines[0])).await
-                    {
-                        return None;
-                    }
-                    self.read_part(source, part, true, &mut reading);
-                }
-                if let Some((block, tidy, parsed)) = object.filter(|_| !reading.is_past_limit()) {
-                    let strings = read_document(source, &block, tidy, parsed, &mut reading);
-                    self.read_strings(source, &block, strings, &mut reading);
-                    if !go_on(share(&block.lines[0])).await {
-                        return None;
-                    }
-                }
-                unread = range.end;
-            }
+            let go_on = &mut async |line: Line<'_>| {
+                go_on(f64::from(source.span(line.text).start) / text.len() as f64).await.then_some(())
+            };
+            self.read_text(source, go_on, &mut reading).await?;
         }
         for document in layers::merged(reading.layers.take().unwrap_or_default(), &mut reading) {
             objects::read(&document, reading.documents.len(), &mut reading);
@@ -90,13 +66,89 @@ impl Reader {
         Some(reading)
     }
 
+    async fn read_text<'a>(
+        &mut self,
+        source: Text<'a>,
+        go_on: &mut impl GoOn<'a>,
+        reading: &mut Reading,
+    ) -> Option<()> {
+        let mut lines = lines_of(source, reading);
+        paste::restore_first_indent(&mut lines);
+        paste::dedent(&mut lines);
+        // From here up to the present document, the text is not yet understood.
+        let (mut unread, mut in_fence) = (0, false);
+        for range in paste::whole::documents(&lines) {
+            let document = &lines[range.clone()];
+            let is_definition = !in_fence && paste::whole::is_definition(document);
+            let objects = match in_fence || is_definition {
+                true => Vec::new(),
+                false => self.parse_objects(source, document, go_on, reading).await?,
+            };
+            if objects.is_empty() && !is_definition {
+                in_fence ^= paste::whole::leaves_fence_open(document);
+                continue;
+            }
+            self.guess(source, &lines[std::mem::replace(&mut unread, range.end)..range.start], go_on, reading).await?;
+            if is_definition {
+                self.read_part(source, Part::Definition, false, reading);
+            }
+            for (block, tidy, parsed) in objects {
+                go_on(block.lines[0]).await?;
+                let strings = read_document(source, &block, tidy, parsed, reading);
+                self.read_strings(source, &block, strings, reading);
+            }
+        }
+        self.guess(source, &lines[unread..], go_on, reading).await
+    }
+
+    /// For text that is no Kubernetes object as it stands.
+    async fn guess<'a>(
+        &mut self,
+        source: Text<'a>,
+        lines: &[Line<'a>],
+        go_on: &mut impl GoOn<'a>,
+        reading: &mut Reading,
+    ) -> Option<()> {
+        for part in paste::unwrap(lines.to_vec(), self.side, &mut reading.tidying).iter().flat_map(paste::parts) {
+            if let Part::Document(_, block) = &part {
+                go_on(block.lines[0]).await?;
+            }
+            self.read_part(source, part, true, reading);
+        }
+        Some(())
+    }
+
+    /// The items of a list, or the one object, or none.
+    async fn parse_objects<'a>(
+        &mut self,
+        source: Text<'a>,
+        lines: &[Line<'a>],
+        go_on: &mut impl GoOn<'a>,
+        reading: &mut Reading,
+    ) -> Option<Vec<Object<'a>>> {
+        let mut objects = Vec::new();
+        for item in paste::whole::list_items(lines).unwrap_or_default() {
+            go_on(item[0]).await?;
+            let Some(object) = self.parse_as_written(source, &item, reading) else {
+                objects.clear();
+                break;
+            };
+            objects.push(object);
+        }
+        if objects.is_empty() {
+            return Some(Vec::from_iter(self.parse_as_written(source, lines, reading)));
+        }
+        reading.took_for("list");
+        Some(objects)
+    }
+
     /// None unless these lines are a Kubernetes object as they stand.
     fn parse_as_written<'a>(
         &mut self,
         source: Text<'a>,
         lines: &[Line<'a>],
         reading: &mut Reading,
-    ) -> Option<(Block<'a>, Tidy, Parsed)> {
+    ) -> Option<Object<'a>> {
         lines.iter().find(|line| line.text.contains("kind")).filter(|_| !reading.is_past_limit())?;
         let (first, last) =
             (lines.iter().position(|line| !line.is_blank())?, lines.iter().rposition(|line| !line.is_blank())?);

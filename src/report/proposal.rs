@@ -21,7 +21,7 @@ pub fn sentence(subject: Subject<'_>, changes: &[Change]) -> String {
             if changes.is_empty() {
                 "These probes already meet your targets."
             } else {
-                "With these settings, whether it hangs or refuses connections:"
+                "These settings were tried, for a hang and for a closed port."
             }
             .to_owned(),
         ),

@@ -308,9 +308,9 @@ fn past_a_limit_comes_a_refusal() {
         "- ".repeat(100_000),
         format!("a0: &a0 x\n{laughs}"),
         format!("a0: &a0 x\n{chain}"),
-        "x".repeat((32 << 20) + 1),
+        "x".repeat(crate::input::MAX_BYTES + 1),
         "---\n".repeat(100_001),
-        "a: b,".repeat(1_700_000),
+        "a: b,".repeat(2_400_000),
     ] {
         let analysis = analyse(&text);
         assert_eq!(

@@ -77,6 +77,8 @@ proptest! {
         let styles: [&dyn Fn(&Value) -> String; 4] = [&block, &flow, &|object| format!("{object:#}\n"), &|object| format!("{object}\n")];
         for style in styles {
             check(&objects(&texts).each_ref().map(style).join("---\n"), &["Pod p app l=0/7/1/3/1"], &[]);
+            let list = json!({"apiVersion": "v1", "items": objects(&texts), "kind": "List", "metadata": {"resourceVersion": ""}});
+            check(&style(&list), &["Pod p app l=0/7/1/3/1"], &[]);
         }
     }
 }
@@ -132,5 +134,19 @@ fn what_a_text_does_not_show_is_unknown_and_not_absent() {
             [Figure::Kill, Figure::Removal, Figure::Recovery].iter().all(|&figure| figures[figure].unknown),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn an_edit_in_a_list_parses_only_its_own_object() {
+    let list = |period: i64| {
+        let mut items = objects(&vec!["a".to_owned(); 6]);
+        items[1]["spec"]["containers"][0]["livenessProbe"]["periodSeconds"] = period.into();
+        json!({"apiVersion": "v1", "items": items, "kind": "List"})
+    };
+    let styles: [fn(Value) -> String; 2] = [|list| format!("{list:#}"), |list| serde_yaml::to_string(&list).unwrap()];
+    for style in styles {
+        let mut reader = crate::input::Reader::default();
+        assert_eq!([7, 8].map(|period| reader.read(&[&style(list(period))]).parsed), [2, 1]);
     }
 }

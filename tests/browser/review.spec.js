@@ -131,7 +131,10 @@ test("a pod's status is diagnosed first, with its run on the timeline", async ({
   await expect(page.locator("[data-range=zoneSurvivors]")).toHaveText("2 of 4");
 });
 
-test("a fix shows the chosen fault's figures, and text that cannot be edited gets YAML to copy", async ({ app, page }) => {
+test("a fix shows the chosen fault's figures, and text that cannot be edited gets YAML to copy", async ({
+  app,
+  page,
+}) => {
   await app.paste("livenessProbe: {httpGet: {port: 80}, failureThreshold: 1}\n");
   await page.getByRole("button", { name: /^Fix/ }).click();
   await page.selectOption("#fault", { label: "returning errors" });

@@ -16,6 +16,34 @@ pub fn documents(lines: &[Line<'_>]) -> Vec<Range<usize>> {
     starts.zip(markers.iter().copied().chain([lines.len()])).map(|(start, end)| start..end).collect()
 }
 
+/// The objects of a `List` as kubectl lays it out, so that each can be parsed, and parsed again, by itself.
+pub fn list_items<'a>(lines: &[Line<'a>]) -> Option<Vec<Vec<Line<'a>>>> {
+    let opens = lines.iter().take(20).position(|line| matches!(line.text, "items:" | "\"items\": ["))?;
+    let (margin, is_json) = (lines.get(opens + 1)?.indent, lines[opens].text.ends_with('['));
+    let starts_item =
+        |line: &Line<'_>| line.indent == margin && if is_json { line.text == "{" } else { line.is_item() };
+    let ends_item = |line: &Line<'_>| is_json && line.indent == margin && matches!(line.text, "}" | "},");
+    let is_inside =
+        |line: &&Line<'_>| !line.is_content() || line.indent > margin || starts_item(line) || ends_item(line);
+    let (body, below) = lines[opens + 1..].split_at(lines[opens + 1..].iter().take_while(is_inside).count());
+    // What stands around the items must be a List's own fields, and nothing that would go unread.
+    let around: Vec<_> = lines[..opens].iter().chain(below).filter(|line| line.is_content()).collect();
+    let is_own = |line: &&Line<'_>| match line.key() {
+        Some(key) => matches!(key, "apiVersion" | "kind" | "metadata" | "resourceVersion" | "selfLink"),
+        None => matches!(line.text, "{" | "}" | "}," | "]," | "]"),
+    };
+    let is_list = |line: &&Line<'_>| {
+        line.entry().is_some_and(|(key, kind)| key == "kind" && kind.trim_matches(['"', ',']) == "List")
+    };
+    (around.iter().all(is_own) && around.iter().any(is_list) && starts_item(body.first()?)).then_some(())?;
+    let unlisted = |line: &Line<'a>| match *line {
+        line if starts_item(&line) => line.inside_item(),
+        line if ends_item(&line) => Line { text: &line.text[..1], ..line },
+        line => line,
+    };
+    Some(body.chunk_by(|_, next| !starts_item(next)).map(|item| item.iter().map(unlisted).collect()).collect())
+}
+
 /// A custom resource's definition and nothing else. It is never read, so it need not be parsed.
 pub fn is_definition(lines: &[Line<'_>]) -> bool {
     super::parts::is_definition(lines)

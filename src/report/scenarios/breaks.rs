@@ -12,7 +12,11 @@ pub fn summarise(subject: Subject<'_>, fault: Fault, result: &mut ScenarioResult
     result.sentence = headline::sentence(subject, fault);
     headline::HEADLINE.into_iter().for_each(|figure| result.figure(subject, fault, figure));
     let lesser = [Figure::Restart, Figure::Stop, Figure::FirstReady, Figure::Outage];
-    for figure in lesser.into_iter().take(if figures[Figure::Restart].is_never() { 1 } else { lesser.len() }) {
+    for figure in lesser.into_iter().take(if figures[Figure::Restart].is_never() || figures[Figure::Restart].unknown {
+        1
+    } else {
+        lesser.len()
+    }) {
         result.row(figure.name(), figure.title(), figures[figure]);
     }
     let mut probes = WATCHING.into_iter().filter_map(|kind| subject.working(kind));

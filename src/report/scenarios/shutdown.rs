@@ -1,7 +1,7 @@
 //! The pod is deleted: its removal from the endpoints races preStop and SIGTERM.
 
 use super::{ScenarioResult, lanes};
-use crate::model::{Range, Role, Time};
+use crate::model::{Origin, Range, Role, Time};
 use crate::report::chart::{Grip, Handle, Lane, Scene, Tone};
 use crate::report::words;
 use crate::timing::runs::{Measure, last_of};
@@ -30,7 +30,11 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
             )
         }
     };
-    let hook = if subject.pre_stop() == Range::ZERO { "there is no preStop hook" } else { "once preStop has run" };
+    let hook = match subject.pre_stop() {
+        Range::ZERO if subject.pod.origin == Origin::Manifest => "there is no preStop hook",
+        Range::ZERO => "the text shows no preStop hook",
+        _ => "once preStop has run",
+    };
     let waits = if subject.role() == Role::Sidecar { "once the other containers have stopped" } else { hook };
     result.card("sigterm", "SIGTERM is sent", stop.sigterm, waits);
     result.card("exit", "The process is gone", stop.exit, format!("SIGKILL would come at {}", stop.sigkill));
