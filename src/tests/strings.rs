@@ -129,6 +129,10 @@ fn what_a_text_does_not_show_is_unknown_and_not_absent() {
         "    State:  Running\n    Last State:  Terminated\n      Exit Code:  137",
     ] {
         let analysis = analyse(text);
+        let report: Value = serde_json::from_str(&crate::report_json(text)).unwrap();
+        assert!(
+            report["workloads"][0]["containers"][0]["unseenProbes"].as_array().unwrap().contains(&"readiness".into())
+        );
         let figures = super::subject(&analysis).figures(Fault::Hang);
         assert!(
             [Figure::Kill, Figure::Removal, Figure::Recovery].iter().all(|&figure| figures[figure].unknown),

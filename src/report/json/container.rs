@@ -14,6 +14,8 @@ pub struct Container<'a> {
     name: &'a Option<String>,
     init: bool,
     probes: ByName<Option<Probe>>,
+    /// The probes that are `null` only because the text does not show them.
+    unseen_probes: Vec<&'static str>,
     times: ByName<ByName<Option<Bounds>>>,
     boot_budget: Option<Seconds>,
     survives_boot: Option<ByName<&'static str>>,
@@ -62,6 +64,7 @@ impl<'a> Container<'a> {
             name: &container.name,
             init: container.role != Role::App,
             probes: kinds.map(|kind| (kind.name(), container.probe(kind).map(probe))).into(),
+            unseen_probes: kinds.into_iter().filter(|&kind| subject.is_unseen(kind)).map(ProbeKind::name).collect(),
             times: by_fault(subject, |fault| {
                 let figures = subject.figures(fault);
                 Figure::ALL.map(|figure| (figure.name(), Bounds::of(figures[figure]))).into()
