@@ -2,6 +2,7 @@
 
 use crate::advice::compare::{self, Row};
 use crate::analysis::Analysis;
+use crate::model::{ProbeKind, Setting};
 use crate::timing::{Fault, Subject};
 
 #[derive(Clone, Copy)]
@@ -32,7 +33,13 @@ impl<'a> Pair<'a> {
     }
 
     pub fn has_changed(self) -> bool {
-        Fault::ALL.into_iter().flat_map(|fault| self.rows(fault)).any(|row| row.before != row.after)
+        let mut rows = Fault::ALL.into_iter().flat_map(|fault| self.rows(fault));
+        // A figure that is unknown on both sides may still have moved with its settings.
+        let settings = |subject: Subject<'_>| {
+            ProbeKind::ALL.map(|kind| subject.probe(kind).map(|probe| probe.settings.map(Setting::known)))
+        };
+        let has_other_settings = matches!(self, Self::Both { before, after } if settings(before) != settings(after));
+        rows.any(|row| row.before != row.after || (row.after.unknown && has_other_settings))
     }
 
     pub fn verdict(self) -> &'static str {

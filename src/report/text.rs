@@ -79,7 +79,7 @@ impl Terminal<'_> {
         let section = |pair: &Pair<'_>| {
             let head = format!("{}: {}", self.paint("1", &words::full_title(pair.either())), pair.verdict());
             let rows = pair.rows(self.fault).into_iter().filter(|_| pair.has_changed()).map(|row| {
-                let after = if row.before == row.after {
+                let after = if row.before == row.after && !row.after.unknown {
                     "the same".to_owned()
                 } else {
                     self.paint("1", &row.after.to_string())

@@ -154,3 +154,14 @@ fn an_edit_in_a_list_parses_only_its_own_object() {
         assert_eq!([7, 8].map(|period| reader.read(&[&style(list(period))]).parsed), [2, 1]);
     }
 }
+
+#[test]
+fn a_hunk_that_changes_a_setting_is_a_change_even_if_no_figure_is_known() {
+    use crate::analysis::Analysis;
+    let hunk = "@@ -40,2 +40,2 @@\n     timeoutSeconds: 5\n-    failureThreshold: 3\n+    failureThreshold: 6\n";
+    let before = crate::input::Reader::of_old_side().read(&[hunk]).into();
+    let (before, after) = (Analysis::new(before, Default::default(), &Default::default()), analyse(hunk));
+    let verdicts: Vec<_> =
+        crate::report::comparison::pairs(&before, &after).iter().map(|pair| pair.verdict()).collect();
+    assert_eq!(verdicts, ["changed"; 3]);
+}

@@ -1,7 +1,8 @@
 import { expect, test } from "./app.js";
 
 const says = (app, pattern) => expect(app.run).toHaveAttribute("aria-label", pattern);
-const killedAt = async (app) => Number((await app.run.getAttribute("aria-label")).match(/killed ([\d.]+) s/)[1]);
+const killedAt = async (app) =>
+  Number((await app.run.getAttribute("aria-label")).match(/restart begins ([\d.]+) s/)[1]);
 
 async function centre(handle) {
   await handle.scrollIntoViewIfNeeded();

@@ -16,6 +16,9 @@ pub fn Comparison() -> impl IntoView {
             format!("What changes, if it fails by {}", words::way_of_failing(page.fault.get()))
         }
         _ if page.pinned.read().is_some() => "Now edit the text, or paste the new version over it.".to_owned(),
+        _ if rows.read().iter().flatten().any(|row| row.after.unknown) => {
+            "The diff changes none of the figures that it shows enough for.".to_owned()
+        }
         _ => "The diff changes none of this container's figures.".to_owned(),
     };
     let row = |Row { name, title, before, after }| {
