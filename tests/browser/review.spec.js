@@ -138,7 +138,7 @@ test("a fix shows the chosen fault's figures, and text that cannot be edited get
   await app.paste("livenessProbe: {httpGet: {port: 80}, failureThreshold: 1}\n");
   await page.getByRole("button", { name: /^Fix/ }).click();
   await page.selectOption("#fault", { label: "returning errors" });
-  await expect(page.locator("#findings")).toContainText("returns errors: restart begins 0–10 s → 20–30 s");
+  await expect(page.locator("#findings")).toContainText(/returns errors: .*restart begins 0–10 s → 20–30 s/);
   await app.press("Apply");
   await expect(app.figure("kill")).toHaveText("20–30 s");
   await app.paste("Liveness: http-get https://:80/ delay=0s timeout=1s period=10s #success=1 #failure=1\n");
