@@ -50,6 +50,37 @@ spec:
 
 export const deployments = (count) => Array.from({ length: count }, (_, index) => deployment(index)).join("---\n");
 
+const listedPod = (index) => `- apiVersion: v1
+  kind: Pod
+  metadata:
+    name: service-${index}
+    namespace: team-${index % 40}
+  spec:
+    containers:
+    - name: app
+      image: example.com/service:1.0
+      env:
+${Array.from({ length: 40 }, (_, at) => `      - name: SETTING_${at}\n        value: a value of ordinary length\n`).join("")}      livenessProbe:
+        httpGet:
+          path: /healthz
+          port: 8080
+        periodSeconds: 7
+    nodeName: node-${index % 100}
+  status:
+    phase: Running
+    containerStatuses:
+    - name: app
+      ready: true
+      restartCount: 0
+      state:
+        running:
+          startedAt: "2026-03-02T10:00:00Z"
+`;
+
+/** As `kubectl get pods -A -o yaml` lays it out. */
+export const podList = (count) =>
+  `apiVersion: v1\nitems:\n${Array.from({ length: count }, (_, index) => listedPod(index)).join("")}kind: List\n`;
+
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 
 export async function repeat(times, measure) {

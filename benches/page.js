@@ -4,7 +4,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { chromium } from "@playwright/test";
 
 import { launchOptions, serve } from "../tests/browser/site.js";
-import { bundlePath, deployments, median, percentile, repeat, report } from "./inputs.js";
+import { bundlePath, deployments, median, percentile, podList, repeat, report } from "./inputs.js";
 
 const [site, browser] = [await serve(), await chromium.launch(launchOptions)];
 const context = await browser.newContext({ viewport: { width: 1440, height: 1000 }, serviceWorkers: "block" });
@@ -132,7 +132,6 @@ async function drag(page) {
 
 async function pasted(page, text) {
   await paste(page, text);
-  await page.waitForSelector("#source:not([readonly])");
   await page.waitForTimeout(1000);
 }
 
@@ -170,6 +169,51 @@ const sorting = await inNewTab(site.url, async (page) => {
   return Math.max(...(await times()));
 });
 report("Sorting 5,000 containers", `${sorting.toFixed(0)} ms at worst`, "50 ms", sorting <= 50);
+
+await inNewTab(site.url, async (page) => {
+  const text = podList(5000);
+  await page.evaluate(() => {
+    globalThis.tasks = [];
+    new PerformanceObserver((list) => globalThis.tasks.push(...list.getEntries())).observe({ type: "longtask" });
+  });
+  // The first task also holds the benchmark's own handing over of the text.
+  const longestTask = (skipped) =>
+    page.evaluate(
+      (skipped) =>
+        Math.max(
+          50,
+          ...globalThis.tasks
+            .splice(0)
+            .slice(skipped)
+            .map((task) => task.duration),
+        ),
+      skipped,
+    );
+  const answered = await paste(page, text);
+  await page.waitForTimeout(1000);
+  const reading = await longestTask(1);
+  const what = `5,000 pods as one List, ${(text.length / 1e6).toFixed(0)} MB`;
+  report(
+    what,
+    `answered in ${answered.toFixed(0)} ms; longest task ${reading.toFixed(0)} ms`,
+    "100 ms",
+    reading <= 100,
+  );
+  const began = performance.now();
+  const key = Math.max(
+    ...(await type(page, 1, "paint").then(async (times) => (await page.waitForTimeout(200), times))),
+  );
+  await page.waitForFunction(() => document.querySelector("#liveness-periodSeconds").value === "2");
+  const followed = performance.now() - began;
+  report(
+    "A key in it",
+    `shown in ${key.toFixed(0)} ms; figures in ${followed.toFixed(0)} ms`,
+    "100 ms",
+    followed <= 100,
+  );
+  const typing = await longestTask(0);
+  report("The longest task after that key", `${typing.toFixed(0)} ms`, "100 ms", typing <= 100);
+});
 
 await browser.close();
 site.close();

@@ -15,8 +15,7 @@ pub fn merged(documents: Vec<Document>, reading: &mut Reading) -> Vec<Document> 
     for layer in documents {
         let is_json_patch = layer.root().items().next().is_some_and(|first| first.has("op"));
         let is_below = |base: &&mut Document| {
-            base.files[0].1 < layer.files[0].1
-                && if is_json_patch { holds_pods(base.root()) } else { is_same_object(base.root(), layer.root()) }
+            if is_json_patch { holds_pods(base.root()) } else { is_same_object(base.root(), layer.root()) }
         };
         let mut below = bases.iter_mut().filter(is_below);
         match (below.next(), below.next()) {
@@ -69,6 +68,7 @@ fn lay_over(base: &mut Document, layer: &Document, is_json_patch: bool, reading:
     }
     base.root = root.into();
     reading.took_for("merged layers");
+    reading.is_layered = true;
 }
 
 /// With aliases and merge keys resolved, so that a change touches one place only.

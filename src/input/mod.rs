@@ -23,7 +23,7 @@ mod terraform;
 mod tree;
 mod yaml;
 
-pub use edit::{Difference, EditError, History, Shelf, edit, typed_target, written_handler};
+pub use edit::{Difference, EditError, Excerpt, History, Shelf, edit, typed_target, written_handler};
 pub use encoding::{decode, without_colours};
 pub use fields::Unsupported;
 pub use limits::MAX_BYTES;

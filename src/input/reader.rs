@@ -72,9 +72,14 @@ impl Reader {
         go_on: &mut impl GoOn<'a>,
         reading: &mut Reading,
     ) -> Option<()> {
-        let mut lines = lines_of(source, reading);
+        let mut lines = lines_of(source, go_on, reading).await?;
         paste::restore_first_indent(&mut lines);
         paste::dedent(&mut lines);
+        if paste::apply_hunks(&mut lines, self.side) {
+            reading.tidying.note(self.side.dropped());
+            reading.took_for("a diff over its base");
+            reading.is_layered = true;
+        }
         // From here up to the present document, the text is not yet understood.
         let (mut unread, mut in_fence) = (0, false);
         for range in paste::whole::documents(&lines) {
@@ -149,7 +154,8 @@ impl Reader {
         lines: &[Line<'a>],
         reading: &mut Reading,
     ) -> Option<Object<'a>> {
-        lines.iter().find(|line| line.text.contains("kind")).filter(|_| !reading.is_past_limit())?;
+        let is_telling = |&&line: &&Line<'_>| line.text.contains("kind") || objects::is_manifest_line(line);
+        lines.iter().find(is_telling).filter(|_| !reading.is_past_limit())?;
         let (first, last) =
             (lines.iter().position(|line| !line.is_blank())?, lines.iter().rposition(|line| !line.is_blank())?);
         let (mut lines, mut tidying) = (lines[first..=last].to_vec(), reading.tidying.clone());
@@ -166,7 +172,7 @@ impl Reader {
     fn read_strings<'a>(&mut self, source: Text<'a>, block: &Block<'a>, strings: Vec<Span>, reading: &mut Reading) {
         for span in strings {
             let position = |end: u32| block.lines.partition_point(|line| source.span(line.text).start < end);
-            let mut lines = block.lines[position(span.start)..position(span.end)].to_vec();
+            let mut lines = block.lines.get(position(span.start)..position(span.end)).unwrap_or_default().to_vec();
             paste::dedent(&mut lines);
             for part in paste::parts(&Block { lines, ..Block::default() }) {
                 self.read_part(source, part, false, reading);
@@ -228,7 +234,10 @@ impl Reader {
             reading.tidying.note("broken YAML, of which only the probes and hooks are read");
             read_document(source, &Block::default(), tidy, parsed, reading);
         }
-        reading.workloads[first..].iter_mut().for_each(|pod| pod.is_supposed = true);
+        for pod in &mut reading.workloads[first..] {
+            pod.is_supposed = true;
+            pod.containers.iter_mut().for_each(|container| container.assumed_absent = [true; 3]);
+        }
     }
 
     fn parse_or_repair<'a>(
@@ -278,9 +287,12 @@ impl Reader {
     }
 }
 
-/// None for a text that is past a limit.
-fn lines_of<'a>(source: Text<'a>, reading: &mut Reading) -> Vec<Line<'a>> {
+/// No lines for a text that is past a limit.
+async fn lines_of<'a>(source: Text<'a>, go_on: &mut impl GoOn<'a>, reading: &mut Reading) -> Option<Vec<Line<'a>>> {
+    let start = Line { indent: 0, text: &source.text[..0] };
+    go_on(start).await?;
     let line_starts: Vec<_> = paste::line_ends(source.text).take(MAX_LINES).map(|end| end as u32 + 1).collect();
+    go_on(start).await?;
     let is_separator = |&&start: &&u32| source.text.as_bytes()[start as usize..].starts_with(b"---");
     let has_too_many_documents =
         line_starts.len() >= MAX_DOCUMENTS && line_starts.iter().filter(is_separator).count() >= MAX_DOCUMENTS;
@@ -298,9 +310,11 @@ fn lines_of<'a>(source: Text<'a>, reading: &mut Reading) -> Vec<Line<'a>> {
             "This holds a NUL byte: it is not a text file, or is UTF-16 without a byte order mark. Save it as UTF-8.";
         reading.unreadable(source.span_at(at..at + 1), message);
     } else {
-        return paste::lines(source.text, &reading.line_starts[source.file as usize]);
+        go_on(start).await?;
+        let lines = paste::lines(source.text, &reading.line_starts[source.file as usize]);
+        return go_on(start).await.map(|()| lines);
     }
-    Vec::new()
+    Some(Vec::new())
 }
 
 fn is_other_text(part: &Block<'_>) -> bool {
@@ -320,6 +334,7 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
     };
     let root = document.root();
     reading.weight += parsed.weight;
+    reading.document_count += 1;
     if reading.weight > MAX_NODES {
         reading
             .refuse(root.key_span(), format!("There are more than {MAX_NODES} keys and values, which is the limit."));
@@ -337,6 +352,8 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
     let strings = objects::read(&document, reading.documents.len(), reading);
     if reading.workloads.len() > workloads_before {
         if let Some(place) = tidy.unseen {
+            let containers = reading.workloads[workloads_before..].iter_mut().flat_map(|pod| &mut pod.containers);
+            containers.for_each(|container| container.assumed_absent = [true; 3]);
             let message = "This template expression writes lines that cannot be seen here, and they may hold probes or hooks. For the full answer, paste the output of `helm template`.";
             reading.report(RuleName::TemplateUnseen, Severity::Note, source.span_at(place), message);
         }

@@ -29,6 +29,9 @@ pub struct Reading {
     pub parsed: usize,
     /// Some Kubernetes object was recognised, if only to be skipped.
     pub has_objects: bool,
+    /// A workload's values come from several places: layers, or a diff and its base.
+    pub is_layered: bool,
+    pub(super) document_count: usize,
     /// For each text, where its lines start.
     pub(super) line_starts: Vec<Vec<u32>>,
     pub(super) documents: Vec<Document>,
@@ -48,6 +51,22 @@ impl Reading {
             .get(span.file as usize)
             .map_or(0, |starts| starts.partition_point(|&start| start <= span.start))
             + 1
+    }
+
+    /// The whole of the object that this is a part of.
+    pub fn object_around(&self, part: Span) -> Option<Span> {
+        let mut objects = self.documents.iter().map(|document| document.span(&document.root));
+        objects.find(|object| object.file == part.file && (object.start..=object.end).contains(&part.start))
+    }
+
+    /// It has a part of an object beside something else, so merging may make one of them.
+    pub fn may_merge(&self) -> bool {
+        let is_patch = |pod: &Workload| pod.namesakes > 0 && pod.origin != Origin::Manifest && !pod.is_supposed;
+        let has_values = |pod: &Workload| pod.origin == Origin::Foreign && pod.kind.is_none();
+        !self.is_diff()
+            && (self.workloads.iter().any(is_patch)
+                || (self.document_count > 1 && self.workloads.iter().any(has_values))
+                || (!self.workloads.is_empty() && self.findings.iter().any(|each| each.rule == RuleName::PartialPatch)))
     }
 
     pub fn is_diff(&self) -> bool {
@@ -162,7 +181,10 @@ impl Reading {
     }
 
     /// Adds a workload, and gives it the findings made since there were `findings_before`.
-    pub(super) fn add(&mut self, workload: Workload, findings_before: usize) {
+    pub(super) fn add(&mut self, mut workload: Workload, findings_before: usize) {
+        if workload.origin != Origin::Manifest {
+            workload.grace.doubt_default();
+        }
         self.containers += workload.containers.len();
         if self.containers > MAX_CONTAINERS {
             return self.refuse(

@@ -38,6 +38,8 @@ pub struct Container {
     pub names_all_ports: bool,
     /// The text is a patch or is cut off, so a probe that it does not show may still exist.
     pub is_partly_shown: bool,
+    /// The probes that the figures do without, though a chart, a base or a misspelt key may supply them.
+    pub assumed_absent: [bool; 3],
     pub observed: Option<Observed>,
     pub span: Span,
     /// None in a form that is not YAML, where only the numbers can be edited.
@@ -45,6 +47,9 @@ pub struct Container {
 }
 
 impl Container {
+    /// Not a field of Kubernetes: it is how a link carries `assumed_absent`.
+    pub const ASSUMED_ABSENT: &str = "$assumedAbsent";
+
     pub fn probe(&self, kind: ProbeKind) -> Option<&Probe> {
         self.probes[kind as usize].as_ref()
     }

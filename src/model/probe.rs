@@ -82,9 +82,13 @@ pub enum FieldError {
     OutOfRange(i64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Source {
+    /// Not written in a whole manifest, so the API server fills it in.
     Default,
+    /// Not written in a part of one. The value is Kubernetes' default, but the rest may give another.
+    Assumed,
     Written,
     /// Left to a template. The value is a stand-in that no figure may rest on.
     Unknown,
@@ -101,6 +105,16 @@ pub struct Setting {
 impl Setting {
     pub const fn default_of(value: i64) -> Self {
         Self { value, source: Source::Default, span: None }
+    }
+
+    pub fn is_unwritten(self) -> bool {
+        matches!(self.source, Source::Default | Source::Assumed)
+    }
+
+    pub fn doubt_default(&mut self) {
+        if self.source == Source::Default {
+            self.source = Source::Assumed;
+        }
     }
 
     pub fn known(self) -> Option<i64> {
@@ -206,6 +220,10 @@ impl Probe {
             .filter_map(|setting| setting.span)
             .chain(self.handler.as_ref().map(|handler| handler.span));
         Span { end: parts.map(|span| span.end).fold(self.span.end, u32::max), ..self.span }
+    }
+
+    pub fn fields_that_are(&self, source: Source) -> Vec<Field> {
+        Field::ALL.into_iter().filter(|&field| self.setting(field).source == source).collect()
     }
 
     pub fn knows(&self, fields: &[Field]) -> bool {

@@ -103,6 +103,8 @@ pub struct Workload {
 
 impl Workload {
     pub const DEFAULT_GRACE: i64 = 30;
+    /// Not a field of Kubernetes: it is how a link says that the grace period was not in sight.
+    pub const ASSUMED_GRACE: &str = "$assumedGrace";
 
     /// None for a bare pod, and where the text does not say.
     pub fn controller_kind(&self) -> Option<Kind> {

@@ -48,6 +48,7 @@ fn failures_formula(probe: &Probe, attempt: Time) -> &'static str {
 pub fn derivation(subject: Subject<'_>, fault: Fault, figure: Figure) -> Derivation {
     let (mut derivation, figures) = (Derivation::default(), subject.figures(fault));
     match subject.deciding_probe(figure) {
+        None if figures[figure].unknown => derivation.say("The probe that decides this is not in the text. Paste the whole manifest, or tick the probe."),
         _ if figures[figure].unknown => derivation.say("This needs a value that the text does not give. Type it into the form."),
         Some(probe) if !figures[figure].is_never() => match figure {
             Figure::Recovery => derivation.recovery(subject, probe, fault, figures[figure]),

@@ -1,7 +1,7 @@
 //! The sentence and the four figures that answer most visits.
 
 use super::words::{self, count};
-use crate::model::{Field, HandlerKind, Origin, Probe, ProbeKind, RestartPolicy, Role, Source, quoted};
+use crate::model::{Field, HandlerKind, Origin, Probe, ProbeKind, RestartPolicy, Role, quoted};
 use crate::timing::starting::Survival;
 use crate::timing::{Fact, Fault, Figure, Subject};
 
@@ -25,7 +25,9 @@ pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
         Figure::Kill if !subject.restarts() => "Killed",
         Figure::KillFromStart if !subject.restarts() => "Killed if it never boots",
         // Only a restart takes it out, and that is no recovery.
-        Figure::Recovery if subject.probe(ProbeKind::Readiness).is_none() && !subject.container().is_partly_shown => {
+        Figure::Recovery
+            if subject.probe(ProbeKind::Readiness).is_none() && !subject.may_have(ProbeKind::Readiness) =>
+        {
             "Removed for a passing fault"
         }
         _ => figure.title(),
@@ -56,8 +58,8 @@ pub fn sentence(subject: Subject<'_>, fault: Fault) -> String {
     if subject.role() == Role::Init {
         return "This init container runs once, before the app. Nothing probes it: if it hangs, the pod waits **for ever**.".to_owned();
     }
-    if !subject.container().has_probes() && subject.container().is_partly_shown {
-        return "This container's probes are **unknown**: the text does not show that part of it.".to_owned();
+    if !subject.container().has_probes() && ProbeKind::ALL.into_iter().any(|kind| subject.may_have(kind)) {
+        return "This container's probes are **unknown**: the text shows none that can be read, and cannot rule them out.".to_owned();
     }
     if !subject.container().has_probes() {
         return format!(
@@ -77,6 +79,7 @@ pub fn sentence(subject: Subject<'_>, fault: Fault) -> String {
         range => format!(" for **{range}**"),
     };
     let restart = match kill {
+        _ if subject.may_have(ProbeKind::Liveness) => "whether it is restarted is **unknown**".to_owned(),
         _ if kill.unknown => "its restart begins after an **unknown** time".to_owned(),
         _ if kill.is_never() => "is **never restarted**".to_owned(),
         _ if !kill.is_bounded() => format!("**may never** be restarted: a TCP probe can miss {}", missed(fault)),
@@ -107,7 +110,7 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     let gates = pod.readiness_gates.first().map(|gate| {
         format!("The pod also waits for the readiness gate {}. Its controller decides when, so it can join the endpoints later than shown.", quoted(gate))
     });
-    let is_assumed = pod.is_only_described() && pod.grace.source == Source::Default && subject.boot_guard().is_some();
+    let is_assumed = pod.is_only_described() && pod.grace.is_unwritten() && subject.boot_guard().is_some();
     let assumed = is_assumed
         .then(|| "`kubectl describe` does not show hooks or the grace period. These figures assume no preStop hook, and 30 s of grace.".to_owned());
     let may_stay_down =
@@ -123,6 +126,13 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     let partial = (subject.container().is_partly_shown && subject.container().has_probes()).then(|| {
         "The text shows only part of this container. Its other probes, hooks or grace period can change these figures.".to_owned()
     });
+    let missing = [ProbeKind::Liveness, ProbeKind::Readiness].into_iter().find(|&kind| subject.may_have(kind));
+    let partial = partial.or(missing.filter(|_| subject.container().has_probes()).map(|kind| {
+        format!(
+            "The text shows no {} probe, but cannot rule one out. The times given assume that there is none.",
+            kind.name()
+        )
+    }));
     [partial, published, gates, assumed, may_stay_down, rules, knative].into_iter().flatten().collect()
 }
 
@@ -135,7 +145,7 @@ pub fn table_note(subject: Subject<'_>) -> Option<&'static str> {
 
 pub fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {
     match (subject.probe(kind), subject.working(kind)) {
-        (None, _) if subject.is_unseen(kind) => format!("its {} probe is not in the text", kind.name()),
+        (None, _) if subject.may_have(kind) => format!("its {} probe is not in the text", kind.name()),
         (None, _) => format!("no {} probe", kind.name()),
         (Some(_), None) => "a probe's port name is not declared".to_owned(),
         (_, Some(probe)) if probe.uses(HandlerKind::Tcp) => "TCP does not wait for an answer".to_owned(),
@@ -171,7 +181,14 @@ pub fn detail(subject: Subject<'_>, fault: Fault, figure: Figure) -> String {
     match figure {
         _ if range.unknown => "type in the missing values".to_owned(),
         Figure::Removal if subject.is_ready_unprobed() && subject.restarts() => {
-            "or never: there is no readiness probe".to_owned()
+            format!(
+                "or never, with {}",
+                if subject.may_have(ProbeKind::Readiness) {
+                    "no readiness probe assumed"
+                } else {
+                    "no readiness probe"
+                }
+            )
         }
         Figure::Removal if probe.kind == ProbeKind::Liveness || range != subject.detection(probe, fault) => {
             if probe.kind == ProbeKind::Liveness {

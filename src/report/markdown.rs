@@ -117,6 +117,7 @@ impl Markdown<'_> {
             ));
             blocks.extend(headline::table_note(subject).map(str::to_owned));
         }
+        blocks.extend(words::assumed_defaults(subject));
         blocks.extend(words::assumed(subject));
         blocks
     }

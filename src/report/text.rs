@@ -8,7 +8,7 @@ use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
 use crate::incident::Diagnosis;
 use crate::incident::placement::{Placement, Verdict};
-use crate::model::{Finding, Origin, Role, Severity, Span, Workload};
+use crate::model::{Field, Finding, Origin, Probe, Role, Severity, Span, Workload};
 use crate::timing::sim::Bound;
 use crate::timing::{Fact, Fault, Subject, TimedPod};
 
@@ -176,10 +176,28 @@ impl Terminal<'_> {
             lines.extend(asked.map(|(scenario, _)| self.prose(&tell(scenario).sentence)));
         }
         lines.extend(headline::caveats(subject).iter().map(|caveat| self.prose(caveat)));
+        lines.extend(
+            container.all_probes().filter(|_| self.analysis.reading.is_layered).map(|probe| self.sources(probe)),
+        );
+        lines.extend(words::assumed_defaults(subject));
         lines.extend(words::assumed(subject).filter(|_| container.has_probes() || self.scenario.is_some()));
         std::iter::once(format!("{title}  {}", self.paint("2", &self.place(container.span))))
             .chain(lines.into_iter().map(|line| format!("  {line}")))
             .collect()
+    }
+
+    /// The layer that each written value comes from.
+    fn sources(&self, probe: &Probe) -> String {
+        let written = |field: Field| {
+            let setting = probe.setting(field);
+            Some(format!("{} {} from {}", field.key(), setting.known()?, self.place(setting.span?)))
+        };
+        let values: Vec<_> = Field::ALL.into_iter().filter_map(written).collect();
+        format!(
+            "{}: {}.",
+            probe.kind.title(),
+            if values.is_empty() { "no timing is set".to_owned() } else { values.join(", ") }
+        )
     }
 
     fn table(&self, subject: Subject<'_>) -> Vec<String> {

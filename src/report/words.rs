@@ -4,7 +4,7 @@ use crate::advice::compare;
 use crate::analysis::Analysis;
 use crate::incident::placement::{Placement, Verdict};
 use crate::input::Reading;
-use crate::model::{Container, Finding, Role, Time, Workload};
+use crate::model::{Container, Finding, Probe, Role, Source, Time, Workload};
 use crate::timing::{Assumptions, Behaviour, Fact, Fault, Subject, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -204,6 +204,20 @@ pub fn assumed(subject: Subject<'_>) -> Option<String> {
     let all: Vec<_> = Fact::ALL.into_iter().filter_map(said).chain(lag).collect();
     let (last, others) = all.split_last()?;
     Some(format!("Assuming it {}{}{last}.", others.join(", "), if others.is_empty() { "" } else { " and " }))
+}
+
+/// The settings that the text leaves out, where it cannot show that Kubernetes' defaults apply.
+pub fn assumed_defaults(subject: Subject<'_>) -> Option<String> {
+    let of_probe = |probe: &Probe| {
+        let fields = probe.fields_that_are(Source::Assumed);
+        let values: Vec<_> = fields.iter().map(|field| format!("{} {}", field.key(), field.default_value())).collect();
+        (!values.is_empty()).then(|| format!("{} {}", probe.kind.name(), values.join(", ")))
+    };
+    let is_grace_assumed = subject.pod.grace.source == Source::Assumed && !subject.pod.is_only_described();
+    let grace =
+        (is_grace_assumed && subject.boot_guard().is_some()).then(|| format!("{} s of grace", subject.pod.grace.value));
+    let all: Vec<_> = subject.container().all_probes().filter_map(of_probe).chain(grace).collect();
+    (!all.is_empty()).then(|| format!("Not in the text, so assumed to be Kubernetes' defaults: {}.", all.join("; ")))
 }
 
 pub fn node_verdict(verdict: &Verdict) -> String {

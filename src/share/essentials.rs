@@ -38,7 +38,7 @@ pub fn essentials(reading: &Reading) -> String {
 
 fn setting(setting: Setting) -> Value {
     match setting.source {
-        Source::Default => Value::Null,
+        Source::Default | Source::Assumed => Value::Null,
         Source::Written => setting.value.into(),
         Source::Unknown => UNKNOWN.into(),
     }
@@ -63,6 +63,7 @@ fn pod_spec(pod: &Workload, has_nodes: bool) -> Fields {
     }
     let spec =
         field(if pod.is_knative { "timeoutSeconds" } else { "terminationGracePeriodSeconds" }, setting(pod.grace))
+            .with(Workload::ASSUMED_GRACE, (is_whole && pod.grace.source == Source::Assumed).then_some(true))
             .with("evictionResponders", pod.eviction_responders.map(|_| vec![field("name", "not-shared")]))
             .with("restartPolicy", (pod.restart_policy != Default::default()).then(|| pod.restart_policy.name()))
             .with("readinessGates", list(&pod.readiness_gates, |gate| field("conditionType", gate.as_str())))
@@ -177,6 +178,8 @@ fn container(container: &Container, is_whole: bool, host_ports: &[i64]) -> Value
     for unseen in [ProbeKind::Liveness, ProbeKind::Readiness].into_iter().filter(|_| container.is_partly_shown) {
         fields.set(unseen.key(), UNKNOWN.into());
     }
+    let assumed = ProbeKind::ALL.into_iter().filter(|&kind| container.assumed_absent[kind as usize]);
+    fields.set(Container::ASSUMED_ABSENT, assumed.map(ProbeKind::name).collect());
     for each in container.all_probes() {
         fields.set(each.kind.key(), probe(each, container).into());
     }

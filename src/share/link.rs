@@ -15,6 +15,8 @@ pub struct View {
     pub text: String,
     /// The pinned text of a comparison.
     pub before: Option<String>,
+    /// Later documents of the text lie over earlier ones.
+    pub merges: bool,
     pub pick: Option<Pick>,
     pub given: Assumptions,
     pub platform: Option<String>,

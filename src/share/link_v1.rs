@@ -20,6 +20,7 @@ use crate::timing::{Assumptions, Fact, Facts, Fault};
 pub struct LinkV1 {
     text: String,
     before: Option<String>,
+    merge: Option<bool>,
     pick: Option<(usize, usize)>,
     kubernetes: String,
     lag: Option<Seconds>,
@@ -108,6 +109,7 @@ impl LinkV1 {
         Self {
             text: view.text.clone(),
             before: view.before.clone(),
+            merge: view.merges.then_some(true),
             pick: view.pick.map(|pick| (pick.workload, pick.container)),
             kubernetes: given.version.to_string(),
             lag: given.lag.map(Seconds::of),
@@ -137,6 +139,7 @@ impl LinkV1 {
         Some(View {
             text: self.text,
             before: self.before,
+            merges: self.merge == Some(true),
             pick: self.pick.map(|(workload, container)| Pick { workload, container }),
             given: Assumptions {
                 version: self.kubernetes.parse().ok()?,

@@ -128,7 +128,7 @@ fn public_cases() {
     assert!(message("", "livenessProbe: {}", "short-boot-budget").contains("more than 20 s to boot"));
     assert!(
         message("--pre-stop 300", "lifecycle: {preStop: {exec: {command: [/stop.sh]}}}", "hook-exceeds-grace")
-            .contains("300 s uses up the default grace period of 30 s")
+            .contains("300 s uses up the assumed grace period of 30 s")
     );
 }
 

@@ -52,3 +52,50 @@ fn later_values_can_switch_on_what_earlier_ones_hold() {
         ["l=0/7/1/3/1"]
     );
 }
+
+#[test]
+fn layers_in_one_text_are_offered_and_merge() {
+    let text = "replicaCount: 1\nlivenessProbe: {periodSeconds: 7}\n---\nlivenessProbe: {failureThreshold: 6}\n";
+    assert!(super::analyse(text).reading.may_merge() && !super::analyse(BASE).reading.may_merge());
+    assert_eq!(outline(&merged(&[text])), ["l=0/7/1/6/1"]);
+}
+
+#[test]
+fn a_hunk_finds_its_probe_in_the_file_beside_it() {
+    let fields = |failures| format!("  periodSeconds: 5\n  failureThreshold: {failures}\n");
+    let file = |failures| format!("livenessProbe:\n{}readinessProbe:\n{}", fields(3), fields(failures));
+    let diff = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -5,2 +5,2 @@\n   periodSeconds: 5\n-  failureThreshold: 3\n+  failureThreshold: 6\n";
+    for text in [file(3) + diff, diff.to_owned() + &file(3), format!("{diff}\n{}", file(6))] {
+        let old = Analysis::new(Reader::of_old_side().read(&[&text]).into(), Default::default(), &Default::default());
+        assert_eq!(outline(&old), ["l=0/5/1/3/1 r=0/5/1/3/1"], "{text}");
+        super::check(&text, &["l=0/5/1/3/1 r=0/5/1/6/1"], &[]);
+    }
+}
+
+#[test]
+fn what_a_part_leaves_out_is_never_said_to_be_absent() {
+    use crate::timing::{Fault, Figure};
+    let readiness = "readinessProbe: {httpGet: {port: 1}, periodSeconds: 5}";
+    let image_patch = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {template: {spec: {containers: [{name: a, image: b}]}}}";
+    let figures = |text: &str| *super::subject(&super::analyse(text)).figures(Fault::Hang);
+    for text in [
+        &format!("replicaCount: 1\n{readiness}"),
+        &format!("{readiness}\nlivenesProbe: {{periodSeconds: 5}}"),
+        &format!("a: \"b\" c\nname: a\nimage: a\n{readiness}"),
+        image_patch,
+    ] {
+        let kill = figures(text)[Figure::Kill];
+        assert!(kill.unknown, "{text}");
+        assert!(text == image_patch || figures(text)[Figure::Removal] == figures(readiness)[Figure::Removal]);
+    }
+    assert!(
+        figures(&format!("replicaCount: 1\n{readiness}\nlivenessProbe: {{enabled: false}}"))[Figure::Kill].is_never()
+    );
+    let report = |text: &str| serde_json::from_str::<serde_json::Value>(&crate::report_json(text)).unwrap();
+    let source = |text, kind: &str, field: &str| {
+        report(text)["workloads"][0]["containers"][0]["sources"][kind][field]["source"].clone()
+    };
+    assert_eq!(source(readiness, "readiness", "timeoutSeconds"), "assumed");
+    assert_eq!(source(readiness, "readiness", "periodSeconds"), "written");
+    assert_eq!(source(BASE, "liveness", "timeoutSeconds"), "default");
+}

@@ -27,6 +27,7 @@ fn full_view() -> View {
     Fact::ALL.into_iter().zip(1..).for_each(|(fact, seconds)| given.set("app", fact, Some(Time::secs(seconds))));
     given.set("", Fact::Stop, Some(Time::FOREVER));
     View {
+        merges: false,
         text: "livenessProbe: {periodSeconds: 5} # é".to_owned(),
         before: Some("livenessProbe: {}".to_owned()),
         pick: Some(Pick { workload: 2, container: 1 }),

@@ -108,3 +108,21 @@ fn bold_marks_and_a_fence_that_shares_its_lines() {
         assert_eq!(outline(&analyse(text)), ["l=0/7/1/3/1"], "{text}");
     }
 }
+
+#[test]
+fn html_is_read_as_a_browser_shows_it() {
+    for text in [
+        "<p>livenessProbe:<br>&nbsp;&nbsp;periodSeconds:&nbsp;7<br/>&nbsp;&nbsp;httpGet: {path: &quot;/a&quot;}</p>",
+        "<div>livenessProbe:</div>\n<div>&nbsp; periodSeconds: 7</div>",
+        "<pre><code><span class=\"nt\">livenessProbe</span><span class=\"p\">:</span>\n<span class=\"w\">  </span><span>periodSeconds:</span> <span>7</span>\n</code></pre>",
+    ] {
+        super::check(text, &["l=0/7/1/3/1"], &[]);
+    }
+}
+
+#[test]
+fn a_fragment_that_parses_is_read_whatever_its_strings_hold() {
+    for string in ["{{ a", "a: #{b}", "<span>", "Liveness: http-get http://:1/ delay=1s period=1s"] {
+        super::check(&format!("args: ['{string}']\nlivenessProbe:\n  periodSeconds: 7"), &["l=0/7/1/3/1"], &[]);
+    }
+}

@@ -98,16 +98,19 @@ impl Figures {
             .working(ProbeKind::Readiness)
             .map_or(subject.without(ProbeKind::Readiness), |probe| recovery(subject, probe, fault));
 
+        let doubted =
+            |range: Range, kind| if range.is_never() && subject.may_have(kind) { Range::UNKNOWN } else { range };
+        let restarted = |range| if subject.restarts() { doubted(range, ProbeKind::Liveness) } else { range };
         Self([
-            kill,
-            stop,
-            restart,
-            removal,
-            recovery,
-            starting::kill_from_any_start(subject, fault),
+            doubted(kill, ProbeKind::Liveness),
+            doubted(stop, ProbeKind::Liveness),
+            restarted(restart),
+            doubted(removal, ProbeKind::Readiness),
+            doubted(recovery, ProbeKind::Readiness),
+            doubted(starting::kill_from_any_start(subject, fault), ProbeKind::Liveness),
             starting::first_ready(subject, fault),
-            restart + serving,
-            (detection(ProbeKind::Readiness) + subject.lag()).earlier(known_gone),
+            restarted(restart + serving),
+            doubted((detection(ProbeKind::Readiness) + subject.lag()).earlier(known_gone), ProbeKind::Readiness),
         ])
     }
 }

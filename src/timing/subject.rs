@@ -69,6 +69,12 @@ impl<'a> Subject<'a> {
         self.container().is_partly_shown && self.role() != Role::Init && self.probe(kind).is_none()
     }
 
+    /// It is unseen, or only assumed to be absent. Either way, nothing may be said never to happen for want of it.
+    pub fn may_have(self, kind: ProbeKind) -> bool {
+        let is_assumed = self.container().assumed_absent[kind as usize] && self.role() != Role::Init;
+        self.is_unseen(kind) || (is_assumed && self.probe(kind).is_none())
+    }
+
     /// What stands for a time that a missing probe would decide.
     pub(super) fn without(self, kind: ProbeKind) -> Range {
         if self.is_unseen(kind) { Range::UNKNOWN } else { Range::NEVER }

@@ -23,7 +23,7 @@ pub fn Suggestion(
         let is_suitable = pick.and_then(|pick| analysis.subject(pick)).is_none_or(|subject| {
             subject.pod.origin != Origin::Describe && !changes.iter().any(|change| matches!(change, Change::Switch(..)))
         });
-        is_suitable && !page.is_stale.get() && page.edited(&page.answered.read().text, pick, &changes).is_ok()
+        is_suitable && !page.is_stale.get() && page.edited(&page.answered.get(), pick, &changes).is_ok()
     });
     let apply = move |_| {
         if let Err(error) = page.apply(pick.get_untracked(), &changes.get_untracked()) {

@@ -47,7 +47,7 @@ test("the table sorts and filters thousands of containers, and a row opens its t
   await app.paste(text);
   const rows = page.locator("#workloads tbody tr:not([aria-hidden])");
   await expect(page.locator("#workloads h2")).toHaveText("5000 containers");
-  await expect(app.source).toHaveValue(text);
+  await expect(app.source).toHaveValue(text.slice(0, text.indexOf("\n---")));
   await page.locator("#workloads").getByRole("button", { name: "Restart" }).click();
   await expect(rows.first()).toContainText("p4999");
   expect(await rows.count()).toBeLessThan(20);

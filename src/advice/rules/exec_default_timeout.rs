@@ -1,5 +1,5 @@
 use super::{Advice, Case, Rule, setting};
-use crate::model::{Field, HandlerKind, Origin, ProbeKind, RuleName, Source};
+use crate::model::{Field, HandlerKind, Origin, ProbeKind, RuleName};
 use crate::timing::{Fault, Figure, sizing};
 
 pub const RULE: Rule = Rule {
@@ -21,7 +21,7 @@ livenessProbe:
 fn check(case: &Case<'_>) -> Option<Advice> {
     let liveness = case
         .probe(ProbeKind::Liveness)
-        .filter(|probe| probe.uses(HandlerKind::Exec) && probe.setting(Field::Timeout).source == Source::Default)?;
+        .filter(|probe| probe.uses(HandlerKind::Exec) && probe.setting(Field::Timeout).is_unwritten())?;
     let program = liveness.handler.as_ref()?.target.split(' ').next()?.rsplit('/').next()?;
     let message = format!(
         "A busy node can get a healthy container restarted after {}. That happens if the liveness command keeps taking longer than the default timeout of 1 s.",

@@ -34,7 +34,11 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let (length, grace) = (case.subject.pre_stop().min, case.subject.pod.grace);
     let limit = Time::secs(grace.known()?);
     (length > Time::ZERO && length >= limit).then(|| {
-        let assumed = if grace.source == Source::Default { "default " } else { "" };
+        let assumed = match grace.source {
+            Source::Default => "default ",
+            Source::Assumed => "assumed ",
+            _ => "",
+        };
         let on_deletion = if case.subject.has(Behaviour::HookNotDeductedOnDeletion) { ", or after another whole grace period if the pod is being deleted" } else { "" };
         let message = format!("A preStop hook of {length} uses up the {assumed}grace period of {limit} before the app gets SIGTERM. The hook is stopped at that point, and SIGKILL follows {FLOOR} later{on_deletion}.");
         Advice::warning(hook.span, message).fix(case.longer_grace(length))

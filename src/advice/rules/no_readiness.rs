@@ -32,7 +32,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let subject = case.subject;
     let is_whole = matches!(subject.pod.origin, Origin::Manifest | Origin::Describe)
         && !subject.pod.is_knative
-        && !subject.container().is_partly_shown;
+        && !subject.may_have(ProbeKind::Readiness);
     (is_whole && case.gets_traffic() && subject.probe(ProbeKind::Readiness).is_none()).then(|| {
         let from = if subject.probe(ProbeKind::Startup).is_some() {
             "as soon as its startup probe passes"

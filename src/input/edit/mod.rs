@@ -1,5 +1,6 @@
 //! Changes one value in the user's text and leaves every other byte, and every other value, as it was.
 
+mod excerpt;
 mod history;
 mod layout;
 mod removal;
@@ -14,6 +15,7 @@ use super::document::{Document, HOLE, Item};
 use super::render::{self, field};
 use super::{Reader, Reading};
 use crate::model::{Change, Container, HandlerKind, Port, Probe, ProbeKind, Site, Span, Step, Workload};
+pub use excerpt::Excerpt;
 pub use history::{Difference, History};
 pub use retype::typed_target;
 pub use shelf::Shelf;
@@ -27,7 +29,7 @@ pub enum EditError {
     OutOfReach,
     #[error("There is no container in the text to add a probe to. Clear it to start afresh.")]
     NoContainer,
-    #[error("The text must be readable first.")]
+    #[error("The text must be read first.")]
     Unreadable,
     #[error("Tick this probe first.")]
     NoProbe,
@@ -55,7 +57,9 @@ pub fn edit(
         let Change::Switch(kind, true) = change else { return Err(EditError::NoProbe) };
         return start_fragment(text, &render::block(kind.key(), &new_probe(*kind, None), "  ").join("\n"));
     };
-    let Some(site) = &container.site else { return replace_number(text, container, change) };
+    let Some(site) = container.site.as_ref().filter(|_| !reading.is_layered) else {
+        return replace_number(text, container, change);
+    };
     let mut splicer = Splicer::new(text, &reading.documents[site.document]);
     let under = |site: &Site, keys: &[&str]| {
         site.path.iter().cloned().chain(keys.iter().map(|&key| key.into())).collect::<Vec<_>>()

@@ -63,6 +63,10 @@ impl Finder<'_> {
         }
         for kind in ProbeKind::ALL {
             self.attach_probe(item, kind, &mut container);
+            let is_left_to_chart = self.origin == Origin::Foreign && find_probe(item, kind).is_none();
+            container.assumed_absent[kind as usize] = is_left_to_chart
+                || item.own_entries().any(|entry| keys::meant_probe(entry.key()) == Some(kind))
+                || item.list(Container::ASSUMED_ABSENT).any(|name| name.text() == Some(kind.name()));
         }
         let lifecycle = item
             .get("lifecycle")

@@ -71,6 +71,10 @@ impl Level {
             || [HOLE, CUT_KEY].contains(&key)
     }
 
+    pub fn is_near(self, key: &str) -> bool {
+        !self.has(key) && self.nearest(key).is_some()
+    }
+
     /// The key that `stray` is a misspelling or a short form of.
     pub fn nearest(self, stray: &str) -> Option<&'static str> {
         let stray: String =
@@ -92,9 +96,15 @@ impl Level {
     }
 }
 
-pub fn is_misspelt_probe(key: &str) -> bool {
+/// The probe whose key this is a misspelling of.
+pub fn meant_probe(key: &str) -> Option<ProbeKind> {
     const PROBES: Level = Level { name: "", keys: "livenessProbe readinessProbe startupProbe" };
-    (10..18).contains(&key.len()) && ProbeKind::of_key(key).is_none() && PROBES.nearest(key).is_some()
+    let is_candidate = (10..18).contains(&key.len()) && !CONTAINER.has(key);
+    ProbeKind::of_key(is_candidate.then(|| PROBES.nearest(key))??)
+}
+
+pub fn is_misspelt_probe(key: &str) -> bool {
+    meant_probe(key).is_some()
 }
 
 impl Finder<'_> {

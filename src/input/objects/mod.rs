@@ -289,6 +289,14 @@ impl Finder<'_> {
                 .iter_mut()
                 .for_each(|container| container.is_partly_shown = true);
         }
+        // With an image it could be a manifest, but none lacks both its selector and its pods' labels.
+        let may_be_patch = self.origin == Origin::Fragment
+            && !item.document.is_template
+            && needs_selector
+            && item.has("apiVersion")
+            && item.at(&["spec", "selector"]).is_none()
+            && workload.labels.is_empty();
+        workload.containers.iter_mut().filter(|_| may_be_patch).for_each(|each| each.assumed_absent = [true; 3]);
         if let Some(controller) = workload.controller.as_mut().filter(|_| self.is_patch) {
             controller.unknown = true;
         }

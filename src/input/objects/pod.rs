@@ -1,7 +1,7 @@
 use super::{Finder, keys};
 use crate::input::document::Item;
 use crate::input::tree::Seen;
-use crate::model::{Field, Origin, Probe, RuleName, Source, Step, Workload, quoted};
+use crate::model::{Field, Origin, RuleName, Source, Step, Workload, quoted};
 
 /// A revision's default `timeoutSeconds`, which Knative makes its pods' grace period.
 const KNATIVE_TIMEOUT: i64 = 300;
@@ -45,6 +45,9 @@ impl Finder<'_> {
                 workload.grace.value = 1;
             }
         }
+        if spec.has(Workload::ASSUMED_GRACE) {
+            workload.grace.doubt_default();
+        }
         workload.restart_policy = self.restart_policy(spec).unwrap_or_default();
     }
 
@@ -65,11 +68,8 @@ impl Finder<'_> {
     /// Says which values the figures had to do without, or to assume.
     pub(super) fn report_gaps(&mut self, workload: &Workload) {
         let probes = || workload.containers.iter().flat_map(|container| container.all_probes());
-        let with_source = |probe: &Probe, source| {
-            Field::ALL.into_iter().filter(|&field| probe.setting(field).source == source).collect::<Vec<_>>()
-        };
         for probe in probes() {
-            let unknown = with_source(probe, Source::Unknown);
+            let unknown = probe.fields_that_are(Source::Unknown);
             if let Some(&first) = unknown.first() {
                 let names: Vec<_> = unknown.iter().map(|field| format!("`{}`", field.key())).collect();
                 let message = format!(
@@ -94,7 +94,7 @@ impl Finder<'_> {
         let has_own_defaults =
             workload.origin == Origin::Foreign || is_patch || workload.kind.as_deref() == Some("Service");
         if let Some(probe) = probes().find(|probe| {
-            has_own_defaults && with_source(probe, Source::Default).iter().any(|&field| field != Field::Successes)
+            has_own_defaults && probe.fields_that_are(Source::Assumed).iter().any(|&field| field != Field::Successes)
         }) {
             let message = "The figures assume Kubernetes' defaults for unset fields, so they may be off. A chart, an operator or the manifest being patched can set other values; check a running pod.";
             self.note(RuleName::AssumedDefaults, probe.span, message);

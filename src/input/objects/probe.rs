@@ -15,6 +15,11 @@ impl Finder<'_> {
         for field in Field::ALL {
             self.timing_field(item, field, is_open, &mut probe);
         }
+        if self.origin != Origin::Manifest || item.own_entries().any(|entry| keys::PROBE.is_near(entry.key())) {
+            // Only readiness can have another success threshold.
+            let doubtful = if kind == ProbeKind::Readiness { Field::ALL.len() } else { Field::Successes as usize };
+            probe.settings[..doubtful].iter_mut().for_each(Setting::doubt_default);
+        }
         if kind != ProbeKind::Readiness && probe.successes() != 1 {
             let message = format!(
                 "`successThreshold` must be 1 for a {} probe, so Kubernetes refuses this. It changes none of the figures.",

@@ -228,7 +228,7 @@ impl Finder<'_> {
             .into_iter()
             .filter(|&kind| !is_named_below(kind) && (!is_readiness || kind == ProbeKind::Readiness))
             .collect();
-        let message = "The diff does not show which probe this is, so there is an answer for each that it could be. `git diff -U20` shows its name.";
+        let message = "The diff does not show which probe this is, so there is an answer for each that it could be. To settle it, paste the whole file below the diff, or use `git diff -U20`.";
         self.warn(RuleName::UnnamedProbe, first_timing_field(*item), message);
         let outer = std::mem::replace(&mut self.path, path.clone());
         for kind in kinds {
@@ -280,7 +280,7 @@ impl Finder<'_> {
             return self.warn(RuleName::PartialPatch, path.span(), "The figures leave out this patch, because it does not include the rest of the pod. Paste the output of `kustomize build`.");
         };
         self.found(operation, context, Origin::Fragment, |finder, workload| {
-            let mut container = Container { span: path.span(), ..Container::default() };
+            let mut container = Container { span: path.span(), assumed_absent: [true; 3], ..Container::default() };
             container.probes[kind as usize] = Some(finder.probe(kind, value, Vec::new()));
             workload.containers.push(container);
         });

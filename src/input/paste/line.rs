@@ -107,13 +107,18 @@ impl<'a> Line<'a> {
             text.as_bytes().iter().position(is_other).unwrap_or(text.len())
         };
         let (mut key, mut rest) = self.text.split_at(word_length(self.text));
+        if let Some((name, _)) = key.split_once("</").filter(|_| rest.contains(':')) {
+            return Some((name, rest));
+        }
         // Only a key in quotes or in bold, or with a space before its colon, needs a second look.
         if rest.as_bytes().first() != Some(&b':') {
             (key, rest) = self.text.split_at(self.text.find(':')?);
             key = Some(key.trim_end().trim_matches(['"', '\'', '*'])).filter(|key| word_length(key) == key.len())?;
         }
         let value = &rest[1..];
-        (!key.is_empty() && value.chars().next().is_none_or(char::is_whitespace)).then_some((key, value))
+        (!key.is_empty()
+            && (value.chars().next().is_none_or(char::is_whitespace) || super::html::markup(value).is_some()))
+        .then_some((key, value))
     }
 
     /// An unindented key as manifests spell them: from here on, indented lines belong to YAML.

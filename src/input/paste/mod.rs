@@ -3,6 +3,8 @@
 mod diff;
 mod fences;
 mod gutter;
+mod html;
+mod hunks;
 mod json_slice;
 mod line;
 mod parts;
@@ -14,6 +16,7 @@ mod tidy;
 pub mod whole;
 
 pub use diff::Side;
+pub use hunks::apply_hunks;
 pub use line::{Line, Text, dedent, line_ends, lines, restore_first_indent};
 pub use parts::{Part, Syntax, parts};
 pub use repair::{intact_probes, repairs};
@@ -46,6 +49,8 @@ impl Tidying {
         }
     }
 }
+
+const HTML: &str = "HTML";
 
 /// Wrappings nest (a diff in a fence in a quoted reply), but not without end.
 const MOST_LAYERS: usize = 6;
@@ -81,6 +86,7 @@ fn peel<'a>(mut block: Block<'a>, side: Side, layers: usize, tidying: &mut Tidyi
     let peeled = || {
         None.or_else(|| Some(("Markdown", fences::split(lines)?)))
             .or_else(|| Some(("Markdown", fences::inline(lines)?)))
+            .or_else(|| Some((HTML, html::split(lines)?)))
             .or_else(|| Some(("shell lines", shell::split(lines)?)))
             .or_else(|| Some(("quote marks", gutter::quotes(lines)?)))
             .or_else(|| Some(("borders", gutter::borders(lines)?)))

@@ -28,6 +28,7 @@ pub fn as_written<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidyin
 /// A line that is no slice of `source` was added by a repair.
 pub fn tidy<'a>(source: Text<'a>, lines: &[Line<'a>], tidying: &mut Tidying) -> Tidy {
     let mut writer = Writer::new(source, lines, tidying);
+    writer.is_html = writer.tidying.0.contains(&super::HTML);
     let is_whole_object = lines.iter().any(|line| line.indent == 0 && line.text.starts_with("apiVersion"));
     let mut string_under = None;
     for (index, line) in lines.iter().copied().enumerate() {
@@ -61,6 +62,7 @@ struct Writer<'a, 'b> {
     source: Text<'a>,
     tidy: Tidy,
     tidying: &'b mut Tidying,
+    is_html: bool,
     last_end: usize,
     /// The lines that the current one stands under.
     parents: Vec<Line<'a>>,
@@ -78,7 +80,7 @@ impl<'a, 'b> Writer<'a, 'b> {
             .filter(|line| line.is_content() && (line.indent > 0 || line.text.starts_with('\t')))
             .peekable();
         tidy.tidied.had_tabs = indented.peek().is_some() && indented.all(|line| line.indent == 0);
-        Self { source, tidy, tidying, last_end, parents: Vec::new(), awaited: None }
+        Self { source, tidy, tidying, is_html: false, last_end, parents: Vec::new(), awaited: None }
     }
 
     fn untabbed(&mut self, line: Line<'a>) -> Line<'a> {
@@ -99,8 +101,8 @@ impl<'a, 'b> Writer<'a, 'b> {
 
     fn literal(&mut self, text: &str, drops_bold: bool) {
         let mut rest = text;
-        if !text.is_ascii() || drops_bold || text.contains('\\') {
-            while let Some((at, length, replacement)) = next_oddity(rest, drops_bold) {
+        if !text.is_ascii() || drops_bold || self.is_html || text.contains('\\') {
+            while let Some((at, length, replacement)) = next_oddity(rest, drops_bold, self.is_html) {
                 self.write(&rest[..at], &rest[..at]);
                 self.write(replacement, &rest[at..at + length]);
                 rest = &rest[at + length..];
@@ -218,11 +220,12 @@ impl<'a, 'b> Writer<'a, 'b> {
 }
 
 /// The next thing to replace: its offset, its length and what takes its place.
-fn next_oddity(text: &str, drops_bold: bool) -> Option<(usize, usize, &'static str)> {
+fn next_oddity(text: &str, drops_bold: bool, is_html: bool) -> Option<(usize, usize, &'static str)> {
     text.char_indices().find_map(|(at, c)| match &text.as_bytes()[at..] {
         _ if is_odd_space(c) => Some((at, c.len_utf8(), " ")),
         _ if is_invisible(c) => Some((at, c.len_utf8(), "")),
         [b'*', b'*', ..] if drops_bold => Some((at, 2, "")),
+        [b'<' | b'&', ..] if is_html => super::html::markup(&text[at..]).map(|(length, plain)| (at, length, plain)),
         // JSON spells an emoji as two surrogates, which libyaml refuses.
         [b'\\', b'u', b'd' | b'D', b'8'..=b'9' | b'a'..=b'f' | b'A'..=b'F', ..] => Some((at, 4, "\\uff")),
         _ => None,

@@ -58,12 +58,31 @@ pub fn leaves_fence_open(lines: &[Line<'_>]) -> bool {
 /// `text` is what was parsed.
 pub fn is_kubernetes(root: &Node, text: &str) -> bool {
     let is_list_of_objects = !root.items().is_empty() && root.items().iter().all(is_object);
-    (is_object(root) || is_list_of_objects) && is_literal(root, text)
+    (is_object(root) || is_list_of_objects || is_part_of_object(root)) && is_literal(root, text)
+}
+
+/// kubectl's other output, and remarks, can pass for keys.
+fn is_field(key: &str) -> bool {
+    !key.starts_with(char::is_uppercase) && !key.contains(' ')
+}
+
+/// A container, a pod spec or chart values.
+fn is_part_of_object(node: &Node) -> bool {
+    let is_name = |key: &str| is_field(key) && key.starts_with(char::is_alphabetic) && !key.contains(['`', ':']);
+    node.is_map()
+        && node.own_entries().iter().all(|(key, _)| key.text().is_some_and(is_name))
+        && !has_probe_string(node)
+}
+
+/// Some charts take a probe as a string of YAML.
+fn has_probe_string(node: &Node) -> bool {
+    node.own_entries().iter().any(|(key, value)| {
+        let is_probe = key.text().is_some_and(|key| key.ends_with("Probe"));
+        (is_probe && value.text().is_some_and(|text| text.contains(':'))) || has_probe_string(value)
+    })
 }
 
 fn is_object(node: &Node) -> bool {
-    // kubectl's other output, and remarks, can pass for keys.
-    let is_field = |key: &str| !key.starts_with(char::is_uppercase) && !key.contains(' ');
     node.entry("kind").is_some_and(|(_, kind)| kind.text().is_some())
         && ["apiVersion", "metadata", "spec", "items"].iter().any(|key| node.entry(key).is_some())
         && node.own_entries().iter().all(|(key, _)| key.text().is_some_and(is_field))

@@ -1,8 +1,10 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::Place;
 use super::seconds::{Bounds, Seconds};
-use crate::model::{self, Field, ProbeKind, Role};
+use crate::analysis::Analysis;
+use crate::model::{self, Field, ProbeKind, Role, Setting};
 use crate::timing::back_off::{CrashLoop, Ending};
 use crate::timing::{Fact, Fault, Figure, Subject};
 
@@ -14,6 +16,8 @@ pub struct Container<'a> {
     name: &'a Option<String>,
     init: bool,
     probes: ByName<Option<Probe>>,
+    /// For each probe that there is, how each of its fields is known.
+    sources: ByName<ByName<Provenance<'a>>>,
     /// The probes that are `null` only because the text does not show them.
     unseen_probes: Vec<&'static str>,
     times: ByName<ByName<Option<Bounds>>>,
@@ -29,6 +33,20 @@ struct Probe {
     handler: Option<&'static str>,
     #[serde(flatten)]
     fields: ByName<Option<i64>>,
+}
+
+#[derive(Serialize)]
+pub struct Provenance<'a> {
+    source: &'static str,
+    #[serde(flatten)]
+    place: Option<Place<'a>>,
+}
+
+impl<'a> Provenance<'a> {
+    pub fn of(setting: Setting, analysis: &Analysis, files: &'a [String]) -> Self {
+        let layer = setting.span.filter(|_| analysis.reading.is_layered);
+        Self { source: setting.source.into(), place: layer.map(|span| Place::of(span, analysis, files)) }
+    }
 }
 
 #[derive(Serialize)]
@@ -51,7 +69,10 @@ fn by_fault<T>(subject: Subject<'_>, value: impl Fn(Fault) -> T) -> ByName<T> {
 }
 
 impl<'a> Container<'a> {
-    pub fn of(subject: Subject<'a>) -> Self {
+    pub fn of(subject: Subject<'a>, analysis: &Analysis, files: &'a [String]) -> Self {
+        let sources = |probe: &model::Probe| {
+            Field::ALL.map(|field| (field.key(), Provenance::of(probe.setting(field), analysis, files))).into()
+        };
         let container = subject.container();
         let probe = |probe: &model::Probe| Probe {
             handler: probe.handler.as_ref().map(|handler| handler.kind.key()),
@@ -64,7 +85,8 @@ impl<'a> Container<'a> {
             name: &container.name,
             init: container.role != Role::App,
             probes: kinds.map(|kind| (kind.name(), container.probe(kind).map(probe))).into(),
-            unseen_probes: kinds.into_iter().filter(|&kind| subject.is_unseen(kind)).map(ProbeKind::name).collect(),
+            sources: container.all_probes().map(|probe| (probe.kind.name(), sources(probe))).collect(),
+            unseen_probes: kinds.into_iter().filter(|&kind| subject.may_have(kind)).map(ProbeKind::name).collect(),
             times: by_fault(subject, |fault| {
                 let figures = subject.figures(fault);
                 Figure::ALL.map(|figure| (figure.name(), Bounds::of(figures[figure]))).into()

@@ -1,7 +1,7 @@
 use serde::Serialize;
 
 use super::Place;
-use super::container::Container;
+use super::container::{Container, Provenance};
 use super::seconds::Bounds;
 use crate::analysis::Analysis;
 use crate::incident::placement::{self, Cluster};
@@ -18,6 +18,7 @@ pub struct Workload<'a> {
     #[serde(flatten)]
     place: Place<'a>,
     containers: Vec<Container<'a>>,
+    grace_source: Provenance<'a>,
     pod_ready: Option<Bounds>,
     shutdown: Option<Bounds>,
     rollout: Option<Rollout>,
@@ -87,7 +88,12 @@ impl<'a> Workload<'a> {
             name: &pod.name,
             namespace: &pod.namespace,
             place: Place::of(pod.span, analysis, files),
-            containers: timed.containers().filter(|_| has_spec).map(Container::of).collect(),
+            containers: timed
+                .containers()
+                .filter(|_| has_spec)
+                .map(|subject| Container::of(subject, analysis, files))
+                .collect(),
+            grace_source: Provenance::of(pod.grace, analysis, files),
             pod_ready: bounds(timed.ready()),
             shutdown: bounds(timed.shutdown().gone),
             rollout: timed.rollout().and_then(Rollout::of),

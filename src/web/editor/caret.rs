@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::LINE_HEIGHT;
+use crate::input::Excerpt;
 use crate::model::{Probe, Span};
 use crate::web::state::{Page, Pointed};
 
@@ -28,7 +29,8 @@ pub fn point_at_probe(page: Page) {
     let Some(caret) = page.source.get_untracked().and_then(|source| source.selection_start().ok()?) else { return };
     let read = page.latest.get_untracked();
     let line = |start| read.reading.line(Span { start, ..Span::default() });
-    let caret = line(byte_offset(&read.text, caret) as u32);
+    let above = page.excerpt.get_untracked().bytes_above;
+    let caret = line((above + byte_offset(read.text.get(above..).unwrap_or_default(), caret)) as u32);
     let is_around = |probe: &&Probe| (line(probe.span.start)..=line(probe.extent().end)).contains(&caret);
     let kind = untrack(|| page.with_subject(|subject| Some(subject.container().all_probes().find(is_around)?.kind)));
     page.point(kind.flatten().map(Pointed::Probe));
@@ -45,10 +47,19 @@ pub fn reveal_chosen(page: Page) {
     reveal(page, span.unwrap_or_default());
 }
 
-/// Scrolls so that the span is near the top, unless the start of the text shows it well enough.
+/// Brings the span into the editor and near its top, unless the start of the text shows it well enough.
 fn reveal(page: Page, span: Span) {
     let Some(source) = page.source.get_untracked() else { return };
-    let top = LINE_HEIGHT * (page.latest.read_untracked().reading.line(span) as i32 - 4);
+    let (text, read) = (page.text.get_untracked(), page.latest.get_untracked());
+    let at = span.start as usize;
+    let object = read.reading.object_around(span).map(|object| object.start as usize..object.end as usize);
+    page.excerpt.set(match object.filter(|object| object.len() < Excerpt::LONGEST / 2) {
+        Some(object) => Excerpt::of(&text, object.start..object.end.saturating_sub(1)),
+        None => Excerpt::near(&text, at),
+    });
+    super::fill(page, &source);
+    let line = read.reading.line(span) as i32 - page.excerpt.get_untracked().lines_above as i32;
+    let top = LINE_HEIGHT * (line - 4);
     source.scroll_to_with_x_and_y(0.0, if top < source.client_height() / 4 { 0.0 } else { top.into() });
 }
 
@@ -57,7 +68,9 @@ pub fn LineLink(span: Span) -> impl IntoView {
     let page = Page::get();
     let select = move |_| {
         let (text, Some(source)) = (page.text.get_untracked(), page.source.get_untracked()) else { return };
-        let position = |offset: u32| text.get(..offset as usize).map(utf16_length);
+        reveal(page, span);
+        let position =
+            |offset: u32| text.get(page.excerpt.get_untracked().bytes_above..offset as usize).map(utf16_length);
         if let Some((start, end)) = position(span.start).zip(position(span.end)) {
             _ = source.set_selection_range(start, end);
             _ = source.focus();

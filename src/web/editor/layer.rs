@@ -32,8 +32,10 @@ fn pixels(lines: usize) -> String {
 #[component]
 pub fn Layer(scroll: RwSignal<(i32, i32)>, children: Children) -> impl IntoView {
     let page = Page::get();
+    let shown = Memo::new(move |_| page.text.with(|text| text[page.excerpt.get().range(text)].to_owned()));
+    let lines_above = move || page.excerpt.get().lines_above;
     let line_ends = Memo::new(move |_| {
-        let text = page.text.read();
+        let text = shown.read();
         memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).collect::<Vec<_>>()
     });
     let in_view = Memo::new(move |_| {
@@ -42,7 +44,7 @@ pub fn Layer(scroll: RwSignal<(i32, i32)>, children: Children) -> impl IntoView 
         first.min(count)..(first + LINES_DRAWN).min(count)
     });
     let lines = Memo::new(move |_| {
-        let (text, ends) = (page.text.read(), line_ends.read());
+        let (text, ends) = (shown.read(), line_ends.read());
         let line = |index: usize| {
             let line = &text[index.checked_sub(1).map_or(0, |above| ends[above] + 1)..ends[index]];
             (line.len() <= LONGEST_COLOURED).then(|| (index, line.to_owned()))
@@ -73,11 +75,11 @@ pub fn Layer(scroll: RwSignal<(i32, i32)>, children: Children) -> impl IntoView 
             <div
                 class="gutter"
                 aria-hidden="true"
-                style:width=move || format!("{}ch", line_ends.read().len().to_string().len().max(2))
+                style:width=move || format!("{}ch", (lines_above() + line_ends.read().len()).to_string().len().max(2))
             >
                 <pre style:translate=move || {
                     format!("0 {}px", in_view.read().start as i32 * LINE_HEIGHT - scroll.get().1)
-                }>{move || in_view.get().map(|index| format!("{}\n", index + 1)).collect::<String>()}</pre>
+                }>{move || in_view.get().map(|index| format!("{}\n", lines_above() + index + 1)).collect::<String>()}</pre>
             </div>
             <div class="sheet">
                 <div
@@ -96,10 +98,12 @@ pub fn Layer(scroll: RwSignal<(i32, i32)>, children: Children) -> impl IntoView 
 
 fn marks(page: Page, in_view: Range<usize>) -> Vec<Mark> {
     let (read, analysis, is_stale) = (page.latest.get(), page.analysis.read(), page.is_stale.get());
-    let line = |start| read.reading.line(Span { start, ..Span::default() }) - 1;
+    let excerpt = page.excerpt.get();
+    let is_held = |span: &Span| span.start as usize >= excerpt.bytes_above;
+    let line = |start| read.reading.line(Span { start, ..Span::default() }).saturating_sub(1 + excerpt.lines_above);
     let underline = |span: Span, severity: Severity| {
         let at = line(span.start);
-        let column = read.text.get(..span.start as usize)?.rsplit('\n').next()?.chars().count();
+        let column = read.text.get(excerpt.bytes_above..span.start as usize)?.rsplit('\n').next()?.chars().count();
         let length = read.text.get(span.start as usize..span.end as usize)?.split('\n').next()?.chars().count();
         Some(Mark { class: severity.name(), lines: at..at + 1, columns: column..column + length.max(1) })
     };
@@ -110,12 +114,15 @@ fn marks(page: Page, in_view: Range<usize>) -> Vec<Mark> {
         }
         _ => None,
     };
-    let highlight =
-        pointed.map(|span| Mark { class: "pointed", lines: line(span.start)..line(span.end) + 1, columns: 0..2000 });
+    let highlight = pointed.filter(is_held).map(|span| Mark {
+        class: "pointed",
+        lines: line(span.start)..line(span.end) + 1,
+        columns: 0..2000,
+    });
     let findings = if is_stale { &read.reading.findings } else { &analysis.findings };
-    let shown = findings
-        .iter()
-        .filter(|finding| finding.severity > Severity::Note && in_view.contains(&line(finding.span.start)));
+    let shown = findings.iter().filter(|finding| {
+        finding.severity > Severity::Note && is_held(&finding.span) && in_view.contains(&line(finding.span.start))
+    });
     let underlines = shown.take(2 * LINES_DRAWN).filter_map(|finding| underline(finding.span, finding.severity));
     let mut marks: Vec<_> = highlight.into_iter().chain(underlines).collect();
     marks.dedup();

@@ -5,16 +5,15 @@ mod colours;
 mod files;
 mod layer;
 
-use std::sync::Arc;
-
 use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlTextAreaElement;
 
 use super::browser;
+use super::controls::{Checkbox, CopyButton};
 use super::state::{Edit, Page};
-use crate::input::{Difference, MAX_BYTES};
+use crate::input::{Difference, Excerpt, MAX_BYTES};
 use crate::report::words;
 pub use caret::LineLink;
 use caret::{byte_offset, utf16_length};
@@ -23,9 +22,6 @@ use layer::Layer;
 
 /// As in the style sheet.
 const LINE_HEIGHT: i32 = 19;
-/// In bytes. A browser takes far longer to lay out such a text than we take to read it, so the
-/// textarea holds only its start until the answer is painted.
-const LONG_TEXT: usize = 100_000;
 
 #[component]
 pub fn Editor() -> impl IntoView {
@@ -68,6 +64,13 @@ pub fn Editor() -> impl IntoView {
                 hidden=move || page.progress.read().is_none()
                 prop:value=move || page.progress.get().unwrap_or_default()
             />
+            <Show when=move || !page.excerpt.get().is_whole()>
+                <ExcerptBar />
+            </Show>
+            <label class="hint" hidden=move || !page.merges.get() && !page.latest.read().reading.may_merge()>
+                <Checkbox checked=page.merges change=move |merges| page.merge(merges) attr:id="merge" />
+                "Merge: lay later values and patches over earlier ones"
+            </label>
             <p id="read-as" class="hint">
                 {read_as}
             </p>
@@ -75,26 +78,37 @@ pub fn Editor() -> impl IntoView {
     }
 }
 
+/// Says which lines of a long text are in the editor, and leads to the rest.
+#[component]
+fn ExcerptBar() -> impl IntoView {
+    let page = Page::get();
+    let shown = move || page.excerpt.get().range(&page.text.read());
+    let lines = move || {
+        let first = page.excerpt.get().lines_above + 1;
+        let last = first + page.text.read()[shown()].matches('\n').count();
+        format!("Lines {first}–{last} of a {:.1} MB text", page.text.read().len() as f64 / 1e6)
+    };
+    let go = move |step: fn(Excerpt, &str) -> Excerpt| {
+        page.excerpt.update(|excerpt| *excerpt = step(*excerpt, &page.text.read_untracked()));
+    };
+    view! {
+        <div class="excerpt hint">
+            <span id="excerpt">{lines}</span>
+            <button type="button" class="link" disabled=move || shown().start == 0 on:click=move |_| go(Excerpt::earlier)>"Earlier"</button>
+            <button type="button" class="link" disabled=move || { shown().end + 1 >= page.text.read().len() } on:click=move |_| go(Excerpt::later)>"Later"</button>
+            <CopyButton label="Copy all" text=move || page.text.read_untracked().to_string() />
+        </div>
+    }
+}
+
 #[component]
 fn TextArea() -> impl IntoView {
     let page = Page::get();
     let (scroll, replaces_all) = (RwSignal::new((0, 0)), StoredValue::new(false));
-    // None while it holds only the start of a long text.
-    let held = StoredValue::new(Some(Arc::<String>::default()));
     Effect::new(move || {
-        let (text, Some(source)) = (page.text.get(), page.source.get()) else { return };
-        held.set_value(show(&source, held.get_value(), &text));
-        if held.read_value().is_none() && Arc::ptr_eq(&page.latest.read().text, &text) {
-            browser::after_paint(move || {
-                if held.read_value().is_none() && Arc::ptr_eq(&page.text.read_untracked(), &text) {
-                    source.set_value(&text);
-                    source.set_read_only(false);
-                    _ = source.set_selection_range(0, 0);
-                    held.set_value(Some(text));
-                    caret::reveal_chosen(page);
-                }
-            });
-        }
+        page.text.track();
+        page.excerpt.track();
+        page.source.get().inspect(|source| fill(page, source));
     });
     Effect::new(move || {
         page.container_shown.track();
@@ -105,13 +119,12 @@ fn TextArea() -> impl IntoView {
         let kind = event.dyn_ref::<web_sys::InputEvent>().map(web_sys::InputEvent::input_type).unwrap_or_default();
         let is_key = kind.starts_with("deleteContent")
             || ["insertText", "insertCompositionText", "insertLineBreak"].contains(&kind.as_str());
-        let edit = match is_key {
-            _ if replaces_all.get_value() => Edit::Whole,
-            true => Edit::Key,
-            false => Edit::Part,
-        };
-        page.set_text(event_target_value(&event), edit);
-        held.set_value(Some(page.text.get_untracked()));
+        let (place, typed) =
+            (page.excerpt.get_untracked().range(&page.text.read_untracked()), event_target_value(&event));
+        match replaces_all.get_value() {
+            true => page.set_text(typed, Edit::Whole),
+            false => page.splice(place, typed, if is_key { Edit::Key } else { Edit::Part }),
+        }
     };
     let scrolled = move |event| {
         let source = event_target::<HtmlTextAreaElement>(&event);
@@ -128,9 +141,11 @@ fn TextArea() -> impl IntoView {
                 autocapitalize="off"
                 aria-describedby="read-as"
                 placeholder="Paste here, drop files, or tick a probe below."
-                on:beforeinput=move |event| replaces_all.set_value(is_all_selected(&event_target(&event)))
+                on:beforeinput=move |event| replaces_all.set_value(is_all_selected(page, &event_target(&event)))
                 on:input=typed
                 on:paste=move |event| _ = paste_long_text(page, &event)
+                on:copy=move |event| _ = copy_long_text(page, &event)
+                on:cut=move |event| _ = copy_long_text(page, &event).map(|()| page.set_text(String::new(), Edit::Whole))
                 on:scroll=scrolled
                 on:keyup=move |_| caret::point_at_probe(page)
                 on:click=move |_| caret::point_at_probe(page)
@@ -140,41 +155,47 @@ fn TextArea() -> impl IntoView {
     }
 }
 
-/// Puts `text` in place of `held`, touching only what differs so that the scroll position stays.
-fn show(source: &HtmlTextAreaElement, held: Option<Arc<String>>, text: &Arc<String>) -> Option<Arc<String>> {
-    if held.as_ref().is_some_and(|held| Arc::ptr_eq(held, text)) {
-        return held;
+/// Brings the textarea up to date, touching only what differs so that the scroll position stays.
+fn fill(page: Page, source: &HtmlTextAreaElement) {
+    let (text, held) = (page.text.get_untracked(), source.value());
+    let (range, new) = Difference::find(&held, &text[page.excerpt.get_untracked().range(&text)]);
+    if !range.is_empty() || !new.is_empty() {
+        let start = utf16_length(&held[..range.start]);
+        _ = source.set_range_text_with_start_and_end(new, start, start + utf16_length(&held[range]));
+        _ = source.set_selection_range(start + utf16_length(new), start + utf16_length(new));
     }
-    let difference = held.as_ref().map(|held| (held, Difference::find(held, text)));
-    let Some((held, (range, new))) = difference.filter(|(_, (_, new))| new.len() <= LONG_TEXT) else {
-        source.set_read_only(true);
-        source.set_value(&text.chars().take(4000).collect::<String>());
-        return None;
-    };
-    let start = utf16_length(&held[..range.start]);
-    _ = source.set_range_text_with_start_and_end(new, start, start + utf16_length(&held[range]));
-    _ = source.set_selection_range(start + utf16_length(new), start + utf16_length(new));
-    Some(text.clone())
 }
 
-fn is_all_selected(source: &HtmlTextAreaElement) -> bool {
+/// All of an excerpt stands for all of its text.
+fn is_all_selected(page: Page, source: &HtmlTextAreaElement) -> bool {
     (source.selection_start(), source.selection_end()) == (Ok(Some(0)), Ok(Some(source.text_length())))
+        && (source.text_length() > 0 || page.excerpt.get_untracked().is_whole())
+}
+
+fn copy_long_text(page: Page, event: &ev::ClipboardEvent) -> Option<()> {
+    (!page.excerpt.get_untracked().is_whole() && is_all_selected(page, &event_target(event))).then_some(())?;
+    event.prevent_default();
+    event.clipboard_data()?.set_data("text/plain", &page.text.read_untracked()).ok()
 }
 
 /// Takes a long paste past the textarea, which would lay it out before we could answer.
 fn paste_long_text(page: Page, event: &ev::ClipboardEvent) -> Option<()> {
-    let pasted = event.clipboard_data()?.get_data("text/plain").ok().filter(|pasted| pasted.len() > LONG_TEXT)?;
-    let (source, text) = (event_target::<HtmlTextAreaElement>(event), page.text.get_untracked());
+    let pasted =
+        event.clipboard_data()?.get_data("text/plain").ok().filter(|pasted| pasted.len() > Excerpt::LONGEST)?;
+    let source = event_target::<HtmlTextAreaElement>(event);
     event.prevent_default();
     if pasted.len() > MAX_BYTES {
         let limit = MAX_BYTES >> 20;
-        page.notice.set(Some(format!("That is more than {limit} MiB, which is the limit. Nothing was pasted.")));
-    } else if is_all_selected(&source) {
+        page.notice.set(Some(format!(
+            "That is more than {limit} MiB, which is the limit. Nothing was pasted. The command reads more."
+        )));
+    } else if is_all_selected(page, &source) {
         page.set_text(pasted, Edit::Whole);
-    } else if !source.read_only() {
+    } else {
+        let (above, held) = (page.excerpt.get_untracked().bytes_above, source.value());
         let [start, end] =
-            [source.selection_start().ok()??, source.selection_end().ok()??].map(|at| byte_offset(&text, at));
-        page.set_text([&text[..start], &pasted, &text[end..]].concat(), Edit::Part);
+            [source.selection_start().ok()??, source.selection_end().ok()??].map(|at| above + byte_offset(&held, at));
+        page.splice(start..end, pasted, Edit::Part);
     }
     Some(())
 }

@@ -32,6 +32,7 @@ pub fn Form() -> impl IntoView {
         let names = page.with_subject(|subject| [subject.pod.name.clone(), subject.container().name.clone()]);
         printable(&names.into_iter().flatten().flatten().collect::<Vec<_>>().join(" › "))
     };
+    let assumes_defaults = move || page.subject_is(|subject| subject.pod.origin != Origin::Manifest);
     let ticked = move || ProbeKind::ALL.into_iter().filter(|&kind| is_on(page, kind)).collect::<Vec<_>>();
     let heading = move |kind: ProbeKind| {
         view! {
@@ -62,7 +63,7 @@ pub fn Form() -> impl IntoView {
             </Show>
             <fieldset disabled=page.is_stale>
                 <div class="form-row switches">
-                    <i class="hint">"Grey: default"</i>
+                    <i class="hint">{move || if assumes_defaults() { "Grey: assumed" } else { "Grey: default" }}</i>
                     {ProbeKind::ALL.map(heading)}
                 </div>
                 <p class="problem" role="alert" hidden=move || refusal.read().is_none()>
@@ -122,12 +123,13 @@ fn draft(
     kind: ProbeKind,
     change: impl Fn(&str) -> Result<Change, String> + Send + Sync + 'static,
 ) -> Draft {
-    let (original, pick) = (page.text.get_untracked(), page.pick.get_untracked());
+    let (original, pick) = (page.snapshot(), page.pick.get_untracked());
     Box::new(move |typed| {
+        let original = original.as_ref().map_err(ToString::to_string)?;
         let write = |text| page.set_text(text, Edit::Field(id.clone()));
-        let edited = |change| page.edited(&original, pick, &[change]).map_err(|error| error.to_string());
+        let edited = |change| page.edited(original, pick, &[change]).map_err(|error| error.to_string());
         let Some(change) = typed.map(&change).transpose()? else {
-            write(original.to_string());
+            write(original.text.to_string());
             return Ok(());
         };
         write(edited(change.clone())?);

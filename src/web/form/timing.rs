@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use super::{draft, with_probe};
 use crate::model::{Change, Field, ProbeKind, Source};
+use crate::web::editor::LineLink;
 use crate::web::state::{Page, Pointed};
 use crate::web::text_field::{Content, TextField};
 
@@ -43,12 +44,16 @@ fn TimingField(kind: ProbeKind, field: Field) -> impl IntoView {
             is_disabled: false,
         }
     });
+    let layer = Memo::new(move |_| {
+        with_probe(page, kind, |probe| probe.setting(field).span).filter(|_| page.answered.read().reading.is_layered)
+    });
     let id = move || format!("{}-{}", kind.name(), field.key());
     let change =
         move |typed: &str| Ok(Change::Field(kind, field, field.parse(typed).map_err(|error| error.to_string())?));
     view! {
         <div
             class="cell"
+            class:layered=move || layer.read().is_some()
             class:pointed=move || page.points_at(kind)
             on:focusin=move |_| page.point(Some(Pointed::Probe(kind)))
             on:focusout=move |_| page.point(None)
@@ -59,6 +64,7 @@ fn TimingField(kind: ProbeKind, field: Field) -> impl IntoView {
                 content
                 begin=move || draft(page, id(), kind, change)
             />
+            {move || layer.get().map(|span| view! { <LineLink span /> })}
         </div>
     }
 }

@@ -15,7 +15,7 @@ use crate::advice::{Standards, Team};
 use crate::analysis::{Analysis, Pick};
 use crate::examples;
 use crate::incident::Diagnosis;
-use crate::input::{History, Reader, Reading, Shelf};
+use crate::input::{Excerpt, History, Reader, Reading, Shelf};
 use crate::model::{Finding, ProbeKind, Span};
 use crate::report::scenarios::{self, Scenario, ScenarioOptions, ScenarioResult};
 use crate::timing::{Assumptions, Fault, Subject};
@@ -54,6 +54,10 @@ pub struct Page {
 
     /// The single source of truth: every edit goes through it.
     pub text: RwSignal<Arc<String>>,
+    /// The part of it that the editor holds.
+    pub excerpt: RwSignal<Excerpt>,
+    /// Later documents lie over earlier ones.
+    pub merges: RwSignal<bool>,
     pub assumptions: RwSignal<Assumptions>,
     pub platform: RwSignal<Option<String>>,
     pub fault: RwSignal<Fault>,
@@ -139,6 +143,8 @@ impl Page {
         Self {
             team,
             text: RwSignal::new(example.text),
+            excerpt: RwSignal::default(),
+            merges: RwSignal::default(),
             assumptions,
             platform,
             fault,

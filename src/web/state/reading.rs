@@ -16,7 +16,16 @@ const SLICE_MILLIS: f64 = 30.0;
 /// A progress bar for less than this would only flicker.
 const MOMENT_MILLIS: f64 = 150.0;
 
+/// In bytes.
+const SLOW_TO_COPY: usize = 4 << 20;
+
 impl Page {
+    pub fn merge(self, merges: bool) {
+        self.merges.set(merges);
+        self.drafts_outdated.notify();
+        self.read_text(Edit::Whole);
+    }
+
     pub(super) fn read_text(self, edit: Edit) {
         // An edit to a new text that is still being read leaves it a new text.
         self.unread.update_value(|unread| *unread = unread.take().filter(|_| !edit.is_new_text()).or(Some(edit)));
@@ -32,7 +41,13 @@ impl Page {
         let began = Date::now();
         loop {
             let text = self.text.get_untracked();
+            let merges = self.merges.get_untracked();
+            reader = reader.merging(merges);
             make_room(text.len());
+            // The key itself is shown first.
+            if text.len() > SLOW_TO_COPY {
+                browser::next_task().await;
+            }
             let mut slice_began = Date::now();
             let go_on = async |done| {
                 if Date::now() - slice_began > SLICE_MILLIS {
@@ -42,9 +57,15 @@ impl Page {
                     browser::next_task().await;
                     slice_began = Date::now();
                 }
-                Arc::ptr_eq(&text, &self.text.read_untracked())
+                Arc::ptr_eq(&text, &self.text.read_untracked()) && merges == self.merges.get_untracked()
             };
             if let Some(reading) = reader.read_in_steps(&[&text], go_on).await {
+                if text.len() > SLOW_TO_COPY {
+                    browser::next_task().await;
+                }
+                if !Arc::ptr_eq(&text, &self.text.read_untracked()) {
+                    continue;
+                }
                 self.reader.set_value(Some(reader));
                 self.progress.set(None);
                 return untrack(|| self.answer(Snapshot { text, reading: Arc::new(reading) }));

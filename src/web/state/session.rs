@@ -21,6 +21,7 @@ impl Page {
         untrack(|| View {
             text: self.text.read().to_string(),
             before: self.pinned.read().as_ref().map(|pinned| pinned.text.to_string()),
+            merges: self.merges.get(),
             pick: self.pick.get(),
             given: self.assumptions.get(),
             platform: self.platform.get(),
@@ -43,15 +44,16 @@ impl Page {
         let names = || workloads.iter().flat_map(|pod| &pod.containers).filter_map(|container| container.name.as_ref());
         given.facts.retain(|name, _| name.is_empty() || names().any(|known| known == name));
         let before = self.before.read_untracked().as_ref().map(|before| shared(&before.read));
-        View { text, before, given, ..view }
+        View { text, before, given, merges: false, ..view }
     }
 
     fn restore(self, view: View) {
         self.shelf.set_value(Default::default());
         self.assumptions.set(view.given);
         self.platform.set(view.platform);
+        self.merges.set(view.merges);
         self.set_text(view.text, Edit::Restored(view.pick));
-        self.pinned.set(view.before.map(|text| Snapshot::of(text, &mut Reader::default())));
+        self.pinned.set(view.before.map(|text| Snapshot::of(text, &mut Reader::default().merging(view.merges))));
         self.fault.set(view.fault);
         self.options.set(view.options);
         self.targets.set(view.targets);

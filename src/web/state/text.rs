@@ -1,11 +1,14 @@
 //! The ways in which the text changes.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use leptos::prelude::*;
 
-use super::Page;
+use super::{Page, Snapshot};
 use crate::analysis::{self, Pick};
 use crate::examples::Example;
-use crate::input::{Difference, EditError, Reader};
+use crate::input::{self, Difference, EditError, Excerpt};
 use crate::model::Change;
 use crate::report::scenarios::ScenarioOptions;
 
@@ -39,13 +42,24 @@ impl Edit {
     }
 }
 
+/// A textarea keeps only LF.
+fn cleaned(text: String) -> String {
+    let text = input::without_colours(text);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
 impl Page {
-    pub fn set_text(self, mut text: String, edit: Edit) {
-        text = crate::input::without_colours(text);
-        // A textarea keeps only LF.
-        if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
-        }
+    pub fn set_text(self, text: String, edit: Edit) {
+        self.set_clean_text(cleaned(text), edit);
+    }
+
+    /// Puts `new` in place of a part of the text.
+    pub fn splice(self, place: Range<usize>, new: String, edit: Edit) {
+        let old = self.text.get_untracked();
+        self.set_clean_text([&old[..place.start], &cleaned(new), &old[place.end..]].concat(), edit);
+    }
+
+    fn set_clean_text(self, text: String, edit: Edit) {
         let old = self.text.get_untracked();
         if *old != text {
             self.history.update(|history| history.record(&old, &text, edit.source(), js_sys::Date::now()));
@@ -59,6 +73,10 @@ impl Page {
     }
 
     fn take_text(self, text: String, edit: Edit) {
+        self.excerpt.set(match edit.is_new_text() {
+            true => Excerpt::near(&text, 0),
+            false => self.excerpt.get_untracked().following(&self.text.read_untracked(), &text),
+        });
         self.text.set(text.into());
         if !matches!(edit, Edit::Field(_)) {
             self.drafts_outdated.notify();
@@ -72,6 +90,7 @@ impl Page {
     fn leave_behind(self, is_cleared: bool) {
         self.shelf.set_value(Default::default());
         if self.pinned.read_untracked().is_none() {
+            self.merges.set(false);
             self.assumptions.update(|assumptions| {
                 assumptions.facts.clear();
                 assumptions.workload_facts.retain(|(id, _)| id.workload.is_some() && !is_cleared);
@@ -80,6 +99,7 @@ impl Page {
     }
 
     pub fn open_example(self, example: &Example) {
+        self.merges.set(false);
         self.set_text(example.text.to_owned(), Edit::Restored(None));
         self.shelf.set_value(Default::default());
         self.assumptions.update(|assumptions| example.assume(assumptions));
@@ -94,28 +114,34 @@ impl Page {
         self.take_text(text, if is_another_text { Edit::Whole } else { Edit::Part });
     }
 
-    /// `text` with these changes made.
-    pub fn edited(self, text: &str, pick: Option<Pick>, changes: &[Change]) -> Result<String, EditError> {
-        match &mut *self.reader.write_value() {
-            _ if self.is_stale.get_untracked() => Err(EditError::Unreadable),
-            Some(reader) => analysis::apply(text, reader, pick, changes),
-            None => analysis::apply(text, &mut Reader::default(), pick, changes),
+    /// The text as it is now, if it has been read.
+    pub fn snapshot(self) -> Result<Snapshot, EditError> {
+        let read = self.answered.get_untracked();
+        Arc::ptr_eq(&read.text, &self.text.read_untracked()).then_some(read).ok_or(EditError::Unreadable)
+    }
+
+    /// The text of `read` with these changes made.
+    pub fn edited(self, read: &Snapshot, pick: Option<Pick>, changes: &[Change]) -> Result<String, EditError> {
+        match (changes, &mut *self.reader.write_value()) {
+            ([change], _) => {
+                let target = pick.and_then(|pick| Some((read.reading.workloads.get(pick.workload)?, pick.container)));
+                input::edit(&read.text, &read.reading, target, change)
+            }
+            (_, Some(reader)) => analysis::apply(&read.text, reader, pick, changes),
+            (_, None) => Err(EditError::Unreadable),
         }
     }
 
     /// Makes a suggested change, or says why not.
     pub fn apply(self, pick: Option<Pick>, changes: &[Change]) -> Result<(), EditError> {
-        self.set_text(self.edited(&self.text.get_untracked(), pick, changes)?, Edit::Part);
+        self.set_text(self.edited(&self.snapshot()?, pick, changes)?, Edit::Part);
         self.sentence.get_untracked().inspect(|sentence| crate::web::browser::focus_quietly(sentence));
         Ok(())
     }
 
     /// Switches a probe or its handler. What goes is kept, for when it is chosen again.
     pub fn switch(self, change: &Change) -> Result<(), EditError> {
-        let read = self.answered.get_untracked();
-        if read.text != self.text.get_untracked() {
-            return Err(EditError::Unreadable);
-        }
+        let read = self.snapshot()?;
         let target = self.pick.get_untracked().map(|pick| (&read.reading.workloads[pick.workload], pick.container));
         let text = self.shelf.write_value().edit(&read.text, &read.reading, target, change)?;
         self.set_text(text, Edit::Part);

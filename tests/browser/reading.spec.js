@@ -1,0 +1,53 @@
+import { expect, test } from "./app.js";
+
+const pod = (index) =>
+  `- apiVersion: v1\n  kind: Pod\n  metadata: {name: p${index}} # ${"設定".repeat(200)}\n  spec:\n    containers:\n    - name: app\n      image: a\n      livenessProbe:\n        exec: {command: [ok]}\n        periodSeconds: 5\n`;
+const list = `apiVersion: v1\nkind: List\nitems:\n${Array.from({ length: 100 }, (_, index) => pod(index)).join("")}`;
+
+test("of a long text the editor holds the chosen object, and edits, undo and copying cover all", async ({
+  app,
+  page,
+}) => {
+  const copied = async () => {
+    await app.source.focus();
+    await page.keyboard.press("ControlOrMeta+a");
+    await page.keyboard.press("ControlOrMeta+c");
+    return page.evaluate(() => navigator.clipboard.readText());
+  };
+  await app.paste(list);
+  await page.selectOption("#workload", { label: "Pod p70" });
+  await expect(app.source).toHaveValue(pod(70).trimEnd());
+  await expect(page.locator(".gutter")).toHaveText(/^704\s+705/);
+  await app.source.evaluate((box) => (box.focus(), box.setSelectionRange(box.value.length, box.value.length)));
+  await page.keyboard.type("0");
+  await expect(app.figure("kill")).toHaveText("101–151 s");
+  expect(await copied()).toBe(list.replace(pod(70), pod(70).replace(": 5", ": 50")));
+  await page.getByLabel("Liveness failures").fill("4");
+  await expect(app.source).toHaveValue(/failureThreshold: 4/);
+  await app.press("Undo");
+  await app.press("Undo");
+  await app.press("Later");
+  await expect(app.source).toHaveValue(/^- apiVersion: v1\n.*\n.*p71/);
+  expect(await copied()).toBe(list);
+  await app.paste("livenessProbe: {periodSeconds: 2}");
+  await expect(app.figure("kill")).toHaveText("5–7 s");
+  await expect(page.locator("#excerpt")).toHaveCount(0);
+});
+
+test("layers merge on request, each value with its line, and survive a reload", async ({ app, page }) => {
+  await expect(page.locator("#merge")).toBeHidden();
+  await app.paste("replicaCount: 2\nlivenessProbe:\n  periodSeconds: 5\n---\nlivenessProbe:\n  failureThreshold: 6\n");
+  await page.locator("#merge").check();
+  await expect(app.figure("kill")).toHaveText("26–31 s");
+  await expect(page.locator(".cell.layered .link")).toHaveText(["line 3", "line 6"]);
+  await page.getByLabel("Liveness failures").fill("7");
+  await expect(app.source).toHaveValue(/failureThreshold: 7\n$/);
+  await page.reload();
+  await expect(app.figure("kill")).toHaveText("31–36 s");
+});
+
+test("a diff beside its file is compared in the right probe", async ({ app, page }) => {
+  const diff = "@@ -2,2 +2,2 @@\n   periodSeconds: 5\n-  failureThreshold: 3\n+  failureThreshold: 6\n";
+  await app.paste(`${diff}readinessProbe:\n  periodSeconds: 5\n  failureThreshold: 3\n`);
+  await expect(page.locator("[data-row=removal] td")).toHaveText(["11–16 s", "26–31 s"]);
+});
