@@ -1,16 +1,32 @@
 //! Later texts over earlier ones: chart values as in `helm -f`, and a strategic-merge or JSON patch
 //! over its base. It works on the parsed trees, so that each value keeps its file and line.
 
-use super::Reading;
+use super::{Reading, objects};
 use super::document::{Document, Item};
 use super::tree::{Entry, Node, Value};
 use super::yaml::Scalar;
-use crate::model::{RuleName, Severity, quoted};
+use crate::model::{Origin, RuleName, Severity, quoted};
 
 /// The lists of a pod that a strategic merge joins item by item, with the key that it matches them by.
 const MERGE_KEYS: [(&str, &str); 3] = [("containers", "name"), ("initContainers", "name"), ("ports", "containerPort")];
 
-pub fn merged(documents: Vec<Document>, reading: &mut Reading) -> Vec<Document> {
+pub fn read(documents: Vec<Document>, reading: &mut Reading) {
+    for document in merged(documents, reading) {
+        let found_before = reading.workloads.len();
+        for string in objects::read(&document, reading.documents.len(), reading) {
+            let message = "Merging leaves out a patch or values inside a string. Give them a file of their own, or paste the output of `kustomize build`.";
+            reading.report(RuleName::PartialPatch, Severity::Warning, string, message);
+        }
+        let (earlier, own) = reading.workloads.split_at(found_before);
+        if !earlier.is_empty() && own.iter().any(|pod| pod.origin != Origin::Manifest) {
+            let message = "This is not merged, because no earlier document has its `kind` and `metadata.name`. It is read by itself.";
+            reading.report(RuleName::PartialPatch, Severity::Warning, document.root().key_span(), message);
+        }
+        reading.documents.push(document);
+    }
+}
+
+fn merged(documents: Vec<Document>, reading: &mut Reading) -> Vec<Document> {
     let mut bases: Vec<Document> = Vec::new();
     for layer in documents {
         let is_json_patch = layer.root().items().next().is_some_and(|first| first.has("op"));

@@ -57,10 +57,7 @@ impl Reader {
             };
             self.read_text(source, go_on, &mut reading).await?;
         }
-        for document in layers::merged(reading.layers.take().unwrap_or_default(), &mut reading) {
-            objects::read(&document, reading.documents.len(), &mut reading);
-            reading.documents.push(document);
-        }
+        layers::read(reading.layers.take().unwrap_or_default(), &mut reading);
         self.previous.clear();
         reading.finish();
         Some(reading)
@@ -219,11 +216,11 @@ impl Reader {
         Vec::new()
     }
 
-    /// Reads the probes of a broken document, unless the damage is in one of them.
+    /// Reads those probes of a broken document that the damage has spared.
     fn salvage<'a>(&mut self, source: Text<'a>, part: &Block<'a>, damage: Span, reading: &mut Reading) {
         let is_damaged =
             |line: &Line<'_>| (source.span(line.text).start..=source.span(line.text).end).contains(&damage.start);
-        let containers = paste::intact_probes(&part.lines, is_damaged);
+        let (containers, has_lost_one) = paste::intact_probes(&part.lines, is_damaged);
         let parse = |lines: &Vec<Line<'a>>| {
             let tidy = paste::tidy(source, lines, &mut reading.tidying);
             Some((self.parse(&tidy.tidied.text, reading).ok()?, tidy))
@@ -236,7 +233,9 @@ impl Reader {
         }
         for pod in &mut reading.workloads[first..] {
             pod.is_supposed = true;
-            pod.containers.iter_mut().for_each(|container| container.assumed_absent = [true; 3]);
+            for container in &mut pod.containers {
+                (container.assumed_absent, container.is_partly_shown) = ([true; 3], has_lost_one);
+            }
         }
     }
 
@@ -356,6 +355,10 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
             containers.for_each(|container| container.assumed_absent = [true; 3]);
             let message = "This template expression writes lines that cannot be seen here, and they may hold probes or hooks. For the full answer, paste the output of `helm template`.";
             reading.report(RuleName::TemplateUnseen, Severity::Note, source.span_at(place), message);
+        }
+        if let Some(place) = tidy.condition {
+            let message = "The figures take this template condition as true. If it is false, the lines under it do not apply. To be sure, paste the output of `helm template`.";
+            reading.report(RuleName::UnknownValue, Severity::Warning, source.span_at(place), message);
         }
         reading.documents.push(document);
     }

@@ -22,6 +22,9 @@ pub fn pairs<'a>(before: &'a Analysis, after: &'a Analysis) -> Vec<Pair<'a>> {
     after.paired_with(before).into_iter().filter_map(pair).collect()
 }
 
+/// Stands in for the list of changes, where there is none.
+pub const NO_CHANGE: &str = "The timings are unchanged.";
+
 impl<'a> Pair<'a> {
     pub fn either(self) -> Subject<'a> {
         let (Self::Both { after: subject, .. } | Self::Added(subject) | Self::Removed(subject)) = self;
@@ -40,6 +43,10 @@ impl<'a> Pair<'a> {
         };
         let has_other_settings = matches!(self, Self::Both { before, after } if settings(before) != settings(after));
         rows.any(|row| row.before != row.after || (row.after.unknown && has_other_settings))
+    }
+
+    pub fn is_unchanged(self) -> bool {
+        matches!(self, Self::Both { .. }) && !self.has_changed()
     }
 
     pub fn verdict(self) -> &'static str {

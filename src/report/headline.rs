@@ -78,8 +78,10 @@ pub fn sentence(subject: Subject<'_>, fault: Fault) -> String {
         range if range.is_never() => String::new(),
         range => format!(" for **{range}**"),
     };
+    if subject.may_have(ProbeKind::Liveness) {
+        return format!("If this app {failing}, it keeps getting traffic{traffic}. Whether it restarts is **unknown**.");
+    }
     let restart = match kill {
-        _ if subject.may_have(ProbeKind::Liveness) => "whether it is restarted is **unknown**".to_owned(),
         _ if kill.unknown => "its restart begins after an **unknown** time".to_owned(),
         _ if kill.is_never() => "is **never restarted**".to_owned(),
         _ if !kill.is_bounded() => format!("**may never** be restarted: a TCP probe can miss {}", missed(fault)),
@@ -138,9 +140,11 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
 
 /// For a table, where an open-ended removal would seem to contradict the sentence.
 pub fn table_note(subject: Subject<'_>) -> Option<&'static str> {
-    (subject.is_ready_unprobed() && subject.restarts() && subject.working(ProbeKind::Liveness).is_some()).then_some(
-        "With no readiness probe the new process is Ready at once, so the pod may never leave the endpoints.",
-    )
+    let note = match subject.may_have(ProbeKind::Readiness) {
+        true => "If it has no readiness probe, the new process is Ready at once, and may never leave the endpoints.",
+        false => "With no readiness probe the new process is Ready at once, so the pod may never leave the endpoints.",
+    };
+    (subject.is_ready_unprobed() && subject.restarts() && subject.working(ProbeKind::Liveness).is_some()).then_some(note)
 }
 
 pub fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {

@@ -1,6 +1,6 @@
 //! The report for a pull request or a post-mortem.
 
-use super::comparison::Pair;
+use super::comparison::{NO_CHANGE, Pair};
 use super::headline::{self, TABLE};
 use super::on_call;
 use super::words::{self, Style, printable};
@@ -94,8 +94,10 @@ impl Markdown<'_> {
             let head = format!("If it fails by {}", words::way_of_failing(self.fault));
             std::iter::once(format!("### {}: {}", code(&words::full_title(pair.either())), pair.verdict()))
                 .chain(pair.has_changed().then(|| table(vec![head, "Before".to_owned(), "After".to_owned()], rows)))
+                .chain(words::assumed_defaults(pair.either()))
         };
-        self.with_findings(pairs.iter().flat_map(section).collect(), is_listed)
+        let changes: Vec<_> = pairs.iter().filter(|pair| !pair.is_unchanged()).flat_map(section).collect();
+        self.with_findings(if changes.is_empty() { vec![NO_CHANGE.to_owned()] } else { changes }, is_listed)
     }
 
     fn container(&self, subject: Subject<'_>) -> Vec<String> {

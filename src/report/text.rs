@@ -1,6 +1,6 @@
 //! The report for a terminal.
 
-use super::comparison::Pair;
+use super::comparison::{NO_CHANGE, Pair};
 use super::headline::{self, TABLE};
 use super::on_call;
 use super::scenarios::{self, Row, Scenario, ScenarioOptions};
@@ -86,10 +86,15 @@ impl Terminal<'_> {
                 };
                 format!("  {:<27}{:<17} → {after}", row.title, row.before.to_string())
             });
-            std::iter::once(head).chain(rows).collect()
+            let assumed = words::assumed_defaults(pair.either()).map(|line| format!("  {line}"));
+            std::iter::once(head).chain(rows).chain(assumed).collect()
         };
+        let changes: Vec<_> = pairs.iter().filter(|pair| !pair.is_unchanged()).map(section).collect();
+        if changes.is_empty() {
+            return self.with_findings(vec![vec![NO_CHANGE.to_owned()]]);
+        }
         let lead = vec![format!("Before → after, for an app that fails by {}.", words::way_of_failing(self.fault))];
-        self.with_findings(std::iter::once(lead).chain(pairs.iter().map(section)).collect())
+        self.with_findings(std::iter::once(lead).chain(changes).collect())
     }
 
     fn with_findings(&self, mut sections: Vec<Vec<String>>) -> String {

@@ -99,3 +99,36 @@ fn what_a_part_leaves_out_is_never_said_to_be_absent() {
     assert_eq!(source(readiness, "readiness", "periodSeconds"), "written");
     assert_eq!(source(BASE, "liveness", "timeoutSeconds"), "default");
 }
+
+#[test]
+fn a_layer_that_is_not_merged_says_so() {
+    let containers = "spec: {template: {spec: {containers: [{name: a, livenessProbe: {periodSeconds: 2}}]}}}";
+    let misnamed = format!("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: wbe}}\n{containers}");
+    let inline = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\npatches:\n- patch: |\n    - op: remove\n      path: /spec/template/spec/containers/0/livenessProbe\n";
+    for layer in [containers, &misnamed, inline] {
+        let problems = super::problems(&merged(&[BASE, layer]));
+        assert!(problems.iter().any(|problem| problem.ends_with("partial-patch")), "{layer}: {problems:?}");
+    }
+}
+
+#[test]
+fn a_probe_beyond_the_edge_of_a_describe_may_exist() {
+    let line = |title| format!("{title}: tcp-socket :1 delay=0s timeout=1s period=10s #success=1 #failure=3\n");
+    let unseen = |text: String| {
+        let analysis = super::analyse(&text);
+        ProbeKind::ALL.map(|kind| super::subject(&analysis).may_have(kind))
+    };
+    assert_eq!(unseen(line("Liveness")), [true, false, true]);
+    assert_eq!(unseen(line("Readiness")), [true, true, false]);
+    assert_eq!(unseen(line("Liveness") + "Environment: <none>"), [false; 3]);
+}
+
+#[test]
+fn what_is_doubtful_beside_a_probe_is_named() {
+    let liveness = "livenessProbe:\n  periodSeconds: 5\n";
+    super::check(&format!("{{{{- if .Values.on }}}}\n{liveness}{{{{- end }}}}"), &["l=0/5/1/3/1"], &["1:unknown-value"]);
+    let slipped = format!("{liveness}readinessProbe:\n  periodSeconds: 4\n   failureThreshold: 2\n");
+    super::check(&slipped, &["l=0/5/1/3/1"], &["5:unreadable"]);
+    let misspelt = super::analyse(&BASE.replace("      containers:", "      terminationGracePeriod: 5\n      containers:"));
+    assert_eq!(misspelt.workloads()[0].grace.source, crate::model::Source::Assumed);
+}

@@ -256,12 +256,19 @@ impl Section<'_> {
         container.observed = status::of_container(source, lines);
         let has_probe_lines = lines.iter().any(|&line| probe_line::kind(line).is_some());
         // The probes are printed just above these.
-        container.is_partly_shown =
-            !has_probe_lines && value(lines, "Environment").or(value(lines, "Mounts")).is_none();
+        let is_cut_below = value(lines, "Environment").or(value(lines, "Mounts")).is_none();
+        container.is_partly_shown = !has_probe_lines && is_cut_below;
         for at in 0..lines.len() {
             if let Some(kind) = probe_line::kind(lines[at]) {
                 container.probes[kind as usize] = Some(probe_line::read(source, kind, &lines[at..], reading));
             }
+        }
+        let is_cut_above = probe_line::kind(lines[0]).is_some();
+        let printed = [ProbeKind::Liveness, ProbeKind::Readiness, ProbeKind::Startup].map(|kind| kind as usize);
+        for (at, kind) in printed.into_iter().enumerate() {
+            let shows_none = |kinds: &[usize]| kinds.iter().all(|&kind| container.probes[kind].is_none());
+            container.assumed_absent[kind] =
+                (is_cut_above && shows_none(&printed[..=at])) || (is_cut_below && shows_none(&printed[at..]));
         }
         if let Some(ports) = value(lines, "Port").or(value(lines, "Ports")) {
             let ports = ports.split(',').map(str::trim).filter(|&port| port != "<none>");

@@ -45,7 +45,9 @@ impl Finder<'_> {
                 workload.grace.value = 1;
             }
         }
-        if spec.has(Workload::ASSUMED_GRACE) {
+        let is_misspelt_grace =
+            |key: &str| key.starts_with("term") && keys::POD.nearest(key) == Some("terminationGracePeriodSeconds");
+        if spec.has(Workload::ASSUMED_GRACE) || spec.own_entries().any(|entry| is_misspelt_grace(entry.key())) {
             workload.grace.doubt_default();
         }
         workload.restart_policy = self.restart_policy(spec).unwrap_or_default();

@@ -68,7 +68,7 @@ impl Finder<'_> {
         }
         for (index, orphan) in orphans.into_iter().enumerate() {
             if orphan.item.document.cut_above && identity.kind.is_none() {
-                self.consider_each_probe(&orphan, identity, found_before);
+                self.consider_each_probe(&orphan, identity);
             } else if index == 0 && !has_named_probes && identity.kind.is_none() {
                 self.reading.workloads.truncate(found_before);
                 self.reading.findings.iter_mut().for_each(|finding| {
@@ -218,10 +218,10 @@ impl Finder<'_> {
     }
 
     /// A hunk that begins inside a probe does not say which, so it is read as each one that it could be.
-    fn consider_each_probe(&mut self, Orphan { item, path }: &Orphan<'_>, identity: &Identity, found_before: usize) {
-        let next = self.reading.workloads.get(found_before).and_then(|pod| pod.containers.first());
+    fn consider_each_probe(&mut self, Orphan { item, path }: &Orphan<'_>, identity: &Identity) {
+        let container = path.split_last().and_then(|(_, parent)| item.document.at(parent));
         let is_named_below =
-            |kind| next.is_some_and(|container| container.name.is_none() && container.probe(kind).is_some());
+            |kind: ProbeKind| container.into_iter().flat_map(Item::own_entries).any(|entry| entry.key() == kind.key());
         let is_readiness = item.get(Field::Successes.key()).and_then(Item::integer).is_some_and(|count| count > 1);
         let kinds = [ProbeKind::Readiness, ProbeKind::Liveness, ProbeKind::Startup];
         let kinds: Vec<_> = kinds

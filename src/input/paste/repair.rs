@@ -18,9 +18,10 @@ fn is_code(line: &Line<'_>) -> bool {
     line.is_content() && !line.text.starts_with("{{")
 }
 
-/// The probes and hooks in text that is broken elsewhere, each with the lines under it. None if the damage
-/// is in one of them or just below it, or if a probe's fields step out of it.
-pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> bool) -> Vec<Vec<Line<'a>>> {
+/// The probes and hooks in broken text, each with the lines under it, and whether one had to be left
+/// out: the damage is in it or just below it, or its fields step out of it.
+pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> bool) -> (Vec<Vec<Line<'a>>>, bool) {
+    let mut has_lost_one = false;
     let is_field = |line: &Line<'_>| line.key().is_some_and(|key| Field::ALL.iter().any(|field| field.key() == key));
     let (mut containers, mut keys): (Vec<Vec<Line<'a>>>, Vec<&str>) = (Vec::new(), Vec::new());
     for (at, head) in lines.iter().map(|line| line.inside_item()).enumerate() {
@@ -29,9 +30,9 @@ pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> b
         };
         let length = lines[at + 1..].iter().take_while(|line| !line.is_content() || line.indent > head.indent).count();
         let body = &lines[at + 1..][..length];
-        if lines.get(at + 1 + length).is_some_and(is_field) || lines[at..].iter().take(length + 2).any(&is_damaged) {
-            return Vec::new();
-        }
+        let is_intact =
+            !lines.get(at + 1 + length).is_some_and(is_field) && !lines[at..].iter().take(length + 2).any(&is_damaged);
+        has_lost_one |= !is_intact;
         let margin = body.iter().find(|line| line.is_content()).map_or(0, |line| line.indent);
         let own = body.iter().copied().take_while(|line| {
             line.indent != margin || !line.is_content() || line.text.contains(|c: char| c == ':' || c.is_ascii_digit())
@@ -44,11 +45,12 @@ pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> b
         let moved = std::iter::once(head)
             .chain(own)
             .map(|line| Line { indent: line.indent.saturating_sub(head.indent), ..line });
-        if let Some(container) = containers.last_mut() {
+        if let Some(container) = containers.last_mut().filter(|_| is_intact) {
             container.extend(moved);
         }
     }
-    containers
+    containers.retain(|lines| !lines.is_empty());
+    (containers, has_lost_one)
 }
 
 /// The repairs to try, in turn.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Line;
-use crate::model::ProbeKind;
+use crate::model::{Field, ProbeKind};
 
 const DELIMITERS: [(&str, &str); 5] = [("${{", "}}"), ("{{", "}}"), ("{%", "%}"), ("${", "}"), ("<%", "%>")];
 const CONTROL_WORDS: [&str; 13] =
@@ -36,10 +36,28 @@ pub fn next_expression(text: &str, from: usize) -> Option<Expression> {
     })
 }
 
+fn inside(expression: &str) -> &str {
+    expression.trim_start_matches(['{', '%', '<', '-', ' '])
+}
+
+fn first_word(expression: &str) -> &str {
+    inside(expression).split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default()
+}
+
+/// Whether this is an `if` with a probe, a hook or a timing field among its own keys.
+pub fn guards_timing(expression: &str, following: &[Line<'_>]) -> bool {
+    let is_timing = |key: &str| {
+        shapes_timing(key) || key == "terminationGracePeriodSeconds" || Field::ALL.iter().any(|each| each.key() == key)
+    };
+    let guarded = following.iter().filter(|line| line.is_content()).take_while(|line| !line.text.starts_with('{'));
+    let margin = guarded.clone().next().map(|first| first.indent);
+    first_word(expression) == "if"
+        && guarded.filter(|line| Some(line.indent) == margin).any(|line| line.key().is_some_and(is_timing))
+}
+
 /// Whether the expression steers the template, and so writes nothing itself.
 pub fn is_control(expression: &str) -> bool {
-    let inside = expression.trim_start_matches(['{', '%', '<', '-', ' ']);
-    let word = inside.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let (inside, word) = (inside(expression), first_word(expression));
     expression.starts_with("{%")
         || inside.starts_with("/*")
         || CONTROL_WORDS.contains(&word)

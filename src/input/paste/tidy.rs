@@ -11,6 +11,8 @@ pub struct Tidy {
     pub is_slice: bool,
     /// The first expression that writes lines of its own, unseen, outside any probe.
     pub unseen: Option<std::ops::Range<usize>>,
+    /// The first condition that decides whether a probe, a hook or one of their settings is written.
+    pub condition: Option<std::ops::Range<usize>>,
 }
 
 /// Only what copying does to spaces is mended; nothing is taken for a template.
@@ -152,6 +154,9 @@ impl<'a, 'b> Writer<'a, 'b> {
         let ends_line = rest.trim().is_empty() || rest.trim_start().starts_with('#');
         if !pieces.is_empty() && ends_line && pieces.iter().all(|(before, _)| before.trim().is_empty()) {
             self.tidy.is_template = true;
+            if self.tidy.condition.is_none() && templates::guards_timing(pieces[0].1, following) {
+                self.tidy.condition = self.source.offset(line.text).map(|start| start..start + line.text.len());
+            }
             return writing.into_iter().for_each(|expression| self.unseen_lines(line, expression));
         }
         let inner = self.begin(line);

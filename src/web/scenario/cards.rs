@@ -51,7 +51,7 @@ fn Card(name: &'static str, explained: RwSignal<Option<Figure>>) -> impl IntoVie
         let time =
             Memo::new(move |_| find(&page.result.read().ranges, Figure::Restart.name()).unwrap_or_default().value);
         view! {
-            <span class="restart" hidden=move || card.read().value == "never">
+            <span class="restart" hidden=move || matches!(&*card.read().value, "never" | "unknown")>
                 "running again "
                 <b data-figure="restart">{time}</b>
             </span>
