@@ -1,12 +1,13 @@
 //! The one entry point of both front ends: a reading and assumptions → everything known.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::advice::{self, Standards, Tried, pairing};
 use crate::incident::placement::Cluster;
-use crate::incident::{self, Diagnosis, resilience};
+use crate::incident::{self, Diagnosis, Neighbours, resilience};
 use crate::input::{self, EditError, Reader, Reading};
 use crate::model::{Change, Field, Finding, Role, Workload};
 use crate::timing::{Assumptions, Subject, TimedPod, Times};
@@ -30,6 +31,8 @@ pub struct Analysis {
     /// These two have one entry for each workload.
     times: Vec<Times>,
     diagnoses: Vec<Option<Diagnosis>>,
+    /// The observed pods on which other settings are being tried, as they would then be.
+    tried: HashMap<usize, (Workload, Times)>,
 }
 
 impl Analysis {
@@ -38,12 +41,18 @@ impl Analysis {
         let lacks_room = |pod| resilience::lacks_room_to_surge(&cluster, pod, &given);
         let times: Vec<_> = reading.workloads.iter().map(|pod| Times::new(lacks_room(pod))).collect();
         let pods = || times.iter().zip(&reading.workloads).map(|(times, pod)| times.of(pod, &given));
-        let (mut findings, ignored) = advice::review(&reading, pods(), standards);
+        let neighbours = Neighbours::of(&reading.workloads);
+        let diagnoses = pods().map(|pod| incident::diagnose(pod, &neighbours)).collect();
+        let tried = reading.workloads.iter().enumerate();
+        let tried: HashMap<_, _> =
+            tried.filter_map(|(index, pod)| Some((index, (given.tried_on(pod)?, Times::default())))).collect();
+        let in_view =
+            pods().enumerate().map(|(index, pod)| tried.get(&index).map_or(pod, |(pod, times)| times.of(pod, &given)));
+        let (mut findings, ignored) = advice::review(&reading, in_view, standards);
         findings.sort_by_key(|finding| (Reverse(finding.severity), finding.span));
         // Aliases bring one line to notice several times.
         findings.dedup_by(|a, b| (a.span, &a.message, a.workload) == (b.span, &b.message, b.workload));
-        let diagnoses = pods().map(incident::diagnose).collect();
-        Self { reading, given, findings, ignored, standards: standards.clone(), times, diagnoses }
+        Self { reading, given, findings, ignored, standards: standards.clone(), times, diagnoses, tried }
     }
 
     pub fn of(texts: &[&str], given: Assumptions) -> Self {
@@ -55,6 +64,11 @@ impl Analysis {
     }
 
     pub fn timed(&self, workload: usize) -> TimedPod<'_> {
+        self.tried.get(&workload).map_or_else(|| self.observed(workload), |(pod, times)| times.of(pod, &self.given))
+    }
+
+    /// As the text has it, whatever is being tried.
+    pub fn observed(&self, workload: usize) -> TimedPod<'_> {
         self.times[workload].of(&self.workloads()[workload], &self.given)
     }
 
@@ -67,6 +81,11 @@ impl Analysis {
     pub fn subject(&self, pick: Pick) -> Option<Subject<'_>> {
         self.times.get(pick.workload)?;
         self.timed(pick.workload).containers().nth(pick.container)
+    }
+
+    /// The position of a container's workload.
+    pub fn position_of(&self, subject: Subject<'_>) -> Option<usize> {
+        (0..self.times.len()).find(|&workload| std::ptr::eq(self.timed(workload).pod, subject.pod))
     }
 
     pub fn subject_of(&self, finding: &Finding) -> Option<Subject<'_>> {
@@ -98,6 +117,7 @@ impl Analysis {
             let is_placed = !self.reading.nodes.is_empty() && subject.pod.is_on_a_node();
             let shows_numbers = subject.container().all_probes().any(|probe| probe.knows(&[Field::Period]));
             (
+                trouble.is_none_or(|diagnosis| diagnosis.is_past),
                 trouble.is_none(),
                 !is_blamed,
                 is_placed,

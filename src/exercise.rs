@@ -5,7 +5,7 @@ use crate::input::edit;
 use crate::model::{Change, Field, HandlerKind, ProbeKind};
 use crate::report::chart::{Theme, View, draw};
 use crate::report::json;
-use crate::report::scenarios::{Scenario, ScenarioOptions, tell};
+use crate::report::scenarios::{Scenario, ScenarioOptions, tell_in};
 use crate::timing::{Assumptions, Fault};
 
 pub fn exercise(text: &str) {
@@ -18,8 +18,14 @@ pub fn exercise(text: &str) {
         );
     }
     let Some(subject) = analysis.first_pick().and_then(|pick| analysis.subject(pick)) else { return };
-    if let Some(scene) =
-        tell(subject, Fault::Hang, &ScenarioOptions::of(Scenario::ALL[text.len() % Scenario::ALL.len()])).scene
+    if let Some(scene) = tell_in(
+        &analysis,
+        subject,
+        None,
+        Fault::Hang,
+        &ScenarioOptions::of(Scenario::ALL[text.len() % Scenario::ALL.len()]),
+    )
+    .scene
     {
         draw(&scene, View::fitting(&scene), 300, Theme::Light, &[]);
     }

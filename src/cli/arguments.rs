@@ -51,6 +51,9 @@ pub struct Arguments {
     /// Lay later inputs over earlier ones: chart values as in helm -f, a patch over its base
     #[arg(long)]
     pub merge: bool,
+    /// Tell of every workload in full, rather than open with a table
+    #[arg(long)]
+    all: bool,
     /// List notes in the text report too
     #[arg(long)]
     pub notes: bool,
@@ -158,6 +161,11 @@ fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 impl Arguments {
+    /// Whoever asks for a scenario or a container wants more than its row.
+    pub fn tells_all(&self) -> bool {
+        self.all || self.scenario.is_some() || self.container.is_some()
+    }
+
     /// The options, over the team's defaults.
     pub fn assumptions(&self, team: &Assumptions) -> Assumptions {
         let mut given = Assumptions {

@@ -71,6 +71,7 @@ impl Input {
             scenario: arguments.scenario,
             bound: arguments.run,
             lists_notes: arguments.notes,
+            tells_all: arguments.tells_all(),
             colour: false,
         }
     }
@@ -167,7 +168,8 @@ fn report(
             pairs.map_or_else(|| terminal.report(chosen), |pairs| terminal.comparison(&pairs))
         }
         Format::Markdown => {
-            let markdown = Markdown { analysis, files: &input.files, fault: arguments.fault };
+            let markdown =
+                Markdown { analysis, files: &input.files, fault: arguments.fault, tells_all: arguments.tells_all() };
             pairs.map_or_else(|| markdown.report(chosen, |_| true), |pairs| markdown.comparison(&pairs, |_| true))
         }
         Format::Json => {

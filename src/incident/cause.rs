@@ -1,6 +1,6 @@
 use crate::model::{Event, Span, as_code, quoted};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     LivenessKill,
     StartupKill,
@@ -15,7 +15,12 @@ pub enum Cause {
     Volume,
     Unschedulable,
     NodeLost,
+    NodeRestart,
+    Sandbox,
     Evicted,
+    Deadline,
+    DefinitionChanged,
+    DrainBlocked,
     Terminating,
     Completed,
     Healthy,
@@ -40,6 +45,11 @@ impl Cause {
             Self::Unschedulable => ("unschedulable", Some(("scheduling", "platform"))),
             Self::NodeLost => ("node-lost", Some(("scheduling", "platform"))),
             Self::Evicted => ("evicted", Some(("scheduling", "platform"))),
+            Self::NodeRestart => ("node-restart", Some(("scheduling", "platform"))),
+            Self::Sandbox => ("sandbox", Some(("start-up", "platform"))),
+            Self::Deadline => ("deadline", Some(("process", "app"))),
+            Self::DefinitionChanged => ("definition-changed", None),
+            Self::DrainBlocked => ("drain-blocked", None),
             Self::Terminating => ("terminating", None),
             Self::Completed => ("completed", None),
             Self::Healthy => ("healthy", None),
@@ -68,6 +78,11 @@ impl Cause {
             Self::Unschedulable => "pod cannot be scheduled",
             Self::NodeLost => "node not reporting",
             Self::Evicted => "pod evicted",
+            Self::NodeRestart => "node restarted",
+            Self::Sandbox => "pod sandbox",
+            Self::Deadline => "deadline passed",
+            Self::DefinitionChanged => "image or spec changed",
+            Self::DrainBlocked => "disruption budget blocks the drain",
             Self::Terminating => "being deleted",
             Self::Completed => "completed",
             Self::Healthy => "healthy",
@@ -75,9 +90,8 @@ impl Cause {
         }
     }
 
-    /// The layer, and whether it is the platform's or the app's.
-    pub fn belongs_to(self) -> Option<(&'static str, &'static str)> {
-        self.facts().1
+    pub fn is_of_a_node(self) -> bool {
+        matches!(self, Self::NodeLost | Self::NodeRestart | Self::Sandbox | Self::Evicted)
     }
 
     pub fn is_fine(self) -> bool {
@@ -94,9 +108,17 @@ pub struct Diagnosis {
     pub evidence: Vec<(String, Span)>,
     /// A probe killed it as soon as it could, so the app may never have come up.
     pub never_booted: bool,
+    /// The layer, and whether it is the platform's or the app's.
+    pub belongs_to: Option<(&'static str, &'static str)>,
+    /// The pod is well now, and the cause is that of its last restart.
+    pub is_past: bool,
 }
 
 impl Diagnosis {
+    pub fn is_in_trouble(&self) -> bool {
+        !self.cause.is_fine() && !self.is_past
+    }
+
     pub(super) fn new(cause: Cause, sentence: impl Into<String>) -> Self {
         Self {
             cause,
@@ -104,6 +126,8 @@ impl Diagnosis {
             sentence: sentence.into(),
             evidence: Vec::new(),
             never_booted: cause == Cause::StartupKill,
+            belongs_to: cause.facts().1,
+            is_past: false,
         }
     }
 
@@ -118,8 +142,11 @@ impl Diagnosis {
 
     pub(super) fn citing(self, event: Option<&Event>) -> Self {
         let Some(event) = event else { return self };
-        let times = if event.count > 1 { format!(", {} times", event.count) } else { String::new() };
-        self.because(format!("Event {}{times}: {}.", quoted(&event.reason), excerpt(&event.message)), event.span)
+        let times = if event.times() > 1 { format!(", {} times", event.times()) } else { String::new() };
+        let lead =
+            if event.reason.is_empty() { "Reported".to_owned() } else { format!("Event {}", quoted(&event.reason)) };
+        let message = if event.message.is_empty() { String::new() } else { format!(": {}", excerpt(&event.message)) };
+        self.because(format!("{lead}{times}{message}."), event.span)
     }
 }
 
@@ -129,7 +156,7 @@ pub(super) fn container_called(name: Option<&str>) -> String {
 }
 
 /// A message as code. Of a long one, the start says what failed and the end says why.
-fn excerpt(message: &str) -> String {
+pub(super) fn excerpt(message: &str) -> String {
     const START: usize = 40;
     const END: usize = 90;
     let letters: Vec<char> = message.chars().collect();

@@ -3,11 +3,15 @@
 mod cause;
 mod diagnosis;
 mod events;
+pub mod fault;
+mod neighbours;
 pub mod next_attempt;
 pub mod placement;
 pub mod resilience;
 mod restart;
 pub mod scheduler_words;
+pub mod timeline;
 
 pub use cause::{Cause, Diagnosis};
 pub use diagnosis::diagnose;
+pub use neighbours::Neighbours;

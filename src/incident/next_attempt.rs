@@ -1,7 +1,7 @@
 //! Where a container is in its back-off.
 
 use super::Cause;
-use crate::model::{Phase, Range, Stamp, Status, Time};
+use crate::model::{Phase, Range, Sign, Stamp, Status, Time, age_precision};
 use crate::timing::back_off::{Ending, Policy};
 use crate::timing::{Subject, starting};
 
@@ -28,7 +28,13 @@ pub fn next_attempt(subject: Subject<'_>, cause: Cause) -> Option<NextAttempt> {
     let life = run.length().unwrap_or_default();
     // `back-off 2m40s restarting failed container…`
     let stated = seen.state.message.strip_prefix("back-off ").and_then(|rest| Time::parse(rest.split(' ').next()?));
-    let under = |ending| policy.wait_after(seen.restarts, ending, life, seen.state.reason == "CrashLoopBackOff");
+    // The first `BackOff` event of a series is as old as this loop, whatever restarts came before.
+    let back_off = subject.pod.status.as_ref().and_then(|status| status.newest(&[Sign::BackOff]));
+    let in_loop =
+        back_off.and_then(|event| event.first_age).map(|age| policy.most_restarts_within(age + age_precision(age)));
+    let restarts =
+        |ending| in_loop.filter(|_| ending == Ending::Exit).map_or(seen.restarts, |most| most.min(seen.restarts));
+    let under = |ending| policy.wait_after(restarts(ending), ending, life, seen.state.reason == "CrashLoopBackOff");
     let start = match (stated, cause) {
         (Some(delay), _) => policy.wait_under(delay, life),
         (None, Cause::LivenessKill | Cause::StartupKill) => under(Ending::ProbeKill),
@@ -36,5 +42,10 @@ pub fn next_attempt(subject: Subject<'_>, cause: Cause) -> Option<NextAttempt> {
         (None, _) => under(Ending::Exit),
     };
     let ready = start + starting::ready_once_fixed(subject);
-    Some(NextAttempt { exit: run.finished?, start, ready, is_inferred: stated.is_none() })
+    Some(NextAttempt {
+        exit: run.finished?,
+        start,
+        ready,
+        is_inferred: stated.is_none() && restarts(Ending::Exit) == seen.restarts,
+    })
 }

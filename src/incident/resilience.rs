@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::placement::Cluster;
-use crate::model::{Kind, Node, Workload};
+use crate::model::{Kind, Node, Scheduling, Workload};
 use crate::timing::Assumptions;
 use crate::timing::rollout::Plan;
 
@@ -79,6 +79,26 @@ pub fn lacks_room_to_surge<'a>(cluster: &Cluster<'a>, pod: &'a Workload, given: 
     fill(cluster.clone(), pod, wanted, |node, homes| homes.iter().filter(|&&home| home == node).count()).len() < wanted
 }
 
+/// A node whose death leaves this pod's replacement with no other that it could fit.
+pub fn node_without_stand_in<'a>(cluster: &Cluster<'a>, pod: &'a Workload) -> Option<&'a Node> {
+    let (mut cluster, mut homes) = (cluster.clone(), homes_of_replicas(cluster, pod));
+    let declared = pod.controller.as_ref().and_then(|controller| controller.replicas).unwrap_or(0) as usize;
+    let missing = Some(declared.saturating_sub(homes.len()))
+        .filter(|missing| missing.saturating_mul(cluster.nodes.len()) <= MOST_WORK)?;
+    for home in fill(cluster.clone(), pod, missing, |node, homes| homes.iter().filter(|&&home| home == node).count()) {
+        cluster.residents[home].push(pod);
+        homes.push(home);
+    }
+    // The lost pod stays Terminating, so its anti-affinity still counts.
+    let replacement = Workload { scheduling: Scheduling { node_name: None, ..pod.scheduling.clone() }, ..pod.clone() };
+    let candidate = cluster.candidate(&replacement);
+    let open: Vec<_> = (0..cluster.nodes.len()).filter(|&node| candidate.objections(node).is_empty()).take(2).collect();
+    // A single node in the text is more likely an excerpt than a cluster.
+    let lost =
+        homes.into_iter().find(|&home| open.iter().all(|&node| node == home)).filter(|_| cluster.nodes.len() > 1)?;
+    Some(&cluster.nodes[lost])
+}
+
 /// The node of each replica that the text shows.
 fn homes_of_replicas(cluster: &Cluster<'_>, pod: &Workload) -> Vec<usize> {
     // A controller gives each of its pods labels of their own besides.
@@ -106,6 +126,13 @@ pub fn survivors<'a>(cluster: &Cluster<'a>, pod: &'a Workload, domain: Domain) -
     names.sort();
     names.dedup();
     names.first()?;
+    // One pod says nothing of how many replicas its owner has, and nor do fewer pods than the manifest asks for.
+    let declared = pod.controller.as_ref().and_then(|controller| controller.replicas);
+    let lacks_replicas =
+        declared.map_or(pod.owner.is_some() && homes.len() < 2, |all| (1..all).contains(&(homes.len() as i64)));
+    if lacks_replicas || pod.controller.as_ref().is_some_and(|controller| controller.unknown) {
+        return None;
+    }
     if !homes.is_empty() {
         let left = left_by_worst_loss(nodes, &homes, domain);
         return Some(Survivors { replicas: homes.len(), packed: left, spread: left });

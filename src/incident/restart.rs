@@ -2,7 +2,7 @@
 
 use super::cause::container_called;
 use super::{Cause, Diagnosis, events};
-use crate::model::{Event, Probe, ProbeKind, Range, Role, State, Status, Time, quoted};
+use crate::model::{Event, Failure, Probe, ProbeKind, Range, Role, Sign, State, Status, Time, quoted};
 use crate::timing::{SLACK, Subject, starting};
 
 const SIGKILL: i64 = 137;
@@ -10,6 +10,29 @@ const SIGTERM: i64 = 143;
 
 fn holds(window: Range, length: Time, margin: Time) -> bool {
     length >= window.min - margin && length <= window.max + margin
+}
+
+/// With too low a limit, the runtime's own first process is killed before the app's begins.
+pub fn is_oom(state: &State) -> bool {
+    state.reason == "OOMKilled" || state.message.contains("OOM-killed")
+}
+
+pub fn changed(who: &str) -> String {
+    format!("{who} was **restarted because its image or spec was changed**. The probes are not the cause.")
+}
+
+/// What a shell or the kernel means by it.
+fn meaning_of(code: i64) -> Option<&'static str> {
+    Some(match code {
+        126 => "its command cannot be run: it is not executable",
+        127 => "its command was not found: check `command`, `args` and the image",
+        132 => "SIGILL: the binary needs instructions that this node's CPU lacks",
+        134 => "SIGABRT: the process aborted itself, as after a failed assertion",
+        135 => "SIGBUS: a bad memory access, often when `/dev/shm` is full",
+        136 => "SIGFPE: an arithmetic fault, such as a division by zero",
+        139 => "SIGSEGV: the process crashed on a bad memory access",
+        _ => return None,
+    })
 }
 
 struct Run<'a> {
@@ -28,7 +51,10 @@ pub fn explain(subject: Subject<'_>, status: &Status, state: &State) -> Diagnosi
     let reason = if state.reason.is_empty() { String::new() } else { format!(" ({})", quoted(&state.reason)) };
     let at = state.finished.map_or(String::new(), |stamp| format!(" at {stamp}"));
     diagnosis.evidence.insert(0, (format!("The last run {lasted}{at}{code}{reason}."), state.span));
-    diagnosis
+    match state.exit_code.and_then(|code| Some((code, meaning_of(code)?))) {
+        Some((code, meaning)) => diagnosis.because(format!("Exit code {code} usually means {meaning}."), state.span),
+        None => diagnosis,
+    }
 }
 
 impl Run<'_> {
@@ -55,6 +81,11 @@ impl Run<'_> {
     fn verdict(&self) -> Diagnosis {
         let (name, code) = (&self.name, self.state.exit_code);
         match self.state.reason.as_str() {
+            _ if is_oom(self.state) && self.state.reason != "OOMKilled" => {
+                let sentence =
+                    format!("{name} has **too low a memory limit even to start**. Its command is not the cause.");
+                return self.with_message(Diagnosis::new(Cause::Oom, sentence));
+            }
             "OOMKilled" => {
                 return Diagnosis::new(
                     Cause::Oom,
@@ -81,18 +112,30 @@ impl Run<'_> {
             }
             _ => {}
         }
-        let failure = |kind| events::failure(self.status, kind, self.container_name());
+        let ends_this_run = |event: &Event| !events::is_before(self.status, event, self.state.started);
+        let change = self.status.event(|event| {
+            (event.sign == Sign::DefinitionChanged || event.killer().is_some()) && event.is_about(self.container_name())
+        });
+        if let Some(change) = change.filter(|event| event.sign == Sign::DefinitionChanged && ends_this_run(event)) {
+            // After the change, the new image may be crashing by itself.
+            if matches!(code, Some(0 | SIGKILL | SIGTERM)) || events::standing(self.status, &[Sign::BackOff]).is_none()
+            {
+                return Diagnosis::new(Cause::DefinitionChanged, changed(name)).citing(Some(change));
+            }
+        }
         let possible: Vec<_> =
             [ProbeKind::Startup, ProbeKind::Liveness].into_iter().filter(|&kind| self.could_kill(kind)).collect();
-        let kill = events::kill(self.status, self.container_name());
+        let kill = events::kill(self.status, self.container_name()).filter(|(_, event)| ends_this_run(event));
         if let Some((kind, event)) = kill.filter(|(kind, _)| {
-            possible.contains(kind) || !self.subject.container().has_probes() && self.subject.container().name.is_none()
+            possible.contains(kind)
+                || self.subject.may_have(*kind)
+                || !self.subject.container().has_probes() && self.subject.container().name.is_none()
         }) {
             return self.killed(kind, true, Some(event));
         }
         let is_signal = matches!(code, Some(SIGKILL | SIGTERM));
         let Some(&last_possible) = possible.last() else {
-            return if self.subject.container().is_partly_shown && is_signal {
+            return if self.subject.may_have(ProbeKind::Liveness) && is_signal {
                 self.unexplained("it was stopped by a signal, and the text is cut off above its probes")
             } else if is_signal {
                 self.unexplained("it was stopped by a signal, but no probe could have caused that")
@@ -102,21 +145,40 @@ impl Run<'_> {
         };
         let fits = self.fits_from_start(SLACK + Time::secs(1));
         let suspect = self.subject.boot_guard().map(|guard| guard.kind).filter(|kind| fits && possible.contains(kind));
-        let has_failures = |kind| failure(kind).is_some();
+        // Enough to have ended each run that the events cover, and not all from before this one.
+        let ended_runs =
+            (self.status.times(|event| event.sign == Sign::Started && event.is_about(self.container_name())) - 1)
+                .max(1);
+        let has_failures = |kind| {
+            let needed = self.subject.probe(kind).map_or(1, Probe::failures).saturating_mul(if is_signal {
+                1
+            } else {
+                ended_runs
+            });
+            events::failure(self.status, kind, self.container_name()).is_some_and(ends_this_run)
+                && self.status.times(|event| event.failure_of(kind).is_some()) >= needed
+        };
         // An app may answer SIGTERM with any code, so without events only a narrow window is more than chance.
         let is_narrow =
             self.subject.killed_run_lengths().is_some_and(|(prompt, _)| (prompt.max - prompt.min) * 3 <= prompt.min);
-        let events_cover_it =
-            self.status.events.iter().any(|event| matches!(event.reason.as_str(), "Started" | "BackOff" | "Created"));
+        let events_cover_it = self
+            .status
+            .events
+            .iter()
+            .any(|event| matches!(event.sign, Sign::Started | Sign::BackOff | Sign::Preparing));
         match suspect {
             Some(kind) if is_signal || has_failures(kind) => self.killed(kind, false, None),
             _ if last_possible == ProbeKind::Liveness
-                && (code == Some(SIGTERM) || (is_signal && has_failures(last_possible))) =>
+                && ((code == Some(SIGTERM) && !(events_cover_it && self.status.shows_all_events))
+                    || (is_signal && has_failures(last_possible))) =>
             {
                 self.killed(last_possible, false, None)
             }
             _ if !is_signal && events_cover_it && !has_failures(ProbeKind::Liveness) => self.own_exit(),
             Some(kind) if is_narrow && self.fits_from_start(-SLACK) => self.killed(kind, false, None),
+            _ if code == Some(SIGTERM) => {
+                self.unexplained("exit code 143 means SIGTERM, but no event tells of a failed probe")
+            }
             _ if code == Some(SIGKILL) => self
                 .unexplained("exit code 137 means SIGKILL, which can come from a failed probe or from memory pressure"),
             _ => {
@@ -160,7 +222,7 @@ impl Run<'_> {
                     guard.span,
                 )
             }
-            None if self.subject.container().name.is_some() && !self.subject.container().is_partly_shown => diagnosis
+            None if self.subject.container().name.is_some() && !self.subject.may_have(ProbeKind::Liveness) => diagnosis
                 .because("It has no liveness or startup probe that could kill it.", self.subject.container().span),
             None => diagnosis,
         }
@@ -169,21 +231,26 @@ impl Run<'_> {
     fn killed(&self, kind: ProbeKind, is_certain: bool, event: Option<&Event>) -> Diagnosis {
         let (cause, name) =
             (if kind == ProbeKind::Startup { Cause::StartupKill } else { Cause::LivenessKill }, &self.name);
-        let never_booted = kind == ProbeKind::Startup
-            || (self.subject.probe(ProbeKind::Startup).is_none() && self.fits_from_start(SLACK + Time::secs(1)));
+        let failure =
+            events::failure(self.status, kind, self.container_name()).and_then(|event| event.failure_of(kind));
+        let is_turned_down = failure.is_some_and(Failure::is_wrong_request);
+        let never_booted = !is_turned_down
+            && (kind == ProbeKind::Startup
+                || (self.subject.probe(ProbeKind::Startup).is_none() && self.fits_from_start(SLACK + Time::secs(1))));
         let when = match self.state.length() {
-            _ if kind == ProbeKind::Startup => " before it has booted",
+            _ if is_turned_down => ": the app is up, but turns the probe's request down",
+            _ if kind == ProbeKind::Startup => " before it had booted",
             _ if never_booted => ", about as early as the probe allows: the app may never have come up",
             Some(_) if self.state.exit_code != Some(SIGKILL) && self.subject.killed_run_lengths().is_some() => {
                 ", after passing its checks at first"
             }
             _ => "",
         };
-        let verb = if is_certain { "is" } else { "is most likely" };
-        let diagnosis = self.with_prediction(Diagnosis::new(
-            cause,
-            format!("{name} {verb} **killed by its {} probe**{when}.", kind.name()),
-        ));
+        let verb = if is_certain { "was" } else { "was most likely" };
+        let diagnosis = Diagnosis::new(cause, format!("{name} {verb} **killed by its {} probe**{when}.", kind.name()));
+        // Once the startup probe has passed, what it would have done is beside the point.
+        let is_guard = self.subject.boot_guard().is_some_and(|guard| guard.kind == kind);
+        let diagnosis = if is_guard && !is_turned_down { self.with_prediction(diagnosis) } else { diagnosis };
         let diagnosis = Diagnosis { never_booted, ..diagnosis }.citing(event).citing(events::failure(
             self.status,
             kind,
@@ -205,6 +272,8 @@ impl Run<'_> {
     fn own_exit(&self) -> Diagnosis {
         let how = if self.state.exit_code == Some(0) {
             "finishes by itself**, and its restart policy starts it again"
+        } else if self.state.exit_code.and_then(meaning_of).is_some() {
+            "crashes by itself**"
         } else {
             "exits by itself**, for example because of bad configuration or a dependency it cannot reach"
         };

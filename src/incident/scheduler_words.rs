@@ -1,16 +1,22 @@
 //! The scheduler's FailedScheduling message in plain words.
 
-use super::events;
-use crate::model::{Span, Status, quoted};
+use super::cause::excerpt;
+use crate::model::{Sign, Span, Status, quoted};
 
 const FAR_FROM_VOLUME: &str = "cannot reach the pod's volume, usually because it is in another zone";
 
 /// By a phrase of the old or the new wording.
-const MEANINGS: [(&str, &str); 20] = [
+const MEANINGS: [(&str, &str); 26] = [
     (
-        "Insufficient",
-        "not enough RESOURCE left. The scheduler counts what pods request, not what they use. During a scale-up or a rollout, this may be temporary",
+        "node.kubernetes.io/unreachable",
+        "down or cut off. Bring the nodes back: a toleration would only put the pod on a dead node",
     ),
+    ("node.kubernetes.io/not-ready", "NotReady. Mend the nodes, or wait for them: a toleration would not help"),
+    ("-pressure", "low on memory, disk or process IDs. Relieve the nodes: a toleration would not help"),
+    ("node.kubernetes.io/network-unavailable", "without a working network. A toleration would not help"),
+    ("Insufficient cpu", "not enough CPU left. The scheduler counts what pods request, not what they use"),
+    ("Insufficient memory", "not enough memory left. The scheduler counts what pods request, not what they use"),
+    ("Insufficient", "not enough RESOURCE left. The scheduler counts what pods request, not what they use"),
     ("Too many pods", "already running the maximum number of pods"),
     ("were unschedulable", "cordoned"),
     ("not ready", "NotReady"),
@@ -35,16 +41,19 @@ const MEANINGS: [(&str, &str); 20] = [
 pub fn message(status: &Status) -> Option<(&str, Span)> {
     let condition =
         status.condition("PodScheduled").filter(|condition| !condition.holds && !condition.message.is_empty());
-    events::with_reason(status, &["FailedScheduling"])
-        .map(|event| (event.message.as_str(), event.span))
+    // An autoscaler uses the same reason, for why it cannot add a node.
+    let own = status.event(|event| event.sign == Sign::Unschedulable && event.message.contains("nodes are available"));
+    own.map(|event| (event.message.as_str(), event.span))
         .or(condition.map(|condition| (condition.message.as_str(), condition.span)))
+        .or(status.newest(&[Sign::Unschedulable]).map(|event| (event.message.as_str(), event.span)))
 }
 
 /// One sentence for each reason.
 pub fn explain(message: &str) -> Vec<String> {
     let (own, preemption) = message.split_once(" preemption:").unwrap_or((message, ""));
     let own = own.split(" no new claims").next().unwrap_or_default();
-    let list = own.split_once("available: ").map_or(own, |(_, list)| list).trim_end_matches(['.', ',', ' ']);
+    let Some((_, list)) = own.split_once("available: ") else { return vec![format!("{}.", excerpt(message))] };
+    let list = list.trim_end_matches(['.', ',', ' ']);
     let mut reasons: Vec<String> = Vec::new();
     for part in list.split(", ") {
         // The old wording of a taint has a comma of its own.
@@ -63,6 +72,7 @@ pub fn explain(message: &str) -> Vec<String> {
         let taint = rest
             .split_once('{')
             .and_then(|(_, rest)| rest.split('}').next())
+            .filter(|taint| !taint.starts_with("node.kubernetes.io/"))
             .map_or(String::new(), |taint| format!(", {}", quoted(taint)));
         let meaning = MEANINGS
             .iter()
@@ -72,9 +82,12 @@ pub fn explain(message: &str) -> Vec<String> {
     };
     let eviction = match preemption {
         "" => None,
-        _ if preemption.contains("terminating pod") => Some("A lower-priority pod is being evicted to make room."),
+        _ if preemption.contains("terminating pod") || preemption.contains("preempting") => {
+            Some("A lower-priority pod is being evicted to make room.")
+        }
         _ if preemption.contains("not eligible") => Some("This pod is not allowed to evict others to make room."),
-        _ => Some("Evicting lower-priority pods would not make room."),
+        _ if preemption.trim_start().starts_with("0/") => Some("Evicting lower-priority pods would not make room."),
+        _ => None,
     };
     reasons.iter().take(20).map(in_words).chain(eviction.map(str::to_owned)).collect()
 }

@@ -1,10 +1,10 @@
 //! Later texts over earlier ones: chart values as in `helm -f`, and a strategic-merge or JSON patch
 //! over its base. It works on the parsed trees, so that each value keeps its file and line.
 
-use super::{Reading, objects};
 use super::document::{Document, Item};
 use super::tree::{Entry, Node, Value};
 use super::yaml::Scalar;
+use super::{Reading, objects};
 use crate::model::{Origin, RuleName, Severity, quoted};
 
 /// The lists of a pod that a strategic merge joins item by item, with the key that it matches them by.

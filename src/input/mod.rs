@@ -4,11 +4,13 @@
 //! and cuts it into parts. Each part becomes a `Document`,
 //! a tree that remembers where every value stood. `objects` finds the workloads in those trees.
 
+mod clock;
 mod describe;
 mod document;
 mod edit;
 mod elsewhere;
 mod encoding;
+mod evidence;
 mod fields;
 mod layers;
 mod limits;
@@ -25,6 +27,7 @@ mod yaml;
 
 pub use edit::{Difference, EditError, Excerpt, History, Shelf, edit, typed_target, written_handler};
 pub use encoding::{decode, without_colours};
+pub use evidence::{LOGGED, gist};
 pub use fields::Unsupported;
 pub use limits::MAX_BYTES;
 pub use paste::join_files;

@@ -114,7 +114,9 @@ impl Reading {
 
     /// Draws the conclusions that need all of the text.
     pub(super) fn finish(&mut self) {
+        self.join_nodes();
         self.join_sightings();
+        super::clock::set(&mut self.workloads);
         if self.is_past_limit {
             self.workloads.clear();
             self.findings.retain(|finding| finding.rule == RuleName::TooLarge);

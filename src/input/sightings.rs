@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use super::Reading;
-use crate::model::{Container, Event, Listed, Origin, Span, Status, Workload};
+use crate::model::{Container, Event, Listed, Node, Origin, Scheduling, Sign, Source, Span, Status, Time, Workload};
 
 #[derive(Debug)]
 pub enum Seen {
     Event(Event),
     Row(Listed),
-    /// An event of something that is not a pod.
+    /// An event of the node that the sighting names.
+    OfNode(Event),
+    /// An event of something else.
     Other,
 }
 
@@ -37,61 +39,127 @@ fn assigned_name(sighting: &Sighting) -> Option<(Option<String>, Option<String>)
     Some((Some(name.to_owned()), namespace))
 }
 
+/// The pod of the sightings that name none.
+fn implied_pod(sightings: &[Sighting]) -> (Option<String>, Option<String>) {
+    let of_pods = sightings.iter().filter(|sighting| matches!(sighting.seen, Seen::Event(_) | Seen::Row(_)));
+    let mut named = of_pods.filter(|sighting| sighting.name.is_some());
+    let only = named.next().filter(|first| named.all(|other| other.name == first.name));
+    let assigned = sightings.iter().filter(|sighting| sighting.name.is_none()).find_map(assigned_name);
+    assigned.or(only.map(|only| (only.name.clone(), only.namespace.clone()))).unwrap_or_default()
+}
+
+/// `describe` and `get events` print the same event, and the kubelet logs a kill or a start in several lines.
+fn add_event(events: &mut Vec<Event>, event: Event) {
+    const REACH: usize = 100;
+    let is_same = |other: &&mut Event| {
+        let is_at_once = other.at.zip(event.at).is_some_and(|(a, b)| a.since(b).max(b.since(a)) < Time::millis(500));
+        let is_repeat = other.at == event.at && other.age == event.age && other.message == event.message;
+        other.sign == event.sign
+            && other.is_about(event.container.as_deref())
+            && (is_repeat && (event.age.is_some() || event.at.is_some())
+                || is_at_once && !matches!(event.sign, Sign::AppLog | Sign::Other))
+    };
+    match events.iter_mut().rev().take(REACH).find(is_same) {
+        Some(other) if (event.count, &event.container) > (other.count, &other.container) => *other = event,
+        Some(_) => {}
+        None => events.push(event),
+    }
+}
+
+/// What the kubelet's log shows of a grace period that `describe` omits.
+fn learn_grace(pod: &mut Workload) {
+    let stop = pod
+        .status
+        .as_ref()
+        .and_then(|status| status.event(|event| event.sign == Sign::Stopping && event.length.is_some()));
+    if let Some(stop) = stop.filter(|_| pod.grace.source == Source::Assumed) {
+        pod.grace.value = stop.length.unwrap_or_default().count(Time::secs(1));
+        (pod.grace.source, pod.grace.span) = (Source::Observed, Some(stop.span));
+    }
+}
+
 impl Reading {
+    /// A node that two commands show is one node.
+    pub(super) fn join_nodes(&mut self) {
+        let mut by_name = indexmap::IndexMap::<String, Node>::new();
+        for node in std::mem::take(&mut self.nodes) {
+            let known = by_name.entry(node.name.clone()).or_insert_with(|| Node {
+                name: node.name,
+                span: node.span,
+                ..Node::default()
+            });
+            known.labels = known.labels.take().or(node.labels);
+            known.taints = known.taints.take().into_iter().chain(node.taints).max_by_key(Vec::len);
+            known.allocatable = known.allocatable.take().or(node.allocatable);
+            known.requested = known.requested.take().or(node.requested);
+            known.is_cordoned |= node.is_cordoned;
+        }
+        self.nodes = by_name.into_values().collect();
+    }
+
     pub(super) fn join_sightings(&mut self) {
-        let sightings = std::mem::take(&mut self.sightings);
+        let mut sightings = std::mem::take(&mut self.sightings);
+        let is_app_log = |sighting: &Sighting| matches!(&sighting.seen, Seen::Event(event) if matches!(event.sign, Sign::AppLog | Sign::Booted));
+        // Beside a manifest alone, the app's log tells of no incident.
+        if !self.workloads.is_empty()
+            && self.workloads.iter().all(|pod| pod.status.is_none())
+            && sightings.iter().all(is_app_log)
+        {
+            sightings.drain(..).for_each(|_| self.skip("line of a log"));
+        }
         let mut by_name = HashMap::<String, Vec<usize>>::new();
         for (index, workload) in self.workloads.iter().enumerate() {
             by_name.entry(workload.name.clone().unwrap_or_default()).or_default().push(index);
         }
-        let only_spec = Some(0).filter(|_| self.workloads.len() == 1);
-        let mut rows = sightings.iter().filter(|sighting| matches!(sighting.seen, Seen::Row(_)));
-        let only_row =
-            rows.next().filter(|_| rows.next().is_none()).map(|row| (row.name.clone(), row.namespace.clone()));
-        let assumed = sightings
-            .iter()
-            .filter(|sighting| sighting.name.is_none())
-            .find_map(assigned_name)
-            .or(only_row)
-            .unwrap_or_default();
-        let mut nameless = only_spec.filter(|&only| {
-            assumed.0.is_none() || self.workloads[only].status.is_some() || self.workloads[only].name.is_none()
-        });
+        let implied = implied_pod(&sightings);
+        let only_spec = self.workloads.first().filter(|_| self.workloads.len() == 1);
+        let takes_implied = only_spec.is_some_and(|only| only.name.is_none());
+        let takes_nameless = only_spec.is_some_and(|only| implied.0.is_none() || only.status.is_some());
+        let mut of_nodes = Vec::new();
         for Sighting { name, namespace, seen } in sightings {
             let span = match &seen {
                 Seen::Event(event) => event.span,
                 Seen::Row(row) => row.span,
-                Seen::Other => {
+                Seen::OfNode(event) if matches!(event.sign, Sign::NodeRebooted) => {
+                    of_nodes.push((name, event.clone()));
+                    continue;
+                }
+                Seen::OfNode(_) | Seen::Other => {
                     self.skip("event of another object");
                     continue;
                 }
             };
-            let is_nameless = name.is_none() || name == assumed.0;
-            let (name, namespace) = if name.is_none() { assumed.clone() } else { (name, namespace) };
+            let is_the_only =
+                (name.is_none() && takes_nameless) || (takes_implied && (name.is_none() || name == implied.0));
+            let (name, namespace) = if name.is_none() { implied.clone() } else { (name, namespace) };
             let known = by_name.get(name.as_deref().unwrap_or_default()).into_iter().flatten().copied();
             let known = known
                 .filter(|&index| is_pod(&self.workloads[index]) && agree(&self.workloads[index].namespace, &namespace))
                 .max_by_key(|&index| self.workloads[index].status.is_some());
-            let index = nameless.filter(|_| is_nameless).or(known).unwrap_or_else(|| {
+            let index = is_the_only.then_some(0).or(known).unwrap_or_else(|| {
                 by_name.entry(name.clone().unwrap_or_default()).or_default().push(self.workloads.len());
-                self.list_pod(name, namespace, span)
+                self.list_pod(name.clone(), namespace.clone(), span)
             });
-            nameless = nameless.or(is_nameless.then_some(index));
             let Some(workload) = self.workloads.get_mut(index) else { return };
+            if workload.origin == Origin::Listing && workload.namespace.is_none() {
+                workload.namespace = namespace;
+            }
             let status = workload.status.get_or_insert_with(|| Status { span, ..Status::default() });
             match seen {
-                Seen::Event(event) => status.events.push(event),
-                // In `get pods -w`, the row before a back-off says what caused it.
-                Seen::Row(row)
-                    if row.status == "CrashLoopBackOff"
-                        && status.listed.as_ref().is_some_and(|last| last.status == "OOMKilled") => {}
-                Seen::Row(row) => status.listed = Some(row),
-                Seen::Other => {}
+                Seen::Event(event) => add_event(&mut status.events, event),
+                Seen::Row(row) => status.rows.push(row),
+                Seen::OfNode(_) | Seen::Other => {}
             }
         }
         for index in 0..self.workloads.len() {
             if let Some(manifest) = self.manifest_of(&self.workloads[index], &by_name).cloned() {
                 complete(&mut self.workloads[index], manifest);
+            }
+            let pod = &mut self.workloads[index];
+            learn_grace(pod);
+            let reboot = of_nodes.iter().rfind(|(node, _)| node.is_some() && node.as_deref() == pod.node_name());
+            if let Some((status, (_, event))) = pod.status.as_mut().zip(reboot) {
+                status.events.push(event.clone());
             }
         }
     }
@@ -129,7 +197,8 @@ impl Reading {
 
 /// Fills in from the manifest what kubectl's output leaves out.
 fn complete(pod: &mut Workload, manifest: Workload) {
-    if pod.origin == Origin::Listing {
+    let is_listed = pod.origin == Origin::Listing;
+    if is_listed {
         (pod.containers, pod.origin, pod.labels) = (manifest.containers.clone(), Origin::Describe, manifest.labels);
     }
     for container in &mut pod.containers {
@@ -141,9 +210,22 @@ fn complete(pod: &mut Workload, manifest: Workload) {
             }
         }
     }
-    let node_name = pod.scheduling.node_name.take();
-    pod.scheduling = crate::model::Scheduling { node_name, ..manifest.scheduling };
+    // What the live pod shows wins: admission may have changed it, or the manifest may have moved on.
+    let (live, written) = (std::mem::take(&mut pod.scheduling), manifest.scheduling);
+    pod.scheduling = match is_listed {
+        true => written,
+        false => Scheduling {
+            required_nodes: written.required_nodes,
+            preferred_nodes: written.preferred_nodes,
+            pod_terms: written.pod_terms,
+            spread: if written.spread.is_empty() { live.spread } else { written.spread },
+            hides_affinity: false,
+            ..live
+        },
+    };
     (pod.grace, pod.restart_policy, pod.has_manifest_beside) = (manifest.grace, manifest.restart_policy, true);
     pod.job = manifest.job;
-    pod.owner = pod.owner.take().or(manifest.kind.filter(|kind| kind != "Pod"));
+    if let Some(kind) = manifest.kind.filter(|kind| kind != "Pod" && pod.owner.is_none()) {
+        (pod.owner, pod.owner_name) = (Some(kind), manifest.name);
+    }
 }

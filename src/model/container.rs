@@ -40,6 +40,8 @@ pub struct Container {
     pub is_partly_shown: bool,
     /// The probes that the figures do without, though a chart, a base or a misspelt key may supply them.
     pub assumed_absent: [bool; 3],
+    /// In thousandths of a core.
+    pub cpu_limit: Option<i128>,
     pub observed: Option<Observed>,
     pub span: Span,
     /// None in a form that is not YAML, where only the numbers can be edited.

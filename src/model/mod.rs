@@ -3,6 +3,7 @@
 mod change;
 mod container;
 mod controller;
+mod event;
 mod finding;
 mod kind;
 mod probe;
@@ -17,16 +18,17 @@ mod workload;
 pub use change::{Change, Fix};
 pub use container::{Container, Hook, Role};
 pub use controller::{Amount, Controller, Job, Strategy};
+pub use event::{Event, Failure, Sign, age_precision};
 pub use finding::{Finding, Severity, Span, as_code, quoted};
 pub use kind::Kind;
 pub use probe::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, Setting, Source};
 pub use range::Range;
 pub use rule_name::RuleName;
 pub use scheduling::{
-    Labels, MOST_RESOURCES, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration,
-    quantity,
+    HostPort, Labels, MOST_RESOURCES, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint,
+    Toleration, quantity,
 };
 pub use stamp::Stamp;
-pub use status::{Condition, Event, Listed, Observed, Phase, State, Status};
+pub use status::{Condition, Listed, Moment, Observed, Phase, State, Status};
 pub use time::Time;
 pub use workload::{ContainerId, Ignore, Origin, RestartPolicy, Service, Site, Step, Workload};

@@ -90,6 +90,8 @@ pub enum Source {
     /// Not written in a part of one. The value is Kubernetes' default, but the rest may give another.
     Assumed,
     Written,
+    /// Not written, but a log in the text shows it.
+    Observed,
     /// Left to a template. The value is a stand-in that no figure may rest on.
     Unknown,
 }

@@ -116,11 +116,32 @@ pub struct Scheduling {
     pub spread: Vec<Spread>,
     pub tolerations: Vec<Toleration>,
     pub requests: Resources,
-    pub host_ports: Vec<i64>,
+    pub host_ports: Vec<HostPort>,
     pub has_claims: bool,
+    /// It has `schedulingGates`.
+    pub is_gated: bool,
+    /// It comes from `describe`, which does not print affinity.
+    pub hides_affinity: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HostPort {
+    pub number: i64,
+    pub protocol: String,
+    /// None for every address.
+    pub address: Option<String>,
+}
+
+impl HostPort {
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        (self.number, &self.protocol) == (other.number, &other.protocol)
+            && self.address.as_ref().zip(other.address.as_ref()).is_none_or(|(ours, theirs)| ours == theirs)
+    }
 }
 
 impl Scheduling {
+    /// Not a field of Kubernetes: it is how a link carries `hides_affinity`.
+    pub const HIDES_AFFINITY: &str = "$affinityUnseen";
     /// The keys of an affinity's two kinds of term.
     pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
     pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";

@@ -1,6 +1,6 @@
 //! What kubectl reported of a pod.
 
-use super::{Span, Stamp, Time};
+use super::{Event, Sign, Span, Stamp, Time, age_precision};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Phase {
@@ -51,20 +51,16 @@ impl Observed {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Event {
-    pub is_warning: bool,
-    pub reason: String,
-    pub message: String,
-    pub count: i64,
-    /// How long before the paste it was last seen.
-    pub age: Option<Time>,
-    pub span: Span,
+/// A time on the paste's clock, which can be off by the margin either way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moment {
+    pub at: Stamp,
+    pub margin: Time,
 }
 
-impl Event {
-    pub fn is_timeout(&self) -> bool {
-        ["deadline exceeded", "imeout", "timed out"].iter().any(|words| self.message.contains(words))
+impl Moment {
+    pub fn exactly(at: Stamp) -> Self {
+        Self { at, margin: Time::ZERO }
     }
 }
 
@@ -82,7 +78,11 @@ pub struct Listed {
     pub status: String,
     pub is_ready: bool,
     pub restarts: i64,
+    /// How long ago its last run ended.
+    pub last_restart: Option<Time>,
     pub age: Option<Time>,
+    pub node: Option<String>,
+    pub has_shut_gate: bool,
     pub span: Span,
 }
 
@@ -94,7 +94,15 @@ pub struct Status {
     pub is_deleting: bool,
     pub conditions: Vec<Condition>,
     pub events: Vec<Event>,
-    pub listed: Option<Listed>,
+    /// `describe` printed all of the events that the cluster still has.
+    pub shows_all_events: bool,
+    /// Several, from a watch.
+    pub rows: Vec<Listed>,
+    pub start_time: Option<Stamp>,
+    /// The latest timestamp in the whole paste.
+    pub latest: Option<Stamp>,
+    /// When kubectl printed its ages, where one of them belongs to a timestamp.
+    pub printed: Option<Moment>,
     pub span: Span,
 }
 
@@ -103,9 +111,47 @@ impl Status {
         self.conditions.iter().find(|condition| condition.kind == kind)
     }
 
+    pub fn listed(&self) -> Option<&Listed> {
+        self.rows.last()
+    }
+
+    /// The paste's latest time, never the reader's.
+    pub fn now(&self) -> Option<Stamp> {
+        self.latest.max(self.printed.map(|printed| printed.at))
+    }
+
+    pub fn age_at(&self, stamp: Stamp) -> Option<Time> {
+        Some(self.printed.map(|printed| printed.at).or(self.latest)?.since(stamp))
+    }
+
+    pub fn age_of(&self, event: &Event) -> Option<Time> {
+        event.age.or_else(|| self.age_at(event.at?))
+    }
+
+    pub fn moment_ago(&self, age: Time) -> Option<Moment> {
+        let Moment { at, margin } = self.printed?;
+        Some(Moment { at: at.after(-age), margin: margin.max(age_precision(age)) })
+    }
+
+    pub fn moment_of(&self, event: &Event) -> Option<Moment> {
+        event.at.map(Moment::exactly).or_else(|| self.moment_ago(event.age?))
+    }
+
     /// The newest event that passes.
     pub fn event(&self, test: impl Fn(&Event) -> bool) -> Option<&Event> {
-        self.events.iter().rev().filter(|event| test(event)).min_by_key(|event| event.age.unwrap_or(Time::FOREVER))
+        let passing = self.events.iter().rev().filter(|event| test(event));
+        passing.min_by_key(|event| self.age_of(event).unwrap_or(Time::FOREVER))
+    }
+
+    pub fn newest(&self, signs: &[Sign]) -> Option<&Event> {
+        self.event(|event| signs.contains(&event.sign))
+    }
+
+    /// How often it happened, at the least: an event and a log can tell of the same times.
+    pub fn times(&self, test: impl Fn(&Event) -> bool) -> i64 {
+        let (logged, counted): (Vec<_>, Vec<_>) =
+            self.events.iter().filter(|event| test(event)).partition(|event| event.reason.is_empty());
+        counted.into_iter().map(Event::times).fold(0, i64::saturating_add).max(logged.len() as i64)
     }
 }
 

@@ -94,6 +94,7 @@ pub struct Workload {
     pub status: Option<Status>,
     /// The kind of a pod's controller.
     pub owner: Option<String>,
+    pub owner_name: Option<String>,
     /// It came from kubectl's output, and a manifest in the same text filled in the rest.
     pub has_manifest_beside: bool,
     pub span: Span,
@@ -118,6 +119,29 @@ impl Workload {
 
     pub fn is_on_a_node(&self) -> bool {
         self.kind.as_deref() == Some("Pod") && self.scheduling.node_name.is_some()
+    }
+
+    pub fn node_name(&self) -> Option<&str> {
+        self.scheduling.node_name.as_deref().or_else(|| self.status.as_ref()?.listed()?.node.as_deref())
+    }
+
+    /// The kind and the name of the workload whose template makes it, where a change to that rolls out.
+    pub fn template_owner(&self) -> Option<(&str, &str)> {
+        let own = self.kind.as_deref().filter(|&kind| kind != "Pod").zip(self.name.as_deref());
+        match own.or(self.owner.as_deref().zip(self.owner_name.as_deref()))? {
+            ("ReplicaSet", name) if !self.labels.contains_key("rollouts-pod-template-hash") => {
+                let is_hash = |part: &str| (8..=10).contains(&part.len()) && !part.contains(['a', 'e', 'i', 'o', 'u']);
+                name.rsplit_once('-').filter(|(_, hash)| is_hash(hash)).map(|(name, _)| ("Deployment", name))
+            }
+            (kind @ ("Deployment" | "StatefulSet" | "DaemonSet"), name) => Some((kind, name)),
+            _ => None,
+        }
+    }
+
+    /// Its name without the last part, which replicas have in common.
+    pub fn name_stem(&self) -> &str {
+        let name = self.name.as_deref().unwrap_or_default();
+        name.rsplit_once('-').map_or(name, |(stem, _)| stem)
     }
 
     /// Its hooks and its grace period are assumed.
@@ -153,6 +177,7 @@ impl Workload {
             scheduling: Scheduling::default(),
             status: None,
             owner: None,
+            owner_name: None,
             has_manifest_beside: false,
             span,
             site: None,

@@ -79,7 +79,9 @@ pub fn sentence(subject: Subject<'_>, fault: Fault) -> String {
         range => format!(" for **{range}**"),
     };
     if subject.may_have(ProbeKind::Liveness) {
-        return format!("If this app {failing}, it keeps getting traffic{traffic}. Whether it restarts is **unknown**.");
+        return format!(
+            "If this app {failing}, it keeps getting traffic{traffic}. Whether it restarts is **unknown**."
+        );
     }
     let restart = match kill {
         _ if kill.unknown => "its restart begins after an **unknown** time".to_owned(),
@@ -144,7 +146,8 @@ pub fn table_note(subject: Subject<'_>) -> Option<&'static str> {
         true => "If it has no readiness probe, the new process is Ready at once, and may never leave the endpoints.",
         false => "With no readiness probe the new process is Ready at once, so the pod may never leave the endpoints.",
     };
-    (subject.is_ready_unprobed() && subject.restarts() && subject.working(ProbeKind::Liveness).is_some()).then_some(note)
+    (subject.is_ready_unprobed() && subject.restarts() && subject.working(ProbeKind::Liveness).is_some())
+        .then_some(note)
 }
 
 pub fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {

@@ -3,10 +3,11 @@
 use super::comparison::{NO_CHANGE, Pair};
 use super::headline::{self, TABLE};
 use super::on_call;
+use super::on_call::triage::{Triage, triage};
+use super::table::Table;
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
-use crate::incident::Diagnosis;
-use crate::model::{Finding, Severity, as_code};
+use crate::model::{Finding, Origin, Severity, as_code};
 use crate::timing::{Fault, Subject};
 
 pub struct Markdown<'a> {
@@ -14,6 +15,8 @@ pub struct Markdown<'a> {
     /// The names of the texts; none on the page.
     pub files: &'a [String],
     pub fault: Fault,
+    /// Every workload in full, however many there are.
+    pub tells_all: bool,
 }
 
 /// The user's words stand in code spans, where nothing is markup, a link or a mention.
@@ -42,6 +45,16 @@ fn table(head: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
     lines.map(|cells| format!("| {} |", cells.join(" | "))).collect::<Vec<_>>().join("\n")
 }
 
+fn of_table(Table { head, rows }: &Table) -> Option<String> {
+    // Even in a code span, a bar would end the cell.
+    let cell = |cell: &String| prose(&cell.replace('|', "¦"));
+    (!rows.is_empty()).then(|| table(head.clone(), rows.iter().map(|row| row.iter().map(cell).collect())))
+}
+
+fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.map(|line| format!("    {}", printable(line))).collect::<Vec<_>>().join("\n")
+}
+
 impl Markdown<'_> {
     pub fn report<'a>(
         &self,
@@ -49,37 +62,56 @@ impl Markdown<'_> {
         is_listed: impl Fn(&Finding) -> bool,
     ) -> String {
         let (cluster, mut blocks, mut last) = (self.analysis.cluster(), Vec::new(), None);
-        for (pick, subject) in subjects {
+        let triage = triage(self.analysis).filter(|_| !self.tells_all);
+        if let Some(Triage { sentence, table, groups }) = &triage {
+            blocks.extend([prose(sentence)].into_iter().chain(of_table(table)));
+            for (workload, alike) in groups {
+                blocks.extend(self.diagnosis(*workload).into_iter().chain(alike.as_deref().map(prose)));
+            }
+        }
+        for (pick, subject) in subjects.filter(|(_, subject)| triage.is_none() || subject.pod.status.is_none()) {
             if last.replace(pick.workload) != Some(pick.workload) {
-                blocks.extend(
-                    self.analysis
-                        .diagnosis(pick.workload)
-                        .into_iter()
-                        .flat_map(|diagnosis| self.diagnosis(subject, diagnosis)),
-                );
+                blocks.extend(self.diagnosis(pick.workload));
                 blocks.extend(cluster.place(subject.pod).map(|placement| {
                     format!("{}: {}", code(&words::workload_title(subject.pod)), code(&placement.summary))
                 }));
             }
-            blocks.extend(self.container(subject));
+            if subject.pod.origin != Origin::Listing {
+                blocks.extend(self.container(subject));
+            }
         }
         self.with_findings(blocks, is_listed)
     }
 
-    fn diagnosis(&self, subject: Subject<'_>, diagnosis: &Diagnosis) -> Vec<String> {
-        let briefing = on_call::briefing(subject.timed_pod(), diagnosis);
-        let evidence = diagnosis
-            .evidence
-            .iter()
-            .map(|(text, _)| text)
-            .chain(&briefing.outlook)
-            .map(|text| format!("- {}", prose(text)));
-        let commands = briefing.commands.iter().map(|command| format!("    {}", printable(command)));
-        let title = code(&words::workload_title(subject.pod));
-        let heading = format!("### {title} · {} (`{}`)", briefing.heading, diagnosis.cause.name());
-        let next =
-            (!briefing.commands.is_empty()).then(|| format!("Next:\n\n{}", commands.collect::<Vec<_>>().join("\n")));
-        [heading, prose(&diagnosis.sentence), evidence.collect::<Vec<_>>().join("\n")].into_iter().chain(next).collect()
+    fn diagnosis(&self, workload: usize) -> Vec<String> {
+        let Some(diagnosis) = self.analysis.diagnosis(workload) else { return Vec::new() };
+        let (pod, briefing) =
+            (&self.analysis.workloads()[workload], on_call::briefing(self.analysis, workload, diagnosis));
+        let evidence = diagnosis.evidence.iter().map(|(text, _)| text).chain(&briefing.outlook);
+        let mut blocks = vec![
+            format!("### {} · {} (`{}`)", code(&words::workload_title(pod)), briefing.heading, diagnosis.cause.name()),
+            prose(&diagnosis.sentence),
+            evidence.map(|text| format!("- {}", prose(text))).collect::<Vec<_>>().join("\n"),
+        ];
+        if let Some(timeline) = on_call::timeline::shown(pod) {
+            let rows = timeline.rows.into_iter();
+            let rows =
+                rows.map(|(time, entry)| vec![time, entry.text, self.analysis.reading.line(entry.span).to_string()]);
+            blocks.extend(
+                of_table(&Table::new(["Time", "What was observed", "Line"], rows)).into_iter().chain([timeline.note]),
+            );
+        }
+        if let Some(remedy) = &briefing.remedy {
+            blocks.push(format!(
+                "The fix:\n\n{}",
+                indented(remedy.yaml.lines().chain(remedy.patch.iter().flat_map(|patch| ["", patch])))
+            ));
+        }
+        blocks.extend(
+            (!briefing.commands.is_empty())
+                .then(|| format!("Next:\n\n{}", indented(briefing.commands.iter().map(String::as_str)))),
+        );
+        blocks
     }
 
     pub fn comparison(&self, pairs: &[Pair<'_>], is_listed: impl Fn(&Finding) -> bool) -> String {

@@ -11,5 +11,6 @@ pub mod overview;
 pub mod proposal;
 pub mod sarif;
 pub mod scenarios;
+mod table;
 pub mod text;
 pub mod words;

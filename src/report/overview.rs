@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::headline::HEADLINE;
+use super::on_call::triage;
 use super::words;
 use crate::analysis::{Analysis, Pick};
-use crate::incident::Cause;
 use crate::model::{Origin, Range, Role, Severity, Time};
 use crate::timing::Fault;
 
@@ -17,14 +17,67 @@ pub struct Row {
     pub figures: [Range; HEADLINE.len()],
     /// Its errors and warnings.
     pub problems: usize,
-    /// The diagnosis of a pod with a status.
-    pub cause: Option<Cause>,
+    pub state: Option<PodState>,
     /// All that a filter's words are looked for in, in lower case.
     keywords: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Of a pod with a status, on the row of the container at fault.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PodState {
+    pub status: String,
+    pub restarts: Option<i64>,
+    pub node: String,
+    pub cause: String,
+    /// Below 2 it is in trouble.
+    pub rank: u8,
+}
+
+impl Row {
+    pub fn is_in_trouble(&self) -> bool {
+        self.state.as_ref().is_some_and(|state| state.rank < 2)
+    }
+
+    pub fn cell(&self, column: Column) -> String {
+        let state = self.state.clone().unwrap_or_default();
+        match column {
+            Column::Name => self.workload.clone(),
+            Column::Figure(index) => self.figures[index].to_string(),
+            Column::Problems => self.problems.to_string(),
+            Column::Status => state.status,
+            Column::Cause => state.cause,
+            Column::Restarts => state.restarts.map_or(String::new(), |count| count.to_string()),
+            Column::Node => state.node,
+        }
+    }
+}
+
+/// Of several pods with a status, people want to know how they are doing, rather than their figures.
+pub fn is_incident(analysis: &Analysis) -> bool {
+    analysis.workloads().iter().filter(|pod| pod.status.is_some()).nth(1).is_some()
+}
+
+pub fn columns(analysis: &Analysis) -> Vec<(Column, &'static str)> {
+    if is_incident(analysis) {
+        let node = analysis.workloads().iter().any(|pod| pod.node_name().is_some()).then_some((Column::Node, "Node"));
+        let columns = [
+            (Column::Name, "Pod"),
+            (Column::Status, "Status"),
+            (Column::Cause, "Cause"),
+            (Column::Restarts, "Restarts"),
+        ];
+        return columns.into_iter().chain(node).collect();
+    }
+    let figures = (0..).map(Column::Figure).zip(["Removed", "Restart", "Ready again", "Startup limit"]);
+    [(Column::Name, "Workload")].into_iter().chain(figures).chain([(Column::Problems, "Warnings")]).collect()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Column {
+    Status,
+    Cause,
+    Restarts,
+    Node,
     Name,
     /// By its position in [`HEADLINE`].
     Figure(usize),
@@ -39,6 +92,7 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             findings[workload].push(finding);
         }
     }
+    let is_incident = is_incident(analysis);
     let rows = analysis.subjects().filter_map(|(pick, subject)| {
         let last = subject.pod.containers.len() - 1;
         let own: Vec<_> = findings[pick.workload]
@@ -48,15 +102,25 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
         let diagnosis =
             analysis.diagnosis(pick.workload).filter(|diagnosis| diagnosis.container.unwrap_or(last) == pick.container);
         let cause = diagnosis.map(|diagnosis| diagnosis.cause);
-        if subject.role() == Role::Init && own.is_empty() && cause.is_none() {
+        if cause.is_none()
+            && ((is_incident && subject.pod.status.is_some()) || (subject.role() == Role::Init && own.is_empty()))
+        {
             return None;
         }
+        let state = diagnosis.map(|diagnosis| PodState {
+            status: triage::status(subject.pod),
+            restarts: triage::restarts(subject.pod),
+            node: subject.pod.node_name().unwrap_or_default().to_owned(),
+            cause: format!("{}{}", diagnosis.cause.title(), if diagnosis.is_past { ", earlier" } else { "" }),
+            rank: triage::rank(subject.pod, diagnosis),
+        });
         let (workload, container, figures) =
             (words::workload_title(subject.pod), words::container_title(subject.container()), subject.figures(fault));
         let rules: Vec<_> = own
             .iter()
             .flat_map(|finding| [finding.rule.name(), finding.severity.name()])
             .chain(cause.into_iter().flat_map(|cause| [cause.name(), cause.title()]))
+            .chain(state.iter().flat_map(|state| [state.status.as_str(), &state.node]))
             .collect();
         let keywords = format!(
             "{workload} {container} {} {}",
@@ -70,12 +134,14 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             container,
             figures: HEADLINE
                 .map(|figure| if subject.pod.origin == Origin::Listing { Range::UNKNOWN } else { figures[figure] }),
-            cause,
+            state,
             problems: own.len(),
             keywords,
         })
     });
-    rows.collect()
+    let mut rows: Vec<_> = rows.collect();
+    rows.sort_by_key(|row| row.state.as_ref().map_or(u8::MAX, |state| state.rank));
+    rows
 }
 
 /// The words by which a filter names each figure.
@@ -107,10 +173,20 @@ pub fn arrange(rows: &[Row], filter: &str, order: Option<(Column, bool)>) -> Vec
     let mut shown: Vec<usize> =
         (0..rows.len()).filter(|&at| filter.split_whitespace().all(|word| matches(&rows[at], word))).collect();
     let Some((column, reversed)) = order else { return shown };
+    fn by_text(text: Option<&String>) -> (Reverse<Time>, Reverse<Time>, &str) {
+        (Reverse(Time::ZERO), Reverse(Time::ZERO), text.map_or("", String::as_str))
+    }
+    let state = |at: usize| rows[at].state.as_ref();
     let key = |&at: &usize| match column {
         Column::Name => (Reverse(Time::ZERO), Reverse(Time::ZERO), rows[at].keywords.as_str()),
         Column::Figure(index) => (Reverse(rows[at].figures[index].max), Reverse(rows[at].figures[index].min), ""),
         Column::Problems => (Reverse(Time::secs(rows[at].problems as i64)), Reverse(Time::ZERO), ""),
+        Column::Restarts => {
+            (Reverse(Time::secs(state(at).and_then(|state| state.restarts).unwrap_or(0))), Reverse(Time::ZERO), "")
+        }
+        Column::Status => by_text(state(at).map(|state| &state.status)),
+        Column::Cause => by_text(state(at).map(|state| &state.cause)),
+        Column::Node => by_text(state(at).map(|state| &state.node)),
     };
     shown.sort_by_key(key);
     if reversed {

@@ -3,14 +3,14 @@
 use super::comparison::{NO_CHANGE, Pair};
 use super::headline::{self, TABLE};
 use super::on_call;
+use super::on_call::triage::{Triage, triage};
 use super::scenarios::{self, Row, Scenario, ScenarioOptions};
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
-use crate::incident::Diagnosis;
 use crate::incident::placement::{Placement, Verdict};
 use crate::model::{Field, Finding, Origin, Probe, Role, Severity, Span, Workload};
 use crate::timing::sim::Bound;
-use crate::timing::{Fact, Fault, Subject, TimedPod};
+use crate::timing::{Fact, Fault, Subject};
 
 pub struct Terminal<'a> {
     pub analysis: &'a Analysis,
@@ -22,51 +22,71 @@ pub struct Terminal<'a> {
     /// The run of that scenario.
     pub bound: Bound,
     pub lists_notes: bool,
+    /// Every workload in full, however many there are.
+    pub tells_all: bool,
     pub colour: bool,
 }
 
 impl Terminal<'_> {
     pub fn report<'a>(&self, subjects: impl Iterator<Item = (Pick, Subject<'a>)>) -> String {
         let (cluster, mut sections, mut last) = (self.analysis.cluster(), Vec::new(), None);
-        for (pick, subject) in subjects {
+        let placement = |pod| cluster.place(pod).map(|placement| self.placement(pod, &placement));
+        let triage = triage(self.analysis).filter(|_| !self.tells_all);
+        if let Some(Triage { sentence, table, groups }) = &triage {
+            sections.push([vec![self.prose(sentence)], table.aligned()].concat());
+            for (workload, alike) in groups {
+                let alike = alike.iter().map(|alike| format!("  {}", self.prose(alike)));
+                sections.push(self.diagnosis(*workload, false).into_iter().chain(alike).collect());
+                sections.extend(placement(&self.analysis.workloads()[*workload]));
+            }
+            sections.push(vec![self.paint("2", "--all tells of each pod in full, with its timeline and its figures.")]);
+        }
+        for (pick, subject) in subjects.filter(|(_, subject)| triage.is_none() || subject.pod.status.is_none()) {
             if last.replace(pick.workload) != Some(pick.workload) {
-                sections.extend(
-                    self.analysis
-                        .diagnosis(pick.workload)
-                        .map(|diagnosis| self.diagnosis(subject.timed_pod(), diagnosis)),
-                );
-                sections.extend(cluster.place(subject.pod).map(|placement| self.placement(subject.pod, &placement)));
+                sections.push(self.diagnosis(pick.workload, true));
+                sections.extend(placement(subject.pod));
             }
             sections.extend((subject.pod.origin != Origin::Listing).then(|| self.container(subject)));
         }
         self.with_findings(sections)
     }
 
-    fn diagnosis(&self, pod: TimedPod<'_>, diagnosis: &Diagnosis) -> Vec<String> {
-        let briefing = on_call::briefing(pod, diagnosis);
-        let title = self.paint("1", &words::workload_title(pod.pod));
-        let mut lines = vec![
-            format!("{title}  {} [{}]", briefing.heading, diagnosis.cause.name()),
-            format!("  {}", self.prose(&diagnosis.sentence)),
-        ];
-        lines.extend(
-            diagnosis
-                .evidence
-                .iter()
-                .map(|(text, span)| format!("  - {}  {}", self.prose(text), self.paint("2", &self.place(*span)))),
+    fn diagnosis(&self, workload: usize, with_timeline: bool) -> Vec<String> {
+        let Some(diagnosis) = self.analysis.diagnosis(workload) else { return Vec::new() };
+        let (pod, briefing) =
+            (&self.analysis.workloads()[workload], on_call::briefing(self.analysis, workload, diagnosis));
+        let place = |span| self.paint("2", &self.place(span));
+        let mut lines = vec![self.prose(&diagnosis.sentence)];
+        lines.extend(diagnosis.evidence.iter().map(|(text, span)| format!("- {}  {}", self.prose(text), place(*span))));
+        lines.extend(briefing.outlook.iter().map(|sentence| self.prose(sentence)));
+        if let Some(remedy) = &briefing.remedy {
+            lines.extend(remedy.yaml.lines().map(|line| format!("    {}", printable(line))));
+            lines.extend(remedy.patch.iter().map(|patch| format!("$ {}", printable(patch))));
+        }
+        lines.extend(briefing.commands.iter().map(|command| format!("$ {}", printable(command))));
+        if let Some(timeline) = with_timeline.then(|| on_call::timeline::shown(pod)).flatten() {
+            lines.push(format!("Timeline. {}", timeline.note));
+            let width = timeline.rows.iter().map(|(time, _)| time.chars().count()).max().unwrap_or(0);
+            let rows = timeline.rows.iter();
+            lines.extend(
+                rows.map(|(time, entry)| {
+                    format!("  {time:>width$}  {}  {}", self.prose(&entry.text), place(entry.span))
+                }),
+            );
+        }
+        let head = format!(
+            "{}  {} [{}]",
+            self.paint("1", &words::workload_title(pod)),
+            briefing.heading,
+            diagnosis.cause.name()
         );
-        lines.extend(briefing.outlook.iter().map(|sentence| format!("  {}", self.prose(sentence))));
-        lines.extend(briefing.commands.iter().map(|command| format!("  $ {}", printable(command))));
-        lines
+        std::iter::once(head).chain(lines.into_iter().map(|line| format!("  {line}"))).collect()
     }
 
     fn placement(&self, pod: &Workload, placement: &Placement) -> Vec<String> {
         let node = |verdict: &Verdict| {
-            let (name, fits) = (
-                printable(&self.analysis.reading.nodes[verdict.node].name),
-                if verdict.objections.is_empty() { "fits" } else { "no" },
-            );
-            format!("  {name:<24} {fits:<5}{}", self.prose(&words::node_verdict(verdict))).trim_end().to_owned()
+            let (name, fits) = (printable(&self.analysis.reading.nodes[verdict.node].name), words::fits(verdict));
+            format!("  {name:<24} {fits:<12}{}", self.prose(&words::node_verdict(verdict))).trim_end().to_owned()
         };
         let head = format!("{}: {}", self.paint("1", &words::workload_title(pod)), printable(&placement.summary));
         std::iter::once(head)

@@ -220,12 +220,18 @@ pub fn assumed_defaults(subject: Subject<'_>) -> Option<String> {
     (!all.is_empty()).then(|| format!("Not in the text, so assumed to be Kubernetes' defaults: {}.", all.join("; ")))
 }
 
+pub fn fits(verdict: &Verdict) -> &'static str {
+    verdict.fits().map_or("can't tell", |fits| if fits { "fits" } else { "no" })
+}
+
 pub fn node_verdict(verdict: &Verdict) -> String {
-    let objections = verdict.objections.iter().map(|objection| objection.detail.as_str());
-    objections
-        .chain(verdict.preferences.iter().map(String::as_str).filter(|_| verdict.objections.is_empty()))
-        .collect::<Vec<_>>()
-        .join(" ")
+    match verdict.fits() {
+        Some(true) => verdict.preferences.join(" "),
+        Some(false) => {
+            verdict.objections.iter().map(|objection| objection.detail.as_str()).collect::<Vec<_>>().join(" ")
+        }
+        None => verdict.doubt.unwrap_or_default().to_owned(),
+    }
 }
 
 pub fn unchecked(placement: &Placement) -> Option<String> {

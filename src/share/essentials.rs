@@ -3,12 +3,12 @@
 
 use serde_json::Value;
 
-use super::surroundings;
+use super::{evidence, surroundings};
 use crate::input::Reading;
 use crate::input::render::{self, Fields, field, list};
 use crate::model::{
-    Amount, Container, Controller, Field, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Role, Setting, Source,
-    Strategy, Workload,
+    Amount, Container, Controller, Field, HandlerKind, Hook, HostPort, Origin, Port, Probe, ProbeKind, Role, Setting,
+    Source, Strategy, Workload,
 };
 
 /// A status needs a pod, and its events need that pod's name.
@@ -26,7 +26,7 @@ pub fn essentials(reading: &Reading) -> String {
             objects.push(workload(pod, pod_spec(pod, has_nodes), &labels));
             objects.append(&mut services(pod, &labels));
         }
-        rows += &surroundings::rows(pod, pod.name.as_deref().unwrap_or(NAMELESS));
+        rows += &evidence::rows(pod, pod.name.as_deref().or((pod.origin != Origin::Listing).then_some(NAMELESS)));
     }
     objects.extend(reading.nodes.iter().map(surroundings::node));
     let mut documents: Vec<_> = objects.into_iter().map(render::document).collect();
@@ -38,7 +38,7 @@ pub fn essentials(reading: &Reading) -> String {
 
 fn setting(setting: Setting) -> Value {
     match setting.source {
-        Source::Default | Source::Assumed => Value::Null,
+        Source::Default | Source::Assumed | Source::Observed => Value::Null,
         Source::Written => setting.value.into(),
         Source::Unknown => UNKNOWN.into(),
     }
@@ -63,13 +63,22 @@ fn pod_spec(pod: &Workload, has_nodes: bool) -> Fields {
     }
     let spec =
         field(if pod.is_knative { "timeoutSeconds" } else { "terminationGracePeriodSeconds" }, setting(pod.grace))
-            .with(Workload::ASSUMED_GRACE, (is_whole && pod.grace.source == Source::Assumed).then_some(true))
+            .with(
+                Workload::ASSUMED_GRACE,
+                (is_whole && matches!(pod.grace.source, Source::Assumed | Source::Observed)).then_some(true),
+            )
             .with("evictionResponders", pod.eviction_responders.map(|_| vec![field("name", "not-shared")]))
             .with("restartPolicy", (pod.restart_policy != Default::default()).then(|| pod.restart_policy.name()))
             .with("readinessGates", list(&pod.readiness_gates, |gate| field("conditionType", gate.as_str())))
             .with("initContainers", inits)
             .with("containers", apps);
-    surroundings::with_scheduling(spec, &pod.scheduling, has_nodes)
+    // Pods of one node can have a cause in common.
+    let node = pod
+        .scheduling
+        .node_name
+        .as_deref()
+        .map(|name| if has_nodes || pod.status.is_some() { name } else { "not-shared" });
+    surroundings::with_scheduling(spec.with("nodeName", node), &pod.scheduling, has_nodes)
 }
 
 fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
@@ -80,9 +89,14 @@ fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
             let metadata = named(pod.name.as_deref().or(status.as_ref().map(|_| NAMELESS)))
                 .with("labels", labels.clone())
                 .with("deletionTimestamp", is_deleting.then_some("not-shared"))
-                .with("ownerReferences", list(pod.owner.as_slice(), |kind| field("kind", kind.as_str())));
+                .with(
+                    "ownerReferences",
+                    list(pod.owner.as_slice(), |kind| {
+                        field("kind", kind.as_str()).with("name", pod.template_owner().and(pod.owner_name.as_deref()))
+                    }),
+                );
             let object = field("kind", "Pod").with("metadata", metadata).with("spec", spec);
-            return object.with("status", surroundings::status(pod));
+            return object.with("status", evidence::status(pod));
         }
         (None, None) => return if let Some(name) = &pod.name { field(name, spec) } else { spec },
         (Some(kind), _) => kind,
@@ -151,7 +165,7 @@ fn rollout(controller: &Controller) -> Fields {
         .with("progressDeadlineSeconds", controller.deadline.map(setting))
 }
 
-fn container(container: &Container, is_whole: bool, host_ports: &[i64]) -> Value {
+fn container(container: &Container, is_whole: bool, host_ports: &[HostPort]) -> Value {
     let mut ports: Vec<Fields> = Vec::new();
     let mut is_last_named = true;
     for each in &container.ports {
@@ -164,13 +178,21 @@ fn container(container: &Container, is_whole: bool, host_ports: &[i64]) -> Value
     if is_whole && !container.names_all_ports {
         ports.push(field("name", UNKNOWN));
     }
-    host_ports.iter().for_each(|&port| ports.push(field("hostPort", port)));
+    ports.extend(host_ports.iter().map(|port| {
+        field("hostPort", port.number).with("protocol", port.protocol.as_str()).with("hostIP", port.address.as_deref())
+    }));
+    let cpu_limit = container.cpu_limit.filter(|_| container.observed.is_some());
     let needs_name = !container.has_probes() || container.observed.is_some();
     let mut fields = field("name", container.name.as_deref().or(needs_name.then_some("app")))
         .with("image", is_whole.then_some("not-shared"))
         .with("restartPolicy", container.restart_policy.map(|policy| policy.name()))
         .with("restartPolicyRules", container.restart_rules.map(|_| vec![field("action", "Restart")]))
         .with("ports", ports)
+        // The pod's own `resources` carry all of its requests.
+        .with(
+            "resources",
+            cpu_limit.map(|limit| field("limits", field("cpu", format!("{limit}m"))).with("requests", field("cpu", 0))),
+        )
         .with(
             "lifecycle",
             field("postStart", container.post_start.map(hook)).with("preStop", container.pre_stop.map(hook)),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::View;
 use crate::advice::solver::{Target, Targets};
 use crate::analysis::Pick;
-use crate::model::{ContainerId, Time};
+use crate::model::{Change, ContainerId, Field, ProbeKind, Time};
 use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::timing::back_off::Ending;
 use crate::timing::sim::Bound;
@@ -30,6 +30,8 @@ pub struct LinkV1 {
     facts: BTreeMap<String, Times>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     workload_facts: Vec<WorkloadFacts>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    what_if: Vec<WhatIf>,
     #[serde(default, skip_serializing_if = "Times::is_empty")]
     targets: Times,
     stall_keeps_traffic: Option<bool>,
@@ -45,14 +47,68 @@ pub struct LinkV1 {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]
-struct WorkloadFacts {
+struct Whose {
     kind: Option<String>,
     namespace: Option<String>,
     workload: Option<String>,
     #[serde(default)]
     namesakes: usize,
     container: Option<String>,
+}
+
+impl Whose {
+    fn of(id: &ContainerId) -> Self {
+        let ContainerId { kind, namespace, workload, namesakes, container } = id.clone();
+        Self { kind, namespace, workload, namesakes, container }
+    }
+
+    fn id(self) -> ContainerId {
+        let Self { kind, namespace, workload, namesakes, container } = self;
+        ContainerId { kind, namespace, workload, namesakes, container }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct WorkloadFacts {
+    #[serde(flatten)]
+    whose: Whose,
     facts: Times,
+}
+
+/// A field's value, or else whether the probe is on.
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, Deserialize)]
+struct WhatIf {
+    #[serde(flatten)]
+    whose: Whose,
+    probe: String,
+    field: Option<String>,
+    value: Option<i64>,
+    on: Option<bool>,
+    like: Option<String>,
+}
+
+impl WhatIf {
+    fn of((id, change): &(ContainerId, Change)) -> Option<Self> {
+        let probe = change.probe_kind()?.key().to_owned();
+        let blank = Self { whose: Whose::of(id), probe, field: None, value: None, on: None, like: None };
+        Some(match *change {
+            Change::Field(_, field, value) => Self { field: Some(field.key().to_owned()), value, ..blank },
+            Change::Switch(_, is_on) => Self { on: Some(is_on), ..blank },
+            Change::SwitchOnLike(_, like) => Self { like: Some(like.key().to_owned()), ..blank },
+            _ => return None,
+        })
+    }
+
+    fn change(self) -> Option<(ContainerId, Change)> {
+        let kind = ProbeKind::of_key(&self.probe)?;
+        let change = match (self.field, self.like) {
+            (Some(key), _) => Change::Field(kind, Field::ALL.into_iter().find(|field| field.key() == key)?, self.value),
+            (_, Some(like)) => Change::SwitchOnLike(kind, ProbeKind::of_key(&like)?),
+            _ => Change::Switch(kind, self.on?),
+        };
+        Some((self.whose.id(), change))
+    }
 }
 
 type Times = BTreeMap<String, Option<Seconds>>;
@@ -102,10 +158,8 @@ impl LinkV1 {
     pub fn of(view: &View) -> Self {
         let View { given, options, targets, .. } = view;
         let of_facts = |facts: &Facts| times(Fact::ALL.map(Fact::name), facts);
-        let of_workload = |(id, facts): &(ContainerId, Facts)| {
-            let ContainerId { kind, namespace, workload, namesakes, container } = id.clone();
-            WorkloadFacts { kind, namespace, workload, namesakes, container, facts: of_facts(facts) }
-        };
+        let of_workload =
+            |(id, facts): &(ContainerId, Facts)| WorkloadFacts { whose: Whose::of(id), facts: of_facts(facts) };
         Self {
             text: view.text.clone(),
             before: view.before.clone(),
@@ -117,6 +171,7 @@ impl LinkV1 {
             nodes: given.nodes,
             facts: given.facts.iter().map(|(name, facts)| (name.clone(), of_facts(facts))).collect(),
             workload_facts: given.workload_facts.iter().map(of_workload).collect(),
+            what_if: given.what_if.iter().filter_map(WhatIf::of).collect(),
             targets: times(Target::ALL.map(Target::name), &targets.times),
             stall_keeps_traffic: targets.stall_keeps_traffic.then_some(true),
             platform: view.platform.clone(),
@@ -132,9 +187,7 @@ impl LinkV1 {
 
     pub fn into_view(self) -> Option<View> {
         let length = |seconds: &Option<Seconds>| seconds.as_ref()?.length();
-        let of_workload = |WorkloadFacts { kind, namespace, workload, namesakes, container, facts: times }| {
-            (ContainerId { kind, namespace, workload, namesakes, container }, facts(&times))
-        };
+        let of_workload = |WorkloadFacts { whose, facts: times }| (whose.id(), facts(&times));
         let target = |target: Target| length(self.targets.get(target.name())?).filter(|&time| time <= Target::MOST);
         Some(View {
             text: self.text,
@@ -148,6 +201,7 @@ impl LinkV1 {
                 nodes: self.nodes.map(|nodes| nodes.clamp(1, 1_000_000)),
                 facts: self.facts.into_iter().map(|(name, times)| (name, facts(&times))).collect(),
                 workload_facts: self.workload_facts.into_iter().map(of_workload).collect(),
+                what_if: self.what_if.into_iter().filter_map(WhatIf::change).collect(),
             },
             platform: self.platform,
             fault: named(&Fault::ALL, Fault::name, self.fault),

@@ -1,6 +1,7 @@
 //! A view of the page as a string, for a link's fragment and for surviving a reload.
 
 mod essentials;
+mod evidence;
 mod link;
 mod link_v1;
 mod surroundings;

@@ -1,101 +1,9 @@
-//! The essentials of a pod's status, and of what decides its node.
+//! The essentials of what decides a pod's node.
 
 use serde_json::Value;
 
 use crate::input::render::{Fields, field, list};
-use crate::model::{Event, Labels, Node, PodTerm, Resources, Role, Scheduling, Selector, State, Taint, Time, Workload};
-
-use crate::report::words::container_name;
-
-fn state(state: &State) -> Fields {
-    let back_off = state.message.strip_prefix("back-off ").and_then(|rest| rest.split(' ').next());
-    let details = field("reason", state.reason.as_str())
-        .with("message", back_off.map(|delay| format!("back-off {delay}")))
-        .with("exitCode", state.exit_code)
-        .with("startedAt", state.started.map(|stamp| stamp.rfc3339()))
-        .with("finishedAt", state.finished.map(|stamp| stamp.rfc3339()));
-    field(state.phase.key(), details)
-}
-
-pub fn status(pod: &Workload) -> Option<Fields> {
-    let status = pod.status.as_ref()?;
-    let (mut inits, mut apps) = (Vec::new(), Vec::new());
-    for container in &pod.containers {
-        let Some(seen) = &container.observed else { continue };
-        let observed = field("name", container_name(container))
-            .with("state", state(&seen.state))
-            .with("lastState", seen.last.as_ref().map(state))
-            .with("ready", seen.is_ready)
-            .with("restartCount", seen.restarts);
-        if container.role == Role::App { &mut apps } else { &mut inits }.push(observed);
-    }
-    let conditions = list(&status.conditions, |each| {
-        field("type", each.kind.as_str())
-            .with("status", each.holds)
-            .with("message", (each.kind == "PodScheduled").then_some(each.message.as_str()))
-    });
-    let fields = field("phase", status.phase.as_str())
-        .with("reason", Some(status.reason.as_str()).filter(|reason| !reason.is_empty()))
-        .with("conditions", conditions)
-        .with("initContainerStatuses", inits)
-        .with("containerStatuses", apps);
-    Some(fields)
-}
-
-/// An event's message can quote a command's output or an address, so only what names its kind is kept.
-fn gist(event: &Event) -> String {
-    const PHRASES: [&str; 10] = [
-        "Startup probe failed",
-        "Liveness probe failed",
-        "Readiness probe failed",
-        "probe errored",
-        "is unhealthy",
-        "Failed to pull image",
-        "ErrImagePull",
-        "ImagePullBackOff",
-        "Back-off pulling",
-        "Back-off restarting",
-    ];
-    let timeout = if event.is_timeout() { ": timeout" } else { "" };
-    match PHRASES.into_iter().find(|phrase| event.message.contains(phrase)) {
-        Some(phrase) => format!("{phrase}{timeout}"),
-        None if event.reason == "FailedScheduling" || event.message.ends_with("probe, will be restarted") => {
-            event.message.replace(char::is_control, " ")
-        }
-        None if event.message.starts_with("Error:") => "Error:".to_owned(),
-        None => String::new(),
-    }
-}
-
-/// Its row of `get pods` and its events, as kubectl prints them.
-pub fn rows(pod: &Workload, name: &str) -> String {
-    let mut rows = String::new();
-    let Some(status) = &pod.status else { return rows };
-    let word = |text: &str| text.replace(|c: char| c.is_whitespace() || c.is_control(), "_");
-    let (namespace, name) = (word(pod.namespace.as_deref().unwrap_or_default()), word(name));
-    let age = |age: Option<Time>| age.map_or("<unknown>".to_owned(), |age| format!("{}s", age.as_secs()));
-    let mut add = |row: String| rows.extend([row.trim(), "\n"]);
-    if let Some(row) = &status.listed {
-        add(format!(
-            "{namespace} {name} {}/1 {} {} {}",
-            u8::from(row.is_ready),
-            row.status,
-            row.restarts,
-            age(row.age)
-        ));
-    }
-    for event in &status.events {
-        add(format!(
-            "{namespace} {} (x{} over <unknown>) {} {} pod/{name} {}",
-            age(event.age),
-            event.count,
-            if event.is_warning { "Warning" } else { "Normal" },
-            word(&event.reason),
-            gist(event)
-        ));
-    }
-    rows
-}
+use crate::model::{Labels, Node, PodTerm, Resources, Scheduling, Selector, Taint};
 
 pub fn labels(labels: &Labels) -> Fields {
     labels.iter().fold(Fields::default(), |fields, (key, value)| fields.with(key, value.as_str()))
@@ -129,7 +37,7 @@ pub fn with_scheduling(spec: Fields, wants: &Scheduling, has_nodes: bool) -> Fie
     let claims = wants.has_claims.then(|| vec![field("persistentVolumeClaim", field("claimName", "not-shared"))]);
     let spec = spec
         .with("tolerations", tolerations)
-        .with("nodeName", wants.node_name.as_deref().map(|name| if has_nodes { name } else { "not-shared" }))
+        .with("schedulingGates", wants.is_gated.then(|| vec![field("name", "not-shared")]))
         .with("volumes", claims);
     if !has_nodes {
         return spec;
@@ -141,6 +49,7 @@ pub fn with_scheduling(spec: Fields, wants: &Scheduling, has_nodes: bool) -> Fie
         .with("podAntiAffinity", pod_affinity(&wants.pod_terms, true));
     spec.with("nodeSelector", node_selector)
         .with("affinity", affinity)
+        .with(Scheduling::HIDES_AFFINITY, wants.hides_affinity.then_some(true))
         .with("topologySpreadConstraints", spread(wants))
         .with("resources", field("requests", amounts(&wants.requests)))
 }

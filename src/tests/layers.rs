@@ -126,9 +126,14 @@ fn a_probe_beyond_the_edge_of_a_describe_may_exist() {
 #[test]
 fn what_is_doubtful_beside_a_probe_is_named() {
     let liveness = "livenessProbe:\n  periodSeconds: 5\n";
-    super::check(&format!("{{{{- if .Values.on }}}}\n{liveness}{{{{- end }}}}"), &["l=0/5/1/3/1"], &["1:unknown-value"]);
+    super::check(
+        &format!("{{{{- if .Values.on }}}}\n{liveness}{{{{- end }}}}"),
+        &["l=0/5/1/3/1"],
+        &["1:unknown-value"],
+    );
     let slipped = format!("{liveness}readinessProbe:\n  periodSeconds: 4\n   failureThreshold: 2\n");
     super::check(&slipped, &["l=0/5/1/3/1"], &["5:unreadable"]);
-    let misspelt = super::analyse(&BASE.replace("      containers:", "      terminationGracePeriod: 5\n      containers:"));
+    let misspelt =
+        super::analyse(&BASE.replace("      containers:", "      terminationGracePeriod: 5\n      containers:"));
     assert_eq!(misspelt.workloads()[0].grace.source, crate::model::Source::Assumed);
 }

@@ -103,6 +103,7 @@ fn what_is_said_of_the_examples() {
         let report = |scenario: Option<Scenario>| {
             let (fault, lists_notes) = (example.fault, scenario.is_none());
             let terminal = Terminal {
+                tells_all: true,
                 analysis: &analysis,
                 files: &[],
                 fault,

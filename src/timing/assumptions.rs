@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::Version;
-use crate::model::{Container, ContainerId, Role, Time, Workload};
+use crate::model::{Change, Container, ContainerId, Role, Time, Workload};
 
 /// How the app fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
@@ -93,6 +93,8 @@ pub struct Assumptions {
     pub facts: BTreeMap<String, Facts>,
     /// Each for one container of one workload. They win over `facts`.
     pub workload_facts: Vec<(ContainerId, Facts)>,
+    /// Other settings to try on a pod that was observed, whose text must stay as it is.
+    pub what_if: Vec<(ContainerId, Change)>,
 }
 
 impl Assumptions {
@@ -126,17 +128,37 @@ impl Assumptions {
     /// The same assumptions for the same containers, where another text names them otherwise.
     /// What belongs to no container of `from` is left out.
     pub fn carried(&self, from: &[Workload], to: &[Workload]) -> Self {
-        let counterpart = |(id, facts): &(ContainerId, Facts)| {
+        let counterpart = |id: &ContainerId| {
             let (old, new) = from.iter().zip(to).find(|(old, _)| id.is_in(old))?;
             let by_name = new.containers.iter().find(|container| container.name == id.container);
             let by_place = || new.containers.get(old.containers.iter().position(|each| each.name == id.container)?);
-            Some((ContainerId::of(new, by_name.or_else(by_place)?), *facts))
+            Some(ContainerId::of(new, by_name.or_else(by_place)?))
         };
-        Self { workload_facts: self.workload_facts.iter().filter_map(counterpart).collect(), ..self.clone() }
+        Self {
+            workload_facts: self
+                .workload_facts
+                .iter()
+                .filter_map(|(id, facts)| Some((counterpart(id)?, *facts)))
+                .collect(),
+            what_if: self.what_if.iter().filter_map(|(id, change)| Some((counterpart(id)?, change.clone()))).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// The pod with the settings that are being tried on it, if there are any.
+    pub fn tried_on(&self, pod: &Workload) -> Option<Workload> {
+        let mut tried = None;
+        for (id, change) in self.what_if.iter().filter(|_| pod.status.is_some()) {
+            if let Some(index) = pod.containers.iter().position(|container| id.is(pod, container)) {
+                change.preview(tried.get_or_insert_with(|| pod.clone()), index);
+            }
+        }
+        tried
     }
 
     pub fn forget_containers(&mut self) {
         self.facts.clear();
         self.workload_facts.clear();
+        self.what_if.clear();
     }
 }

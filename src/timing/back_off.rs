@@ -48,6 +48,16 @@ impl Policy {
         Range::new(delay.min(RESET.beyond(life)), delay + self.lateness(delay))
     }
 
+    /// How many restarts a loop of crashes can have behind it, this long after its first wait began.
+    pub fn most_restarts_within(self, time: Time) -> i64 {
+        let delays = std::iter::successors(Some(self.next(None)), |&delay| Some(self.next(Some(delay))));
+        let ends = delays.take(CrashLoop::SETTLED).scan(Time::ZERO, |sum, delay| {
+            *sum += delay;
+            Some(*sum)
+        });
+        1 + ends.take_while(|&end| end <= time + SLACK).count() as i64
+    }
+
     /// The same when only the count of restarts is known, and whether it is waiting at all.
     pub fn wait_after(self, restarts: i64, ending: Ending, life: Time, is_waiting: bool) -> Range {
         // A run this long has reset the back-off, whatever the count.

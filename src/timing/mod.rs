@@ -7,6 +7,7 @@ mod assumptions;
 pub mod attempts;
 pub mod back_off;
 mod figures;
+pub mod hindsight;
 pub mod node_loss;
 mod questions;
 pub mod rollout;

@@ -68,5 +68,7 @@ pub(super) fn node_loss(timed: TimedPod<'_>) -> NodeLoss {
         None if pod.controller_kind() == Some(Kind::Job) => eviction.or_never(),
         None => eviction,
     };
+    // A volume can be bound to the dead node or its zone, and is not detached from it for minutes.
+    let created = if pod.scheduling.has_claims { created.or_never() } else { created };
     NodeLoss { removal, toleration, eviction, replacement: created + timed.ready(), unreplaced }
 }

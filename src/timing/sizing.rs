@@ -61,3 +61,8 @@ pub fn boot_to_allow(subject: Subject<'_>, safe_now: Time) -> Time {
 pub fn restful_period(probe: &Probe) -> i64 {
     whole_seconds(probe.timeout() * 2)
 }
+
+/// For checks that time out although the app may only be slow.
+pub fn patient_timeout(probe: &Probe) -> i64 {
+    whole_seconds(probe.timeout() * 2).clamp(5, i32::MAX.into())
+}

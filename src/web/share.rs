@@ -102,7 +102,7 @@ pub fn Share() -> impl IntoView {
 
 fn markdown(page: Page) -> String {
     let (analysis, workload) = (page.analysis.read(), page.pick.get().map(|pick| pick.workload));
-    let report = Markdown { analysis: &analysis, files: &[], fault: page.fault.get() };
+    let report = Markdown { analysis: &analysis, files: &[], fault: page.fault.get(), tells_all: true };
     let is_listed = |finding: &Finding| page.is_about(finding);
     page.with_pair(|before, after| report.comparison(&[Pair::Both { before, after }], is_listed)).unwrap_or_else(|| {
         report.report(analysis.subjects().filter(|(pick, _)| Some(pick.workload) == workload), is_listed)

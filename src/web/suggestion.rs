@@ -21,7 +21,9 @@ pub fn Suggestion(
         let (analysis, pick, changes) = (page.analysis.read(), pick.get(), changes.read());
         // kubectl's output is evidence, and a check of the container's own is not ours to invent.
         let is_suitable = pick.and_then(|pick| analysis.subject(pick)).is_none_or(|subject| {
-            subject.pod.origin != Origin::Describe && !changes.iter().any(|change| matches!(change, Change::Switch(..)))
+            subject.pod.origin != Origin::Describe
+                && subject.pod.status.is_none()
+                && !changes.iter().any(|change| matches!(change, Change::Switch(..)))
         });
         is_suitable && !page.is_stale.get() && page.edited(&page.answered.get(), pick, &changes).is_ok()
     });

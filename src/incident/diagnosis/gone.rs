@@ -2,13 +2,16 @@
 
 use super::Pod;
 use crate::incident::{Cause, Diagnosis, events};
-use crate::model::Role;
+use crate::model::{Role, Sign};
 
 impl Pod<'_> {
     pub(super) fn gone(&self) -> Option<Diagnosis> {
         let status = self.status;
-        let (eviction, silence) =
-            (events::with_reason(status, &["Evicted", "Preempted"]), events::node_silence(status));
+        let silence = status.newest(&[Sign::NodeSilent]);
+        // A StatefulSet's next pod has the same name, and inherits the events.
+        let eviction = events::standing(status, &[Sign::Evicted, Sign::OverOwnLimit])
+            .or(status.newest(&[Sign::Evicted, Sign::OverOwnLimit]).filter(|_| status.is_over()));
+        let deadline = status.newest(&[Sign::Deadline]);
         let all_ready = !self.observed.is_empty()
             && self.observed.iter().all(|(subject, seen)| seen.is_ready || subject.role() == Role::Init);
         // The control plane marks the pod unready, but only the kubelet could say so of its containers.
@@ -17,10 +20,18 @@ impl Pod<'_> {
             && self.pod.readiness_gates.is_empty()
             && (silence.is_some() || self.holds("ContainersReady") == Some(true));
         let is_silent_only = self.observed.is_empty()
-            && status.listed.as_ref().is_none_or(|row| !row.is_ready || row.status == "Terminating")
+            && status.listed().is_none_or(|row| !row.is_ready || row.status == "Terminating")
             && silence.is_some_and(|event| status.event(|_| true) == Some(event));
-        let stop = events::stop(status).filter(|_| self.observed.is_empty() && status.listed.is_none());
-        if status.reason == "Evicted" || eviction.is_some() || self.listed_as(&["Evicted"]).is_some() {
+        let stop =
+            events::standing(status, &[Sign::Stopping]).filter(|_| self.observed.is_empty() && status.rows.is_empty());
+        let stop = stop.filter(|_| status.newest(&[Sign::DefinitionChanged]).is_none());
+        if status.reason == "DeadlineExceeded" || deadline.is_some() || self.listed_as(&["DeadlineExceeded"]).is_some()
+        {
+            Some(self.say(Cause::Deadline, "The pod **ran past its deadline**, `activeDeadlineSeconds`, and was stopped. The probes are not the cause.", deadline))
+        } else if eviction.is_some_and(|event| event.sign == Sign::OverOwnLimit) {
+            let sentence = "The pod was **evicted for going over its own storage limit**. Its node is not the cause.";
+            Some(Diagnosis { belongs_to: Some(("scheduling", "app")), ..self.say(Cause::Evicted, sentence, eviction) })
+        } else if status.reason == "Evicted" || eviction.is_some() || self.listed_as(&["Evicted"]).is_some() {
             Some(self.say(
                 Cause::Evicted,
                 "The pod was **evicted**. Usually its node ran low on memory or disk, it went over its own storage limit, or a higher-priority pod needed the room.",

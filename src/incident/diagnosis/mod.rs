@@ -1,11 +1,13 @@
 //! Goes down a pod's layers in order: scheduling, start-up, process, health.
 
 mod gone;
+mod platform;
+mod present;
 mod restarted;
 mod running;
 mod waiting;
 
-use super::{Cause, Diagnosis, events};
+use super::{Cause, Diagnosis, Neighbours, events};
 use crate::model::{Event, Listed, Observed, Status, Workload, quoted};
 use crate::timing::{Subject, TimedPod};
 
@@ -15,21 +17,24 @@ struct Pod<'a> {
     timed: TimedPod<'a>,
     /// The containers whose state the paste shows.
     observed: Vec<(Subject<'a>, &'a Observed)>,
+    /// How many pods of its node restarted at once, itself included.
+    restarted_with: Option<usize>,
 }
 
 /// None where the text holds no status.
-pub fn diagnose(timed: TimedPod<'_>) -> Option<Diagnosis> {
+pub fn diagnose(timed: TimedPod<'_>, neighbours: &Neighbours<'_>) -> Option<Diagnosis> {
     let (pod, status) = (timed.pod, timed.pod.status.as_ref()?);
     let observed =
         timed.containers().filter_map(|subject| Some((subject, subject.container().observed.as_ref()?))).collect();
-    let pod = Pod { pod, status, timed, observed };
+    let pod = Pod { pod, status, timed, observed, restarted_with: neighbours.restarted_with(pod) };
     let steps = [
+        Pod::drain_blocked,
+        Pod::lost_sandbox,
         Pod::gone,
         Pod::unscheduled,
         Pod::cannot_start,
         Pod::initialising,
-        Pod::restarted,
-        Pod::restarted_by_hearsay,
+        Pod::present_or_last_restart,
         Pod::running,
     ];
     steps.into_iter().find_map(|step| step(&pod)).or_else(|| Some(pod.unexplained()))
@@ -38,12 +43,17 @@ pub fn diagnose(timed: TimedPod<'_>) -> Option<Diagnosis> {
 impl Pod<'_> {
     /// Its row of `get pods`, if that shows one of these.
     fn listed_as(&self, statuses: &[&str]) -> Option<&Listed> {
-        self.status.listed.as_ref().filter(|row| statuses.contains(&row.status.trim_start_matches("Init:")))
+        self.status.listed().filter(|row| statuses.contains(&row.status.trim_start_matches("Init:")))
+    }
+
+    fn restarts(&self) -> i64 {
+        let counts = self.observed.iter().map(|(_, seen)| seen.restarts);
+        counts.chain(self.status.listed().map(|row| row.restarts)).max().unwrap_or(0)
     }
 
     fn say(&self, cause: Cause, sentence: &str, event: Option<&Event>) -> Diagnosis {
         let diagnosis = Diagnosis::new(cause, sentence);
-        match (&self.status.listed, self.status.phase.as_str()) {
+        match (self.status.listed(), self.status.phase.as_str()) {
             (Some(row), _) => diagnosis.because(
                 format!("It is listed as {}, with a restart count of {}.", quoted(&row.status), row.restarts),
                 row.span,
@@ -70,6 +80,10 @@ impl Pod<'_> {
             );
         }
         let sentence = "This output **does not show** how the pod is doing now. Paste all of `kubectl describe pod`, including its events.";
-        self.say(Cause::Unexplained, sentence, self.status.event(|event| event.is_warning))
+        self.say(
+            Cause::Unexplained,
+            sentence,
+            self.status.event(|event| event.is_warning).or(self.status.event(|_| true)),
+        )
     }
 }

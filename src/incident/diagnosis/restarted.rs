@@ -1,9 +1,10 @@
 //! A pod with a container that has ended a run.
 
 use super::Pod;
+use crate::incident::cause::container_called;
 use crate::incident::{Cause, Diagnosis, events, restart};
-use crate::model::{Phase, ProbeKind, Role, Time, quoted};
-use crate::timing::Fault;
+use crate::model::{Event, Field, Listed, Phase, ProbeKind, Role, Sign, Time};
+use crate::timing::{Fault, SLACK};
 
 impl Pod<'_> {
     /// Of the containers that have ended a run, one that is down just now comes first, then the latest.
@@ -25,84 +26,108 @@ impl Pod<'_> {
 
     /// Restarts that show only in events, a count or a row of `get pods`.
     pub(super) fn restarted_by_hearsay(&self) -> Option<Diagnosis> {
-        let status = self.status;
-        let restarts = self
-            .observed
-            .iter()
-            .map(|(_, seen)| seen.restarts)
-            .chain(status.listed.as_ref().map(|row| row.restarts))
-            .max()
-            .unwrap_or(0);
-        if self.listed_as(&["OOMKilled"]).is_some() {
-            return Some(self.say(
-                Cause::Oom,
-                "A container was **killed for using too much memory**. The probes are not the cause.",
-                None,
-            ));
+        let (status, restarts) = (self.status, self.restarts());
+        // In a watch, the row before a back-off says what caused it.
+        let ending = status.rows.iter().rfind(|row| !matches!(row.status.as_str(), "CrashLoopBackOff" | "Running"));
+        let newest = status.event(|event| {
+            event.killer().is_some() || matches!(event.sign, Sign::OutOfMemory | Sign::DefinitionChanged)
+        });
+        let with_sign = |sign| newest.filter(|event| event.sign == sign);
+        if ending.is_some_and(|row| row.status == "OOMKilled") || with_sign(Sign::OutOfMemory).is_some() {
+            let sentence = "A container was **killed for using too much memory**. The probes are not the cause.";
+            return Some(self.say(Cause::Oom, sentence, with_sign(Sign::OutOfMemory)));
         }
-        let failing =
-            events::failure(status, ProbeKind::Liveness, None).filter(|event| restarts > 0 && event.count >= restarts);
-        let Some((kind, event)) = events::kill(status, None).or(failing.map(|event| (ProbeKind::Liveness, event)))
-        else {
-            let back_off = status.event(|event| event.message.contains("Back-off restarting"));
-            let is_looping = back_off.is_some() || self.listed_as(&["CrashLoopBackOff"]).is_some();
-            let ends = if is_looping { "keeps exiting" } else { "has exited" };
-            let sentence = &format!(
-                "A container **{ends}**, but this output does not show why. Paste `kubectl describe pod`, which has its exit code."
-            );
-            return (restarts > 0 || back_off.is_some() || self.listed_as(&["Error", "CrashLoopBackOff"]).is_some())
-                .then(|| self.say(Cause::Unexplained, sentence, back_off));
+        if let Some(change) =
+            with_sign(Sign::DefinitionChanged).filter(|_| events::standing(status, &[Sign::BackOff]).is_none())
+        {
+            return Some(self.say(Cause::DefinitionChanged, &restart::changed("A container"), Some(change)));
+        }
+        // A second start of one container is a restart, whether or not a row counts it.
+        let restarts =
+            restarts.max(status.event(|event| event.sign == Sign::Started).map_or(0, |start| start.times() - 1));
+        let threshold = self
+            .timed
+            .containers()
+            .filter_map(|subject| subject.probe(ProbeKind::Liveness))
+            .map(|probe| probe.failures())
+            .min();
+        let failures = status.times(|event| event.failure_of(ProbeKind::Liveness).is_some());
+        let has_enough =
+            restarts > 0 && failures >= restarts.saturating_mul(threshold.unwrap_or(Field::Failures.default_value()));
+        let failing = events::failure(status, ProbeKind::Liveness, None).filter(|_| has_enough);
+        match events::kill(status, None).or(failing.map(|event| (ProbeKind::Liveness, event))) {
+            Some((kind, event)) => Some(self.killed_by_hearsay(kind, event)),
+            None => self.exited_by_hearsay(restarts),
+        }
+    }
+
+    fn exited_by_hearsay(&self, restarts: i64) -> Option<Diagnosis> {
+        let back_off = self.status.newest(&[Sign::BackOff]);
+        let is_looping = back_off.is_some() || self.listed_as(&["CrashLoopBackOff"]).is_some();
+        (restarts > 0 || is_looping || self.listed_as(&["Error"]).is_some()).then_some(())?;
+        let sentence = match self.rhythm() {
+            Some(gap) => format!(
+                "A container **restarts every {gap}**. A probe would explain such a steady beat, but this output cannot confirm it."
+            ),
+            None if is_looping => "A container **keeps exiting**, but this output does not show why.".to_owned(),
+            None => "A container **has exited**, but this output does not show why.".to_owned(),
         };
-        let (cause, named) = (
-            if kind == ProbeKind::Startup { Cause::StartupKill } else { Cause::LivenessKill },
-            events::container(event),
-        );
-        let (who, verb) = (
-            named.map_or("A container".to_owned(), |name| format!("Container {}", quoted(name))),
-            if event.reason == "Killing" { "is" } else { "is most likely" },
-        );
+        let failure = ProbeKind::ALL.into_iter().find_map(|kind| events::failure(self.status, kind, None));
+        let sentence = sentence + " Paste `kubectl describe pod`, which has its exit code.";
+        Some(self.say(Cause::Unexplained, &sentence, back_off).citing(failure))
+    }
+
+    /// The time between the restarts in a watch, if it stays the same.
+    fn rhythm(&self) -> Option<Time> {
+        let mut ends: Vec<_> =
+            self.status.rows.iter().filter_map(|row| Some((row.restarts, row.age? - row.last_restart?))).collect();
+        ends.dedup_by_key(|&mut (restarts, _)| restarts);
+        let gaps = ends.windows(2).filter(|pair| pair[1].0 == pair[0].0 + 1).map(|pair| pair[1].1 - pair[0].1);
+        let (least, most) = (gaps.clone().min()?, gaps.clone().max()?);
+        (gaps.count() >= 2 && least > Time::ZERO && most - least <= SLACK * 2).then_some(least)
+    }
+
+    fn killed_by_hearsay(&self, kind: ProbeKind, event: &Event) -> Diagnosis {
+        let status = self.status;
+        let cause = if kind == ProbeKind::Startup { Cause::StartupKill } else { Cause::LivenessKill };
+        let who = event.container.as_deref().map_or("A container".to_owned(), |name| container_called(Some(name)));
+        let verb = if event.killer().is_some() { "was" } else { "was most likely" };
         let mut diagnosis = self
             .say(cause, &format!("{who} {verb} **killed by its {} probe**.", kind.name()), Some(event))
-            .citing(events::failure(status, kind, None).filter(|&failure| failure != event));
-        let subject = self.timed.containers().find(|subject| {
-            subject.working(kind).is_some()
-                && named.zip(subject.container().name.as_deref()).is_none_or(|(named, name)| named == name)
-        });
+            .citing(events::failure(status, kind, None).filter(|&failure| failure != event))
+            .citing(status.newest(&[Sign::Started]).filter(|_| event.killer().is_none()));
+        let subject = self
+            .timed
+            .containers()
+            .find(|subject| subject.working(kind).is_some() && event.is_about(subject.container().name.as_deref()));
         diagnosis.container = subject.map(|subject| subject.index);
-        if let Some((row, age)) =
-            status.listed.as_ref().filter(|row| row.restarts > 1).and_then(|row| Some((row, row.age?)))
-        {
+        let is_steady = |row: &&Listed| {
+            row.restarts > 1
+                && row.last_restart.zip(row.age).is_none_or(|(last, age)| last * row.restarts <= age * 2)
+                && status.times(|each| each.sign == event.sign) >= row.restarts
+        };
+        if let Some((row, age)) = status.listed().filter(is_steady).and_then(|row| Some((row, row.age?))) {
             let predicted = subject.and_then(|subject| Some(subject.detection(subject.working(kind)?, Fault::Hang)));
             let predicted =
                 predicted.map_or(String::new(), |kill| format!(" This probe kills a hanging app after **{kill}**."));
-            diagnosis = diagnosis.because(
-                format!(
-                    "That is one restart every **{}**.{predicted}",
-                    age.scaled(1.0 / row.restarts as f64).whole_secs()
-                ),
-                row.span,
-            );
+            let gap = age.scaled(1.0 / row.restarts as f64).whole_secs();
+            diagnosis = diagnosis.because(format!("That is one restart every **{gap}**.{predicted}"), row.span);
         }
-        let started = events::with_reason(status, &["Started"]).and_then(|event| event.age);
-        if let Some(gap) = event
-            .age
-            .zip(started)
-            .map(|(killed, started)| killed - started)
-            .filter(|gap| event.reason == "Killing" && (Time::secs(28)..=Time::secs(33)).contains(gap))
+        let started = status.newest(&[Sign::Started]).and_then(|event| event.age);
+        let gap = event.age.zip(started).map(|(killed, started)| killed - started);
+        if let Some(gap) = gap.filter(|gap| event.killer().is_some() && (Time::secs(28)..=Time::secs(33)).contains(gap))
         {
-            diagnosis = diagnosis.because(
-                format!(
-                    "The container started again {gap} after the kill, so it ignored SIGTERM for the whole default grace period."
-                ),
-                event.span,
+            let text = format!(
+                "The container started again {gap} after the kill, as if it ignored SIGTERM for the whole default grace period."
             );
+            diagnosis = diagnosis.because(text, event.span);
         }
-        Some(match events::failure(status, ProbeKind::Startup, None).filter(|_| kind == ProbeKind::Liveness) {
+        match events::failure(status, ProbeKind::Startup, None).filter(|_| kind == ProbeKind::Liveness) {
             Some(booting) => diagnosis.because(
                 "Failed startup checks are normal while the app boots. The startup probe passed later, which leaves no event.",
                 booting.span,
             ),
             None => diagnosis,
-        })
+        }
     }
 }

@@ -1,9 +1,9 @@
-//! A pod that runs and has not restarted: Ready, or why not.
+//! A pod that runs: Ready, or why not.
 
 use super::Pod;
 use crate::incident::cause::container_called;
 use crate::incident::{Cause, Diagnosis, events};
-use crate::model::{Phase, ProbeKind, Role, Time};
+use crate::model::{Event, Phase, ProbeKind, Role, Sign, Time};
 
 /// An older failure says nothing about the present.
 const RECENT: Time = Time::secs(330);
@@ -18,8 +18,8 @@ impl Pod<'_> {
                 .find(|probe| subject.container().undeclared_port(probe).is_some())
                 .map(|probe| (subject.index, probe))
         });
-        let errored = events::errored(status)
-            .filter(|event| event.age.is_none_or(|age| age <= RECENT) || self.observed.is_empty());
+        let is_recent = |event: &Event| status.age_of(event).is_none_or(|age| age <= RECENT);
+        let errored = status.newest(&[Sign::ProbeErrored]).filter(|event| is_recent(event) || self.observed.is_empty());
         if undeclared.is_some() || errored.is_some() {
             let diagnosis = Diagnosis::new(Cause::ProbeErrored, "A probe **ends in an error**, which is neither a pass nor a failure. The kubelet ignores such checks, so they restart nothing and do not change readiness.").citing(errored);
             return Some(undeclared.into_iter().fold(diagnosis, |diagnosis, (index, probe)| {
@@ -41,7 +41,11 @@ impl Pod<'_> {
                 .state
                 .started
                 .map_or(String::new(), |stamp| format!(" If it has only just started ({stamp}), that is normal."));
-            return Some(diagnosis.because(format!("It has not restarted.{since}"), seen.state.span).citing(failure));
+            let diagnosis = match seen.restarts {
+                0 => diagnosis.because(format!("It has not restarted.{since}"), seen.state.span),
+                _ => diagnosis,
+            };
+            return Some(diagnosis.citing(failure));
         }
         let is_running = self
             .observed
@@ -49,18 +53,26 @@ impl Pod<'_> {
             .any(|(subject, seen)| subject.role() == Role::App && seen.state.phase == Phase::Running)
             && self.observed.iter().all(|(_, seen)| seen.state.phase != Phase::Waiting);
         let row = self.listed_as(&["Running"]);
-        if (is_running && self.holds("Ready") != Some(false)) || row.is_some_and(|row| row.is_ready) {
+        let has_shut_gate = row.is_some_and(|row| row.is_ready && row.has_shut_gate);
+        if !has_shut_gate && ((is_running && self.holds("Ready") != Some(false)) || row.is_some_and(|row| row.is_ready))
+        {
             let diagnosis = self.say(Cause::Healthy, "The pod is **running and Ready**, and has not restarted.", None);
+            let failure = status.event(|event| matches!(event.sign, Sign::ProbeFailed(..)));
             return Some(failure.into_iter().fold(diagnosis, |diagnosis, event| {
-                diagnosis.because(
-                    "Its probes are no longer failing. A few failed checks during boot are normal.",
-                    event.span,
-                )
+                let text = match event.age.filter(|_| is_recent(event) && event.first_age > Some(RECENT)) {
+                    Some(age) => {
+                        format!("Checks fail now and then, too few in a row to count. The last failed {age} ago.")
+                    }
+                    None => "Some checks have failed, but it is Ready now. A few are normal during a boot.".to_owned(),
+                };
+                diagnosis.because(text, event.span)
             }));
         }
+        let newest = status.event(|event| matches!(event.sign, Sign::Ready | Sign::NotReady) || Some(event) == failure);
+        let failure = failure.or(newest).filter(|event| event.sign != Sign::Ready);
         let is_failing = is_running
             || row.is_some()
-            || (self.observed.is_empty() && failure.is_some_and(|event| event.age.is_none_or(|age| age <= RECENT)));
+            || (self.observed.is_empty() && newest.is_some_and(|event| event.sign != Sign::Ready && is_recent(event)));
         let finished = self.observed.iter().find(|(subject, seen)| {
             subject.role() == Role::App && seen.state.phase == Phase::Terminated && seen.state.exit_code == Some(0)
         });
@@ -71,7 +83,12 @@ impl Pod<'_> {
                     .because("This container exited with code 0.", seen.state.span),
             );
         }
-        let why = if is_running && !self.pod.readiness_gates.is_empty() {
+        if !is_running && row.is_none() && failure.is_some_and(|event| event.failure_of(ProbeKind::Startup).is_none()) {
+            let sentence =
+                "The pod is **failing to be Ready**. This output does not show whether it still gets traffic.";
+            return is_failing.then(|| self.say(Cause::NotReady, sentence, failure));
+        }
+        let why = if has_shut_gate || (is_running && !self.pod.readiness_gates.is_empty()) {
             " because a readiness gate is not met"
         } else {
             ""

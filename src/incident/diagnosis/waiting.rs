@@ -2,7 +2,7 @@
 
 use super::Pod;
 use crate::incident::{Cause, Diagnosis, events, restart, scheduler_words};
-use crate::model::{Event, Observed, Phase, Role, quoted};
+use crate::model::{Event, Observed, Phase, Role, Sign, quoted};
 
 const PULL_REASONS: [&str; 5] =
     ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError"];
@@ -12,22 +12,27 @@ const CONFIG_REASONS: [&str; 5] =
 impl Pod<'_> {
     /// Events of a step that the pod has since got past are history.
     fn has_started(&self) -> bool {
-        let listed = self.status.listed.as_ref().is_some_and(|row| row.status == "Running" || row.restarts > 0);
+        let has_run = |event: &Event| matches!(event.sign, Sign::Started | Sign::ProbeFailed(..) | Sign::ProbeKill(_));
+        let listed = self.status.listed().is_some_and(|row| row.status == "Running" || row.restarts > 0);
         listed
             || self.observed.iter().any(|(_, seen)| seen.state.phase != Phase::Waiting || seen.last.is_some())
-            || (self.observed.is_empty() && events::with_reason(self.status, &["Started"]).is_some())
+            || (self.observed.is_empty() && self.status.event(has_run).is_some())
     }
 
     pub(super) fn unscheduled(&self) -> Option<Diagnosis> {
-        let (status, event) = (self.status, events::with_reason(self.status, &["FailedScheduling"]));
-        let is_placed = self.pod.scheduling.node_name.is_some()
-            || self.has_started()
-            || events::with_reason(status, &["Scheduled", "Pulling", "Pulled"]).is_some();
+        let (status, event) = (self.status, self.status.newest(&[Sign::Unschedulable]));
+        let is_placed = self.has_started()
+            || self.pod.node_name().is_some()
+            || status.newest(&[Sign::Scheduled, Sign::Preparing]).is_some();
         let is_waiting = event.is_some()
             || self.holds("PodScheduled") == Some(false)
             || self.listed_as(&["SchedulingGated"]).is_some();
         if is_placed || !is_waiting {
             return None;
+        }
+        if self.pod.scheduling.is_gated || self.listed_as(&["SchedulingGated"]).is_some() {
+            let sentence = "The pod has **a scheduling gate**, so the scheduler leaves it alone until the gate's controller removes it.";
+            return Some(self.say(Cause::Unschedulable, sentence, None));
         }
         let Some((message, span)) = scheduler_words::message(status) else {
             return Some(match self.pod.scheduling.has_claims {
@@ -64,7 +69,8 @@ impl Pod<'_> {
             let waiting = self.observed.iter().find(|(subject, seen)| {
                 seen.state.phase == Phase::Waiting
                     && reasons.contains(&seen.state.reason.as_str())
-                    && !(subject.role() == Role::Init && seen.last.is_some() && cause == Cause::Config)
+                    && !(cause == Cause::Config
+                        && seen.last.as_ref().is_some_and(|last| subject.role() == Role::Init || restart::is_oom(last)))
             });
             match waiting {
                 Some((subject, seen)) => Some(
@@ -80,11 +86,8 @@ impl Pod<'_> {
                     .then(|| self.say(cause, sentence, event)),
             }
         };
-        let config = self.status.event(|event| {
-            event.reason == "Failed" && event.message.starts_with("Error:") && !event.message.contains("Image")
-        });
-        let mount = events::with_reason(self.status, &["FailedMount", "FailedAttachVolume", "FailedMapVolume"])
-            .filter(|_| !self.has_started());
+        let config = self.status.newest(&[Sign::ConfigError]);
+        let mount = self.status.newest(&[Sign::MountFailed]).filter(|_| !self.has_started());
         waiting_for(
             Cause::ImagePull,
             &PULL_REASONS,
@@ -133,8 +136,7 @@ impl Pod<'_> {
             };
             return Some(restart::explain(subject, self.status, run));
         }
-        let row =
-            self.status.listed.as_ref().filter(|row| self.observed.is_empty() && row.status.starts_with("Init:"))?;
+        let row = self.status.listed().filter(|row| self.observed.is_empty() && row.status.starts_with("Init:"))?;
         Some(match row.status.contains('/') && row.restarts == 0 {
             true => self.say(
                 Cause::InitWaiting,

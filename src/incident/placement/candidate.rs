@@ -34,7 +34,9 @@ impl<'a> Cluster<'a> {
                     .iter()
                     .filter(|other| {
                         other.namespace_or_default() == pod.namespace_or_default()
-                            && selects(spread.selector.as_ref(), other)
+                            && !other.status.as_ref().is_some_and(|status| status.is_deleting)
+                            // Here, unlike elsewhere, an empty selector counts no pod.
+                            && selects(spread.selector.as_ref().filter(|selector| !selector.is_empty()), other)
                     })
                     .count();
                 *counts.entry(node.label(&spread.topology_key).map_or("", String::as_str)).or_default() +=

@@ -31,11 +31,14 @@ impl Candidate<'_, '_> {
         let is_cordoned = node.is_cordoned && !wants.tolerations.iter().any(|toleration| toleration.tolerates(&cordon));
         let taken_port = || {
             wants.host_ports.iter().find(|port| {
-                self.cluster.residents[index].iter().any(|other| other.scheduling.host_ports.contains(port))
+                self.cluster.residents[index]
+                    .iter()
+                    .any(|other| other.scheduling.host_ports.iter().any(|used| used.clashes_with(port)))
             })
         };
-        objection("node(s) were unschedulable", "It is cordoned.".to_owned())
-            .filter(|_| is_cordoned)
+        objection("node(s) wait for the pod's scheduling gates", "The pod has a scheduling gate.".to_owned())
+            .filter(|_| wants.is_gated)
+            .or_else(|| objection("node(s) were unschedulable", "It is cordoned.".to_owned()).filter(|_| is_cordoned))
             .or_else(|| {
                 objection(
                     "node(s) didn't match the requested node name",
@@ -50,7 +53,7 @@ impl Candidate<'_, '_> {
             .or_else(|| {
                 objection(
                     "node(s) didn't have free ports for the requested pod ports",
-                    format!("Host port {} is taken.", taken_port()?),
+                    format!("Host port {} is taken.", taken_port()?.number),
                 )
             })
             .or_else(|| self.room(index))
@@ -66,13 +69,13 @@ impl Candidate<'_, '_> {
         } else {
             format!(" {{{key}: {value}}}")
         };
-        objection(
-            &format!("node(s) had untolerated taint{which}"),
-            format!(
-                "The pod does not tolerate {}.",
-                quoted(&format!("{key}{}{value}:{effect}", if value.is_empty() { "" } else { "=" }))
-            ),
-        )
+        let taint = quoted(&format!("{key}{}{value}:{effect}", if value.is_empty() { "" } else { "=" }));
+        // Kubernetes sets these itself, on a node that is unwell.
+        let detail = match key.starts_with("node.kubernetes.io/") {
+            true => format!("The node is unwell: it has the taint {taint}."),
+            false => format!("The pod does not tolerate {taint}."),
+        };
+        objection(&format!("node(s) had untolerated taint{which}"), detail)
     }
 
     fn room(&self, index: usize) -> Option<Vec<Objection>> {

@@ -6,6 +6,7 @@ mod matching;
 
 use std::collections::HashMap;
 
+use super::scheduler_words;
 use crate::model::{Node, Origin, Workload};
 use crate::timing::Version;
 
@@ -29,7 +30,16 @@ pub struct Objection {
 pub struct Verdict {
     pub node: usize,
     pub objections: Vec<Objection>,
+    /// Why it may not do, although nothing in the text rules it out.
+    pub doubt: Option<&'static str>,
     pub preferences: Vec<String>,
+}
+
+impl Verdict {
+    /// None where the text cannot tell.
+    pub fn fits(&self) -> Option<bool> {
+        Some(self.objections.is_empty()).filter(|&is_open| !is_open || self.doubt.is_none())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +81,7 @@ impl<'a> Cluster<'a> {
             .map(|node| Verdict {
                 node,
                 objections: candidate.objections(node),
+                doubt: self.doubt(pod, node),
                 preferences: candidate.preferences(node),
             })
             .collect();
@@ -81,14 +92,45 @@ impl<'a> Cluster<'a> {
             .for_each(|objection| *tally.entry(&objection.reason).or_default() += 1);
         let mut reasons: Vec<_> = tally.iter().map(|(reason, count)| format!("{count} {reason}")).collect();
         reasons.sort();
-        let fitting = verdicts.iter().filter(|verdict| verdict.objections.is_empty()).count();
-        let summary = format!(
-            "{fitting}/{} nodes are available{}{}.",
-            self.nodes.len(),
-            if reasons.is_empty() { "" } else { ": " },
-            reasons.join(", ")
-        );
+        let count = |fits| verdicts.iter().filter(|verdict| verdict.fits() == fits).count();
+        let (fitting, all) = (count(Some(true)), self.nodes.len());
+        let reasons = if reasons.is_empty() { String::new() } else { format!(": {}", reasons.join(", ")) };
+        let summary = match count(None) {
+            0 => format!("{fitting}/{all} nodes are available{reasons}."),
+            open => format!("{fitting}/{all} nodes are known to fit, and {open} may{reasons}."),
+        };
         Some(Placement { verdicts, summary, unchecked: self.unchecked(pod) })
+    }
+
+    fn doubt(&self, pod: &Workload, index: usize) -> Option<&'static str> {
+        let (node, wants) = (&self.nodes[index], &pod.scheduling);
+        let has_terms =
+            wants.pod_terms.iter().any(|term| term.is_required) || wants.spread.iter().any(|each| each.is_required);
+        let needs_labels = has_terms || !wants.node_selector.is_empty() || wants.required_nodes.is_some();
+        let hides_pods = || {
+            let stated = node.requested.as_ref().and_then(|requested| requested.get("pods"));
+            stated.is_some_and(|&thousandths| thousandths / 1000 > self.residents[index].len() as i128)
+        };
+        let doubts = [
+            (
+                pod.status.as_ref().and_then(scheduler_words::message).is_some(),
+                "The scheduler found no node that fits, for a reason that the text does not show here.",
+            ),
+            (needs_labels && node.labels.is_none(), "The text does not show its labels."),
+            (node.taints.is_none(), "The text does not show its taints."),
+            (node.allocatable.is_none() && !wants.requests.is_empty(), "The text does not show how much room it has."),
+            (
+                (has_terms || !wants.host_ports.is_empty()) && hides_pods(),
+                "The text does not show all of its pods, and the pod's rules depend on them.",
+            ),
+            (
+                wants.pod_terms.iter().any(|term| term.is_required && term.namespaces.is_none()),
+                "The pod's affinity selects namespaces, which the text does not show.",
+            ),
+            (wants.hides_affinity, "`describe` does not show the pod's affinity."),
+            (wants.has_claims, "The pod's volumes may be bound to another node or zone."),
+        ];
+        doubts.into_iter().find(|&(applies, _)| applies).map(|(_, doubt)| doubt)
     }
 
     fn unchecked(&self, pod: &Workload) -> Vec<&'static str> {
@@ -108,7 +150,7 @@ impl<'a> Cluster<'a> {
             ),
             (!has_residents && (!wants.pod_terms.is_empty() || !wants.spread.is_empty()), "where other pods run"),
             (wants.pod_terms.iter().any(|term| term.namespaces.is_none()), "namespace selectors"),
-            (pod.is_only_described(), "its affinity, which `describe` omits"),
+            (wants.hides_affinity, "its affinity, which `describe` omits"),
             (wants.has_claims, "its volumes"),
         ];
         gaps.into_iter().filter(|&(is_gap, _)| is_gap).map(|(_, what)| what).collect()

@@ -4,14 +4,13 @@
 mod probe_line;
 mod scheduling;
 mod status;
-mod tables;
 
-use super::Reading;
 use super::paste::{Line, Text};
-use super::sightings::Seen;
+use super::sightings::{Seen, Sighting};
+use super::{Reading, evidence, objects};
 use crate::model::{
     Amount, Container, Controller, Labels, Origin, Phase, Port, ProbeKind, RestartPolicy, Role, Scheduling, Setting,
-    Source, Strategy, Workload,
+    Sign, Source, Strategy, Workload,
 };
 
 /// A label and what follows it. Unlike a YAML key, a label can hold spaces.
@@ -41,8 +40,8 @@ fn pairs<'a>(rows: impl IntoIterator<Item = &'a str>) -> Labels {
 pub fn begins_at(line: Line<'_>) -> bool {
     line.entry().is_some_and(|(key, name)| key == "Name" && !name.is_empty())
         || probe_line::kind(line).is_some()
-        || tables::is_header(line)
-        || tables::is_row(line)
+        || evidence::is_header(line)
+        || evidence::is_row(line)
         || matches!(line.text, "Containers:" | "Init Containers:" | "Events:")
 }
 
@@ -54,8 +53,9 @@ pub fn is_resources(lines: &[Line<'_>]) -> bool {
 pub fn is_output(lines: &[Line<'_>]) -> bool {
     let is_manifest =
         |line: &Line<'_>| line.indent == 0 && matches!(line.key(), Some("apiVersion" | "kind" | "metadata" | "spec"));
+    let has_settings = lines.iter().any(|&line| objects::is_manifest_line(line));
     let is_telling = |line: Line<'_>| {
-        tables::is_row(line)
+        (if has_settings { evidence::is_row(line) } else { evidence::is_evidence(line) })
             || matches!(labelled(line), ("Last State", "Terminated") | ("State", "Waiting"))
             || probe_line::separate(line).into_iter().any(|part| probe_line::kind(part).is_some())
     };
@@ -76,7 +76,7 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
         .filter(|&at| {
             at == 0
                 || starts_object(at)
-                || (lines[at].indent == 0 && tables::is_header(lines[at]) && labelled(lines[at - 1]).0 != "Events")
+                || (lines[at].indent == 0 && evidence::is_header(lines[at]) && labelled(lines[at - 1]).0 != "Events")
         })
         .chain([lines.len()])
         .collect();
@@ -106,28 +106,24 @@ fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     if let Some(node) = scheduling::node(source, lines) {
         reading.took_for("nodes");
         reading.has_objects = true;
+        for Sighting { name, namespace, seen } in evidence::read(source, &beside_fields(lines)) {
+            reading.sightings.extend(match seen {
+                Seen::Event(event) if name.is_none() => (event.sign == Sign::NodeRebooted).then(|| Sighting {
+                    name: Some(node.name.clone()),
+                    namespace,
+                    seen: Seen::OfNode(event),
+                }),
+                seen => Some(Sighting { name, namespace, seen }),
+            });
+        }
         return reading.nodes.push(node);
     }
     let (findings_before, sections) = (reading.findings.len(), sections(lines));
     let mut containers: Vec<_> = sections.iter().map(|section| section.read(source, reading)).collect();
-    let sightings: Vec<_> = lines.iter().filter_map(|&line| tables::pod_sighting(source, line)).collect();
     if containers.is_empty() {
-        let nodes: Vec<_> = lines.iter().filter_map(|&line| tables::node(source, line)).collect();
-        match sightings.first().map(|sighting| &sighting.seen) {
-            Some(Seen::Row(_)) => reading.took_for("list of pods"),
-            Some(_) => reading.took_for("events"),
-            None if nodes.is_empty() => reading.skip("part of kubectl's output without containers"),
-            None => reading.took_for("nodes"),
-        }
-        reading.has_objects |= !nodes.is_empty();
-        reading.nodes.extend(nodes);
-        let name = value(lines, "Name").map(str::to_owned);
-        return reading.sightings.extend(
-            sightings
-                .into_iter()
-                .map(|sighting| super::sightings::Sighting { name: sighting.name.or(name.clone()), ..sighting }),
-        );
+        return read_evidence(source, lines, reading);
     }
+    let sightings = evidence::read(source, &beside_fields(lines));
     mark_sidecars(&mut containers);
     let head = &lines[..lines.iter().position(|&line| labelled(line).0.ends_with("Containers")).unwrap_or(0)];
     let mut workload = Workload::new(Origin::Describe, source.span(lines[0].text));
@@ -150,7 +146,8 @@ fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
         .zip(&sections)
         .map(|(container, section)| (container.role != Role::Init, scheduling::requests(&section.lines)));
     workload.scheduling = scheduling::of_pod(head, lines, Scheduling::total_requests(requests));
-    workload.owner = value(head, "Controlled By").and_then(|owner| owner.split('/').next()).map(str::to_owned);
+    let owner = value(head, "Controlled By").and_then(|owner| owner.split_once('/'));
+    (workload.owner, workload.owner_name) = owner.map(|(kind, name)| (kind.to_owned(), name.to_owned())).unzip();
     let has_state = value(head, "Status").is_some() || containers.iter().any(|container| container.observed.is_some());
     if workload.kind.as_deref().is_none_or(|kind| kind == "Pod") && (has_state || !sightings.is_empty()) {
         let status = workload.status.insert(status::of_pod(source, head, lines));
@@ -164,6 +161,43 @@ fn read_object(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     workload.containers = containers;
     reading.took_for("kubectl describe");
     reading.add(workload, findings_before);
+}
+
+/// The lines that can be evidence. A container's own command can hold any words.
+fn beside_fields<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
+    let is_evidence = |&line: &Line<'_>| {
+        labelled(line).0 == "Events"
+            || evidence::is_row(line)
+            || (line.indent == 0 && line.key().is_none() && evidence::is_evidence(line))
+    };
+    let mut is_inside = false;
+    let is_kept = |line: &Line<'a>| {
+        is_inside =
+            is_evidence(line) || (is_inside && !line.key().is_some_and(|key| key.starts_with(char::is_uppercase)));
+        is_inside
+    };
+    lines.iter().copied().filter(is_kept).collect()
+}
+
+/// Output that shows no container.
+fn read_evidence(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
+    let sightings = evidence::read(source, lines);
+    let nodes: Vec<_> = lines.iter().filter_map(|line| evidence::node(line.text, source.span(line.text))).collect();
+    match sightings.first().map(|sighting| &sighting.seen) {
+        Some(Seen::Row(_)) => reading.took_for("list of pods"),
+        Some(Seen::Event(event)) if event.reason.is_empty() => reading.took_for("log or alert"),
+        Some(_) => reading.took_for("events"),
+        None if nodes.is_empty() => reading.skip("part of a log or of kubectl's output that tells of no pod"),
+        None => reading.took_for("nodes"),
+    }
+    reading.has_objects |= !nodes.is_empty();
+    reading.nodes.extend(nodes);
+    let own = |label| value(lines, label).map(str::to_owned);
+    let (name, namespace) = (own("Name"), own("Namespace"));
+    reading.sightings.extend(sightings.into_iter().map(|sighting| match sighting.name {
+        Some(_) => sighting,
+        None => Sighting { name: name.clone(), namespace: namespace.clone(), ..sighting },
+    }));
 }
 
 fn kind(head: &[Line<'_>]) -> &'static str {
@@ -254,6 +288,7 @@ impl Section<'_> {
         let mut container = Container { span: source.span(lines[0].text), ..Container::default() };
         container.name = self.heading.map(|heading| labelled(heading).0.to_owned());
         container.observed = status::of_container(source, lines);
+        container.cpu_limit = scheduling::cpu_limit(lines);
         let has_probe_lines = lines.iter().any(|&line| probe_line::kind(line).is_some());
         // The probes are printed just above these.
         let is_cut_below = value(lines, "Environment").or(value(lines, "Mounts")).is_none();

@@ -2,7 +2,7 @@
 
 use super::{labelled, pairs, value, values};
 use crate::input::paste::{Line, Text};
-use crate::model::{Node, Requirement, Resources, Scheduling, Spread, Taint, Toleration, quantity};
+use crate::model::{HostPort, Node, Requirement, Resources, Scheduling, Spread, Taint, Toleration, quantity};
 
 /// `key=value:Effect`, with any part missing.
 fn taint(text: &str) -> Taint {
@@ -22,6 +22,10 @@ fn resources(rows: Vec<&str>) -> Resources {
 
 pub fn requests(container: &[Line<'_>]) -> Resources {
     resources(values(container, "Limits")).into_iter().chain(resources(values(container, "Requests"))).collect()
+}
+
+pub fn cpu_limit(container: &[Line<'_>]) -> Option<i128> {
+    resources(values(container, "Limits")).get("cpu").copied()
 }
 
 pub fn node(source: Text<'_>, lines: &[Line<'_>]) -> Option<Node> {
@@ -44,7 +48,7 @@ pub fn node(source: Text<'_>, lines: &[Line<'_>]) -> Option<Node> {
 pub fn of_pod(head: &[Line<'_>], lines: &[Line<'_>], requests: Resources) -> Scheduling {
     let toleration = |row: &str| Toleration {
         taint: row.split(' ').next().filter(|first| *first != "op=Exists").map(taint).unwrap_or_default(),
-        any_value: row.contains("op=Exists") || !row.contains('='),
+        any_value: row.contains("op=Exists"),
         seconds: row.rsplit_once(" for ").and_then(|(_, seconds)| seconds.trim_end_matches('s').parse().ok()),
     };
     let equalities = |rows: Vec<&str>| pairs(rows).iter().map(|(key, value)| Requirement::equal(key, value)).collect();
@@ -61,7 +65,16 @@ pub fn of_pod(head: &[Line<'_>], lines: &[Line<'_>], requests: Resources) -> Sch
             honours_taints: false,
         })
     };
+    // `80/TCP`, which newer releases follow with the port's name.
+    let host_port = |port: &str| {
+        let (number, protocol) = port.split_whitespace().next()?.split_once('/')?;
+        let number = number.parse().ok().filter(|&number| number > 0)?;
+        Some(HostPort { number, protocol: protocol.to_owned(), address: None })
+    };
+    let host_ports = lines.iter().map(|&line| labelled(line)).filter(|(label, _)| label.starts_with("Host Port"));
     Scheduling {
+        host_ports: host_ports.flat_map(|(_, ports)| ports.split(',')).filter_map(host_port).collect(),
+        hides_affinity: true,
         node_name: value(head, "Node")
             .and_then(|node| node.split('/').next())
             .filter(|node| !matches!(*node, "<none>" | ""))

@@ -1,6 +1,7 @@
 //! The state of a pod and its containers, as `kubectl describe` prints it.
 
 use super::{labelled, value};
+use crate::input::evidence::{self, status_message};
 use crate::input::paste::{Line, Text};
 use crate::model::{Condition, Observed, Phase, Stamp, State, Status};
 
@@ -49,6 +50,13 @@ pub fn of_pod(source: Text<'_>, head: &[Line<'_>], lines: &[Line<'_>]) -> Status
         phase: phase.unwrap_or_default().to_owned(),
         reason: value(head, "Reason").unwrap_or_default().to_owned(),
         is_deleting: phase.is_some_and(|phase| phase.starts_with("Terminating")),
+        events: value(head, "Message")
+            .map(|message| status_message(value(head, "Reason").unwrap_or_default(), message, source.span(message)))
+            .into_iter()
+            .collect(),
+        shows_all_events: value(lines, "Events")
+            .is_some_and(|events| events == "<none>" || lines.iter().any(|&line| evidence::is_header(line))),
+        start_time: value(head, "Start Time").and_then(Stamp::parse),
         conditions: lines.iter().filter_map(condition).collect(),
         span: source.span(phase.unwrap_or(lines[0].text)),
         ..Status::default()

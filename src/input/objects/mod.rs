@@ -137,8 +137,11 @@ impl Finder<'_> {
         if self.reading.is_past_limit() {
             return;
         }
-        if item.items().any(|element| element.has("kind")) {
+        if item.items().any(|element| element.has("kind") || is_event(element)) {
             return self.objects(item, None);
+        } else if is_event(item) {
+            self.reading.has_objects = true;
+            return self.event(item);
         }
         self.check_lost_separator(item);
         let kind = item
@@ -332,6 +335,11 @@ impl Finder<'_> {
         self.report_gaps(&workload);
         self.reading.add(workload, findings_before);
     }
+}
+
+/// `jq` and log collectors leave out an event's `kind`.
+fn is_event(item: Item<'_>) -> bool {
+    !item.has("kind") && item.has("reason") && (item.has("involvedObject") || item.has("regarding"))
 }
 
 /// Chart values often have a `kind: Deployment` setting, but no `spec` or `metadata` beside it.

@@ -2,8 +2,8 @@
 
 use crate::input::document::Item;
 use crate::model::{
-    Labels, MOST_RESOURCES, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint, Toleration,
-    quantity,
+    HostPort, Labels, MOST_RESOURCES, Node, PodTerm, Requirement, Resources, Scheduling, Selector, Spread, Taint,
+    Toleration, quantity,
 };
 
 fn texts(item: Item<'_>, key: &str) -> Vec<String> {
@@ -26,11 +26,16 @@ fn selector(item: Item<'_>) -> Selector {
         .collect()
 }
 
-/// `matchLabelKeys` narrows it to pods that share those labels with this one.
+/// `matchLabelKeys` narrows it to pods that share those labels with this one, and `mismatchLabelKeys` to the rest.
 fn pod_selector(term: Item<'_>, own: &Labels) -> Option<Selector> {
-    let shared =
-        texts(term, "matchLabelKeys").into_iter().filter_map(|key| Some(Requirement::equal(&key, own.get(&key)?)));
-    Some(selector(term.get("labelSelector")?).into_iter().chain(shared).collect())
+    let by_own = |list, operator: &'static str| {
+        let requirement = move |key: String| {
+            Some(Requirement { operator: operator.to_owned(), ..Requirement::equal(&key, own.get(&key)?) })
+        };
+        texts(term, list).into_iter().filter_map(requirement)
+    };
+    let narrowing = by_own("matchLabelKeys", "In").chain(by_own("mismatchLabelKeys", "NotIn"));
+    Some(selector(term.get("labelSelector")?).into_iter().chain(narrowing).collect())
 }
 
 fn resources(item: Option<Item<'_>>) -> Resources {
@@ -87,13 +92,27 @@ pub fn of_pod(spec: Item<'_>, own: &Labels) -> Scheduling {
         spec.list("initContainers").map(|init| (init.text_at("restartPolicy") == Some("Always"), requests(init)));
     let mut total =
         Scheduling::total_requests(inits.chain(spec.list("containers").map(|container| (true, requests(container)))));
+    // The pod's own limit stands in for a request that neither it nor any container makes.
+    for (name, limit) in resources(spec.at(&["resources", "limits"])).into_iter().take(MOST_RESOURCES) {
+        total.entry(name).or_insert(limit);
+    }
     total = overridden(total, spec);
     resources(spec.get("overhead"))
         .into_iter()
         .take(MOST_RESOURCES)
         .for_each(|(name, amount)| *total.entry(name).or_default() += amount);
     let host_port = if spec.flag("hostNetwork") == Some(true) { "containerPort" } else { "hostPort" };
+    let host_port = |port: Item<'_>| {
+        Some(HostPort {
+            number: number(port, host_port).filter(|&number| number > 0)?,
+            protocol: port.text_at("protocol").unwrap_or("TCP").to_owned(),
+            address: port.name_at("hostIP").filter(|address| address != "0.0.0.0"),
+        })
+    };
+    let sidecars = spec.list("initContainers").filter(|init| init.text_at("restartPolicy") == Some("Always"));
     Scheduling {
+        is_gated: spec.list("schedulingGates").next().is_some(),
+        hides_affinity: spec.has(Scheduling::HIDES_AFFINITY),
         node_name: spec.name_at("nodeName"),
         node_selector: equalities(&spec.strings("nodeSelector")),
         required_nodes: affinity("nodeAffinity")
@@ -118,9 +137,9 @@ pub fn of_pod(spec: Item<'_>, own: &Labels) -> Scheduling {
         requests: total,
         host_ports: spec
             .list("containers")
+            .chain(sidecars)
             .flat_map(|container| container.list("ports"))
-            .filter_map(|port| number(port, host_port))
-            .filter(|&port| port > 0)
+            .filter_map(host_port)
             .collect(),
         has_claims: spec.list("volumes").any(|volume| volume.has("persistentVolumeClaim") || volume.has("ephemeral")),
     }

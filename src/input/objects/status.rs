@@ -2,6 +2,7 @@
 
 use super::Finder;
 use crate::input::document::Item;
+use crate::input::evidence;
 use crate::input::sightings::{Seen, Sighting};
 use crate::model::{Condition, Event, Observed, Phase, Stamp, State, Status, Workload};
 
@@ -20,7 +21,9 @@ fn state(item: Item<'_>) -> Option<State> {
 }
 
 pub fn read(pod: Item<'_>, workload: &mut Workload) {
-    workload.owner = pod.get("metadata").and_then(|metadata| metadata.list("ownerReferences").next()?.name_at("kind"));
+    if let Some(owner) = pod.get("metadata").and_then(|metadata| metadata.list("ownerReferences").next()) {
+        (workload.owner, workload.owner_name) = (owner.name_at("kind"), owner.name_at("name"));
+    }
     let Some(status) = pod
         .get("status")
         .filter(|status| ["phase", "conditions", "containerStatuses"].iter().any(|key| status.has(key)))
@@ -50,6 +53,16 @@ pub fn read(pod: Item<'_>, workload: &mut Workload) {
         phase: status.string_at("phase"),
         reason: status.string_at("reason"),
         is_deleting: pod.at(&["metadata", "deletionTimestamp"]).is_some(),
+        events: status
+            .get("message")
+            .and_then(|message| {
+                Some(evidence::status_message(&status.string_at("reason"), message.text()?, message.span()))
+            })
+            .into_iter()
+            .collect(),
+        // Not a field of Kubernetes: it is how a link carries what `describe` showed.
+        shows_all_events: status.has("$showsAllEvents"),
+        start_time: status.text_at("startTime").and_then(Stamp::parse),
         conditions: status.list("conditions").map(condition).collect(),
         span: status.get("phase").unwrap_or(status).span(),
         ..Status::default()
@@ -58,25 +71,33 @@ pub fn read(pod: Item<'_>, workload: &mut Workload) {
 
 impl Finder<'_> {
     pub(super) fn event(&mut self, item: Item<'_>) {
-        let Some(about) =
-            item.get("involvedObject").or(item.get("regarding")).filter(|about| about.text_at("kind") == Some("Pod"))
-        else {
-            return self.reading.skip("event of another object");
-        };
+        let about = item.get("involvedObject").or(item.get("regarding")).unwrap_or(item);
         let message = item.get("message").or(item.get("note")).unwrap_or(item);
+        let stamp = |path: &[&str]| Stamp::parse(item.at(path)?.text()?);
+        let last_seen: [&[&str]; 4] =
+            [&["series", "lastObservedTime"], &["lastTimestamp"], &["deprecatedLastTimestamp"], &["eventTime"]];
+        let count = item.at(&["series", "count"]).or(item.get("count")).or(item.get("deprecatedCount"));
+        let path = about.text_at("fieldPath").and_then(|path| path.split(['{', '}']).nth(1));
         let event = Event {
             is_warning: item.text_at("type") == Some("Warning"),
             reason: item.string_at("reason"),
             message: message.text().unwrap_or_default().to_owned(),
-            count: item.get("count").and_then(Item::integer).unwrap_or(1),
-            age: None,
+            container: path.map(str::to_owned),
+            count: count.and_then(Item::integer).map(|count| count.clamp(1, i32::MAX.into())),
+            at: last_seen.into_iter().find_map(stamp),
             span: message.span(),
+            ..Event::default()
+        };
+        let seen = match about.text_at("kind") {
+            Some("Pod") => Seen::Event(evidence::interpret(event, true)),
+            Some("Node") => Seen::OfNode(evidence::interpret(event, true)),
+            _ => Seen::Other,
         };
         self.reading.took_for("events");
         self.reading.sightings.push(Sighting {
             name: about.name_at("name"),
             namespace: about.name_at("namespace"),
-            seen: Seen::Event(event),
+            seen,
         });
     }
 }

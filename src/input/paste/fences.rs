@@ -1,6 +1,7 @@
 //! Markdown code fences, and HTML's `<pre>`.
 
 use super::{Block, Line};
+use crate::input::evidence;
 
 const MARKS: [(&str, &str); 3] = [("```", "```"), ("~~~", "~~~"), ("<pre", "</pre>")];
 
@@ -25,7 +26,14 @@ fn opening(line: Line<'_>) -> Option<(&'static str, Line<'_>)> {
     }
     // Chats let code start right after the fence, where Markdown would name a language.
     let code = Line::new(rest);
-    Some((close, if code.key().is_some() || rest.ends_with('{') { code } else { Line::new(&rest[..0]) }))
+    Some((
+        close,
+        if code.key().is_some() || rest.ends_with('{') || evidence::is_evidence(code) {
+            code
+        } else {
+            Line::new(&rest[..0])
+        },
+    ))
 }
 
 pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {

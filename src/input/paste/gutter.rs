@@ -82,7 +82,9 @@ pub fn numbers<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
         (width, Some('\t' | ':' | '-' | '.' | ')')) => Some(width + 1),
         (width, next) => next.is_none_or(char::is_whitespace).then_some(width),
     };
-    if !mostly(lines, |line| gutter(line).is_some()) {
+    // A date or a clock time starts with digits too.
+    let is_time = |line: Line<'_>| matches!(line.text.as_bytes()[digits(line)..], [b'-' | b':', b'0'..=b'9', ..]);
+    if !mostly(lines, |line| gutter(line).is_some() && !is_time(line)) {
         return None;
     }
     let numbered: Vec<_> = lines.iter().filter_map(|&line| Some((line, gutter(line)?))).collect();

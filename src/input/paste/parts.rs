@@ -2,7 +2,7 @@
 
 use super::line::dedent;
 use super::{Block, Line, prose};
-use crate::input::describe;
+use crate::input::{describe, evidence, objects};
 use crate::model::ProbeKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,8 @@ pub enum Part<'a> {
 pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
     let mut parts = Vec::new();
     let mut current: Vec<Line<'a>> = Vec::new();
-    let mut is_describe = false;
+    // Quoted evidence has no heading of `describe` above it, so any YAML ends it.
+    let (mut is_describe, mut is_quoted_evidence) = (false, false);
     let mut last_content: Option<Line<'a>> = None;
     for (index, &line) in block.lines.iter().enumerate() {
         // Dots stand for lines left out, unless a new document follows them.
@@ -32,6 +33,10 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
             && !next().is_some_and(|&next| line.indent == 0 && starts_object(next))
         {
             continue;
+        }
+        if is_quoted_evidence && opens_yaml(&block.lines[index..]) {
+            finish(std::mem::take(&mut current), true, &mut parts);
+            (is_describe, is_quoted_evidence) = (false, false);
         }
         if line.indent > 0 || !line.is_content() {
             current.push(line);
@@ -44,13 +49,24 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
             .or(line.text.strip_prefix("..."))
             .or(line.text.strip_prefix("--"))
             .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']));
-        let is_next_json = line.text.starts_with('{')
+        let is_next_json = !is_describe
+            && line.text.starts_with('{')
             && !line.text.starts_with("{{")
             && last_content
                 .is_some_and(|last| last.indent == 0 && last.text.ends_with('}') && !last.text.starts_with("{{"));
         let switches = match is_describe {
             true => starts_object(line) || is_probe_key(line),
-            false => !line.opens_manifest() && describe::begins_at(line),
+            false => !line.opens_manifest() && (describe::begins_at(line) || is_evidence_beside_yaml(line)),
+        };
+        let is_evidence = || evidence::is_evidence(line) || evidence::is_header(line);
+        is_quoted_evidence = match is_describe {
+            true => {
+                is_quoted_evidence
+                    && !switches
+                    && after_marker.is_none()
+                    && (!describe::begins_at(line) || is_evidence())
+            }
+            false => switches && is_evidence(),
         };
         if after_marker.is_some() || switches || is_next_json {
             let is_same_describe =
@@ -75,6 +91,22 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
         }
     }
     parts
+}
+
+/// A line of JSON or an item of a list can hold Kubernetes' words too, unless it is a line of its log.
+fn is_evidence_beside_yaml(line: Line<'_>) -> bool {
+    (!line.text.starts_with(['{', '-', '"', '}']) || line.text.starts_with("{\"ts\"")) && evidence::is_evidence(line)
+}
+
+fn opens_yaml(lines: &[Line<'_>]) -> bool {
+    let is_yaml = |line: &&Line<'_>| line.inside_item().key().is_some_and(|key| key.starts_with(char::is_lowercase));
+    let is_filler = |line: &&Line<'_>| !line.is_content() || line.is_item();
+    lines.first().as_ref().is_some_and(is_yaml)
+        && lines
+            .iter()
+            .take(40)
+            .take_while(|line| is_yaml(line) || is_filler(line))
+            .any(|&line| objects::is_manifest_line(line))
 }
 
 fn starts_object(line: Line<'_>) -> bool {

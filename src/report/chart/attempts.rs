@@ -40,7 +40,7 @@ impl Painter<'_> {
             burst.count,
             attempts.probe.name(),
             burst.spacing,
-            burst.start - self.origin
+            self.scene.label(burst.start)
         );
         self.mark(area, burst.start, note, Some(attempts.probe));
     }
@@ -98,7 +98,7 @@ impl Painter<'_> {
         self.mark(
             area,
             at,
-            format!("{} check at {} {outcome}.{extra}", attempts.probe.title(), at - self.origin),
+            format!("{} check at {} {outcome}.{extra}", attempts.probe.title(), self.scene.label(at)),
             Some(attempts.probe),
         );
     }

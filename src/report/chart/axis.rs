@@ -71,10 +71,13 @@ impl Axis {
     }
 
     /// Round moments counted from `origin`, with their labels.
-    pub fn ticks(self, origin: Time) -> Vec<(Time, String)> {
-        let (step, name, unit) = self.round_step(58.0);
+    pub fn ticks(self, scene: &Scene) -> Vec<(Time, String)> {
+        let (origin, pixels) =
+            if scene.is_on_clock { (Time::ZERO, self.pixels(Time::secs(1)).max(72.0)) } else { (scene.origin, 58.0) };
+        let (step, name, unit) = self.round_step(pixels);
         let first = origin - (origin - self.view.from).floor_to(step);
         let label = |time: Time| match (time - origin).as_secs() / unit.as_secs() {
+            _ if scene.is_on_clock => scene.label(time),
             0.0 => "0".to_owned(),
             count if count.abs() >= 1e6 => format!("{count:.1e} {name}"),
             count => format!("{} {name}", (count * 10.0).round() / 10.0).replace('-', "−"),

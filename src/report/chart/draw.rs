@@ -56,7 +56,7 @@ impl Chart {
 pub(super) struct Painter<'a> {
     pub canvas: Canvas<'a>,
     pub axis: Axis,
-    pub origin: Time,
+    pub scene: &'a Scene,
     margin: i32,
     /// No figures stand beside the picture, so it gives its own.
     stands_alone: bool,
@@ -86,7 +86,7 @@ pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme, caption: &[Stri
     let keys = legend::lay_out(scene, axis.left, axis.right);
     let height = bottom + AXIS_ROW + keys.last().map_or(0, |last| legend::ROW * (last.row + 1) + 2) + margin;
     let canvas = Canvas::new(&mut svg, width, height, theme);
-    let mut painter = Painter { canvas, axis, origin: scene.origin, margin, stands_alone, lane: 0, marks: Vec::new() };
+    let mut painter = Painter { canvas, axis, scene, margin, stands_alone, lane: 0, marks: Vec::new() };
     painter.caption(&caption);
     painter.grid(top, bottom);
     painter.legend(&keys, bottom + AXIS_ROW + 2);
@@ -95,7 +95,7 @@ pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme, caption: &[Stri
     let (mut y, mut probe_lanes) = (top, Vec::new());
     for (index, lane) in scene.lanes.iter().chain(&scene.earlier).enumerate() {
         if heading > 0 && (index == 0 || index == scene.lanes.len()) {
-            painter.heading(if index == 0 { "After" } else { "Before" }, y + heading / 2);
+            painter.heading(scene.headings[usize::from(index > 0)], y + heading / 2);
             y += heading;
         }
         painter.lane = index;
@@ -141,7 +141,7 @@ impl Painter<'_> {
 
     fn grid(&mut self, top: i32, bottom: i32) {
         let (palette, mut taken) = (self.canvas.palette, i32::MIN);
-        for (time, label) in self.axis.ticks(self.origin) {
+        for (time, label) in self.axis.ticks(self.scene) {
             let (x, width) = (self.axis.x(time), text_width(&label));
             self.canvas.line((x, top), (x, bottom + 4), palette.grid, 1);
             let left = self.centred(x, width);
@@ -232,6 +232,19 @@ impl Painter<'_> {
         if let Some(attempts) = &lane.attempts {
             self.attempts(attempts, y);
         }
+        let axis = self.axis;
+        for point in lane.points.iter().filter(|point| axis.shows(point.at)) {
+            let area = Area::around(axis.x(point.at), y, 5, 7);
+            self.point(area, point.is_bad);
+            self.mark(area, point.at, point.note.clone(), None);
+        }
+    }
+
+    pub fn point(&mut self, area: Area, is_bad: bool) {
+        match is_bad {
+            true => self.failure_box(area, "!"),
+            false => self.canvas.dot(area.centre(), 3, self.canvas.palette.faint, false),
+        }
     }
 
     fn bar(&mut self, lane: &str, bar: &Bar, y: i32) {
@@ -247,7 +260,7 @@ impl Painter<'_> {
         if let Some(label) = labels.into_iter().find(|label| text_width(label) + 8 <= area.width()) {
             self.canvas.text(label, (left + 5, y), HPos::Left, ink);
         }
-        let (from, to) = (bar.from - self.origin, bar.to - self.origin);
+        let (from, to) = (self.scene.label(bar.from), self.scene.label(bar.to));
         let when = match (bar.from <= view.from, bar.to >= view.to) {
             (true, true) => String::new(),
             (true, false) => format!(" until {to}"),
@@ -274,7 +287,10 @@ impl Painter<'_> {
         let (left, right) = (self.axis.x(range.min), self.axis.x(range.max));
         let area = Area { left, top: y - 5, right: right.max(left + 1), bottom: y + 5 };
         self.bracket(area, [range.min, range.max].map(|end| self.axis.shows(end)));
-        let label = format!("{} {}", window.label, window.range);
+        let label = match self.scene.is_on_clock && range.is_bounded() {
+            true => format!("{} {}–{}", window.label, self.scene.label(range.min), self.scene.label(range.max)),
+            false => format!("{} {}", window.label, window.range),
+        };
         // It must not hide the range's ends: where the figures do not fit, the name alone may.
         let place = |text: &str| {
             let width = text_width(text);
@@ -293,6 +309,6 @@ impl Painter<'_> {
         };
         self.canvas.fill(Area { left: x - 2, top: y - 7, right: x + text_width(text), bottom: y + 7 }, palette.paper);
         self.canvas.text(text, (x, y), HPos::Left, palette.window);
-        self.mark(area, range.min, format!("The earliest and the latest of any run: {label}."), None);
+        self.mark(area, range.min, format!("The earliest and the latest: {label}."), None);
     }
 }

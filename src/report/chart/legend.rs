@@ -14,6 +14,7 @@ enum Symbol {
     Pass,
     Failure,
     Window,
+    Point { is_bad: bool },
     Bar(Tone),
 }
 
@@ -30,11 +31,14 @@ pub fn lay_out(scene: &Scene, left: i32, right: i32) -> Vec<Key> {
         match symbol {
             Symbol::Pass => bursts.any(|burst| burst.passes),
             Symbol::Failure => bursts.any(|burst| !burst.passes),
+            Symbol::Point { is_bad } => lane.points.iter().any(|point| point.is_bad == is_bad),
             Symbol::Window => !lane.windows.is_empty(),
             Symbol::Bar(tone) => lane.bars.iter().any(|bar| bar.tone == tone),
         }
     };
     let all = [
+        (Symbol::Point { is_bad: true }, "observed failure"),
+        (Symbol::Point { is_bad: false }, "other observation"),
         (Symbol::Pass, "check passes"),
         (Symbol::Failure, "check fails, nth in a row"),
         (Symbol::Window, "earliest to latest"),
@@ -68,6 +72,7 @@ impl Painter<'_> {
             match key.symbol {
                 Symbol::Pass => self.canvas.dot(area.centre(), 4, palette.pass, true),
                 Symbol::Failure => self.failure_box(Area::around(key.x + 7, y, 6, 7), "n"),
+                Symbol::Point { is_bad } => self.point(Area::around(key.x + 7, y, 5, 7), is_bad),
                 Symbol::Window => self.bracket(area, [true, true]),
                 Symbol::Bar(tone) => self.canvas.fill(area, palette.tone(tone).0),
             }

@@ -10,4 +10,4 @@ mod scene;
 pub use axis::View;
 pub use canvas::{Area, Theme};
 pub use draw::{Chart, PICTURE_WIDTH, draw};
-pub use scene::{Attempts, Bar, Grip, Handle, Lane, Scene, Tone, Window};
+pub use scene::{Attempts, Bar, Grip, Handle, Lane, Point, Scene, Tone, Window};

@@ -38,8 +38,17 @@ pub struct Attempts {
     pub bursts: Vec<Burst>,
 }
 
+/// Something that was observed at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Point {
+    pub at: Time,
+    pub is_bad: bool,
+    pub note: String,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lane {
+    pub points: Vec<Point>,
     pub label: String,
     pub bars: Vec<Bar>,
     pub attempts: Option<Attempts>,
@@ -112,6 +121,10 @@ pub struct Scene {
     pub to: Time,
     /// The moment that the axis calls 0.
     pub origin: Time,
+    /// Its times count from a midnight, and are shown as a clock's.
+    pub is_on_clock: bool,
+    /// Of `lanes` and of `earlier`, where there are both.
+    pub headings: [&'static str; 2],
     pub lanes: Vec<Lane>,
     pub milestones: Vec<Milestone>,
     pub handles: Vec<Handle>,
@@ -119,10 +132,19 @@ pub struct Scene {
     pub earlier: Vec<Lane>,
 }
 
+pub fn clock(time: Time) -> String {
+    let seconds = time.count(Time::secs(1)).rem_euclid(86_400);
+    format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
 impl Scene {
+    pub fn label(&self, time: Time) -> String {
+        if self.is_on_clock { clock(time) } else { (time - self.origin).to_string() }
+    }
+
     pub fn milestone(&mut self, label: &str, at: Option<Time>) {
         if let Some(at) = at.filter(|&at| at <= self.to) {
-            self.milestones.push(Milestone { at, label: format!("{label} {}", at - self.origin) });
+            self.milestones.push(Milestone { at, label: format!("{label} {}", self.label(at)) });
         }
     }
 
@@ -137,7 +159,7 @@ impl Scene {
     pub fn over(mut self, before: Self) -> Self {
         let shift = self.origin - before.origin;
         (self.from, self.to) = (self.from.max(before.from + shift), self.to.max(before.to + shift));
-        self.earlier = before.lanes;
+        (self.earlier, self.headings) = (before.lanes, ["After", "Before"]);
         for lane in &mut self.earlier {
             lane.bars.iter_mut().for_each(|bar| (bar.from, bar.to) = (bar.from + shift, bar.to + shift));
             lane.windows.iter_mut().for_each(|window| window.counted_from += shift);

@@ -1,10 +1,12 @@
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Place;
 use super::container::{Container, Provenance};
-use super::seconds::Bounds;
+use super::seconds::{Bounds, Seconds};
 use crate::analysis::Analysis;
 use crate::incident::placement::{self, Cluster};
+use crate::incident::{fault, timeline};
 use crate::model::{Origin, Range};
 use crate::report::{on_call, words};
 use crate::timing::rollout;
@@ -45,6 +47,7 @@ struct NodeLoss {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Diagnosis<'a> {
     cause: &'a str,
     layer: Option<&'a str>,
@@ -54,6 +57,31 @@ struct Diagnosis<'a> {
     evidence: Vec<Evidence>,
     outlook: Vec<String>,
     commands: Vec<String>,
+    in_trouble: bool,
+    timeline: Vec<Entry>,
+    fault_began: Option<Window>,
+    observed: IndexMap<&'static str, Option<Seconds>>,
+    fix: Option<Fix>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    time: Option<String>,
+    approximate: bool,
+    text: String,
+    line: usize,
+}
+
+#[derive(Serialize)]
+struct Window {
+    earliest: String,
+    latest: String,
+}
+
+#[derive(Serialize)]
+struct Fix {
+    yaml: String,
+    patch: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -74,6 +102,8 @@ struct Placement<'a> {
 struct Node<'a> {
     name: &'a str,
     fits: bool,
+    /// False where `fits` is so only because the text cannot tell.
+    known: bool,
     why: String,
 }
 
@@ -122,8 +152,14 @@ impl Rollout {
 impl<'a> Diagnosis<'a> {
     fn of(analysis: &'a Analysis, workload: usize) -> Option<Self> {
         let (pod, diagnosis) = (&analysis.workloads()[workload], analysis.diagnosis(workload)?);
-        let briefing = on_call::briefing(analysis.timed(workload), diagnosis);
-        let (layer, owner) = diagnosis.cause.belongs_to().unzip();
+        let briefing = on_call::briefing(analysis, workload, diagnosis);
+        let ((layer, owner), status) = (diagnosis.belongs_to.unzip(), pod.status.as_ref()?);
+        let entry = |entry: timeline::Entry| Entry {
+            time: on_call::timeline::time(&entry, status.now()),
+            approximate: on_call::timeline::is_approximate(&entry),
+            text: words::plain(&entry.text),
+            line: analysis.reading.line(entry.span),
+        };
         let evidence = diagnosis.evidence.iter();
         Some(Self {
             cause: diagnosis.cause.name(),
@@ -136,6 +172,16 @@ impl<'a> Diagnosis<'a> {
                 .collect(),
             outlook: briefing.outlook.iter().map(|sentence| words::plain(sentence)).collect(),
             commands: briefing.commands,
+            in_trouble: diagnosis.is_in_trouble(),
+            timeline: timeline::timeline(pod).into_iter().map(entry).collect(),
+            fault_began: briefing
+                .fault
+                .map(|fault| Window { earliest: fault.earliest.format("%T"), latest: fault.latest.format("%T") }),
+            observed: fault::measured(status)
+                .into_iter()
+                .map(|(measure, time, _)| (measure.into(), Seconds::of(time)))
+                .collect(),
+            fix: briefing.remedy.map(|remedy| Fix { yaml: remedy.yaml, patch: remedy.patch }),
         })
     }
 }
@@ -144,7 +190,8 @@ impl<'a> Placement<'a> {
     fn of(cluster: &Cluster<'a>, placement: placement::Placement) -> Self {
         let node = |verdict: &placement::Verdict| Node {
             name: &cluster.nodes[verdict.node].name,
-            fits: verdict.objections.is_empty(),
+            fits: verdict.fits() == Some(true),
+            known: verdict.fits().is_some(),
             why: words::node_verdict(verdict),
         };
         let nodes: Vec<_> = placement.verdicts.iter().map(node).collect();

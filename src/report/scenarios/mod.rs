@@ -128,6 +128,8 @@ pub struct ScenarioResult {
     pub notes: Vec<String>,
     /// None where there is no run to draw.
     pub scene: Option<Scene>,
+    /// For what was observed: whose clock the scene is on.
+    pub clock: String,
     pub steps: Vec<Step>,
     /// The figures, as that run has them.
     pub measures: Vec<Measure>,
@@ -159,6 +161,7 @@ impl ScenarioResult {
         let title = format!("{}: {}{run}", words::full_title(subject), options.scenario.title());
         let version = format!("Kubernetes {}.", subject.given.version);
         let assumed = words::assumed(subject).map_or(version.clone(), |assumed| format!("{assumed} {version}"));
+        let assumed = if options.scenario == Scenario::LastRun { self.clock.clone() } else { assumed };
         let caption = [vec![title, words::plain(&self.sentence), assumed], self.shortfalls.clone()].concat();
         Some(chart::draw(scene, View::fitting(scene), chart::PICTURE_WIDTH, Theme::Light, &caption))
     }
@@ -186,7 +189,8 @@ pub fn summarise(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) 
     let mut result = ScenarioResult { options: ScenarioOptions { scenario, ..*options }, ..ScenarioResult::default() };
     match scenario {
         Scenario::Breaks => breaks::summarise(subject, fault, &mut result),
-        Scenario::LastRun => last_run::summarise(subject, &mut result),
+        // It needs the diagnosis, which `tell_in` has.
+        Scenario::LastRun => {}
         _ if !is_known(subject, scenario) => {
             result.sentence = "The answer is **unknown** until the missing values are filled in.".to_owned()
         }
@@ -211,7 +215,7 @@ pub fn tell(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) -> Sc
         Scenario::CrashLoop => crash_loop::draw(subject, fault, &mut result),
         Scenario::Shutdown => shutdown::draw(subject, &mut result),
         Scenario::NodeDies => node_dies::draw(subject, &mut result),
-        Scenario::LastRun => last_run::draw(subject, &mut result),
+        Scenario::LastRun => None,
         Scenario::Rollout => rollout::draw(subject, &mut result),
     };
     result.settle_steps();
@@ -232,6 +236,12 @@ pub fn tell_in(
     }
     if result.options.scenario == Scenario::NodeDies {
         node_dies::count_survivors(&analysis.cluster(), subject.pod, &mut result);
+    } else if result.options.scenario == Scenario::LastRun
+        && let Some(workload) = analysis.position_of(subject)
+        && let Some((observed, diagnosis)) =
+            analysis.observed(workload).containers().nth(subject.index).zip(analysis.diagnosis(workload))
+    {
+        last_run::draw(observed, diagnosis, &mut result);
     }
     result
 }

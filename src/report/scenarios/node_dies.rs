@@ -1,9 +1,9 @@
 //! The pod's node dies.
 
-use super::{ScenarioResult, lanes};
+use super::{Row, ScenarioResult, lanes};
 use crate::incident::placement::Cluster;
 use crate::incident::resilience::{self, Domain};
-use crate::model::{Range, Time, Workload};
+use crate::model::{Range, Time, Workload, quoted};
 use crate::report::chart::{Lane, Scene, Tone};
 use crate::timing::node_loss::Unreplaced;
 use crate::timing::runs::{Measure, last_of};
@@ -31,6 +31,13 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
     result.card("eviction", "Evicted", loss.eviction, format!("it tolerates a lost node for {tolerated}"));
     let room = if loss.replacement.is_never() { "" } else { "if another node has room" };
     result.card("replacement", "A replacement is Ready", loss.replacement, room);
+    let wants = &subject.pod.scheduling;
+    if wants.has_claims && !loss.replacement.is_never() {
+        result.notes.push("A volume that only one node can mount stays attached to the dead one for about 6 min more. One that is local, or in a lost zone, keeps the replacement Pending.".to_owned());
+    }
+    if wants.pod_terms.iter().any(|term| term.is_anti && term.is_required) && !loss.replacement.is_never() {
+        result.notes.push("Its anti-affinity needs a spare node for the replacement.".to_owned());
+    }
     result.notes.push(
         "Probes play no part. When many nodes fail together, Kubernetes evicts more slowly, or not at all.".to_owned(),
     );
@@ -38,6 +45,15 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
 
 /// Adds how many replicas are left, where the text holds nodes.
 pub fn count_survivors<'a>(cluster: &Cluster<'a>, pod: &'a Workload, result: &mut ScenarioResult) {
+    let is_replaced = |card: &&mut Row| card.name == "replacement" && card.value != Range::NEVER.to_string();
+    if let Some((card, node)) =
+        result.cards.iter_mut().find(is_replaced).zip(resilience::node_without_stand_in(cluster, pod))
+    {
+        card.detail = "only if a node is added or comes back".to_owned();
+        let (lead, _) = result.sentence.split_once(", and ").unwrap_or_default();
+        result.sentence =
+            format!("{lead}. If {} dies, **no other node in the text** can take its replacement.", quoted(&node.name));
+    }
     for (domain, name, label) in [
         (Domain::Node, "nodeSurvivors", "Replicas left if a node dies"),
         (Domain::Zone, "zoneSurvivors", "Replicas left if a zone dies"),

@@ -79,7 +79,9 @@ pub fn Layer(scroll: RwSignal<(i32, i32)>, children: Children) -> impl IntoView 
             >
                 <pre style:translate=move || {
                     format!("0 {}px", in_view.read().start as i32 * LINE_HEIGHT - scroll.get().1)
-                }>{move || in_view.get().map(|index| format!("{}\n", lines_above() + index + 1)).collect::<String>()}</pre>
+                }>
+                    {move || in_view.get().map(|index| format!("{}\n", lines_above() + index + 1)).collect::<String>()}
+                </pre>
             </div>
             <div class="sheet">
                 <div

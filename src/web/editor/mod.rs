@@ -94,8 +94,22 @@ fn ExcerptBar() -> impl IntoView {
     view! {
         <div class="excerpt hint">
             <span id="excerpt">{lines}</span>
-            <button type="button" class="link" disabled=move || shown().start == 0 on:click=move |_| go(Excerpt::earlier)>"Earlier"</button>
-            <button type="button" class="link" disabled=move || { shown().end + 1 >= page.text.read().len() } on:click=move |_| go(Excerpt::later)>"Later"</button>
+            <button
+                type="button"
+                class="link"
+                disabled=move || shown().start == 0
+                on:click=move |_| go(Excerpt::earlier)
+            >
+                "Earlier"
+            </button>
+            <button
+                type="button"
+                class="link"
+                disabled=move || { shown().end + 1 >= page.text.read().len() }
+                on:click=move |_| go(Excerpt::later)
+            >
+                "Later"
+            </button>
             <CopyButton label="Copy all" text=move || page.text.read_untracked().to_string() />
         </div>
     }

@@ -26,8 +26,12 @@ pub fn Form() -> impl IntoView {
         page.drafts_outdated.track();
         refusal.set(None);
     });
-    let switch =
-        Callback::new(move |change: Change| refusal.set(page.switch(&change).err().map(|error| error.to_string())));
+    let switch = Callback::new(move |change: Change| {
+        refusal.set(match untrack(|| page.is_evidence()) {
+            true => page.try_out(&[change]).err(),
+            false => page.switch(&change).err().map(|error| error.to_string()),
+        })
+    });
     let whose = move || {
         let names = page.with_subject(|subject| [subject.pod.name.clone(), subject.container().name.clone()]);
         printable(&names.into_iter().flatten().flatten().collect::<Vec<_>>().join(" › "))
@@ -61,6 +65,12 @@ pub fn Form() -> impl IntoView {
             <Show when=move || shows_solver.get()>
                 <Solver />
             </Show>
+            <p id="what-if" class="note" hidden=move || !page.is_trying()>
+                "Trying other settings. The paste stays as it is. "
+                <button type="button" class="link" on:click=move |_| page.stop_trying()>
+                    "Reset"
+                </button>
+            </p>
             <fieldset disabled=page.is_stale>
                 <div class="form-row switches">
                     <i class="hint">{move || if assumes_defaults() { "Grey: assumed" } else { "Grey: default" }}</i>
@@ -123,6 +133,14 @@ fn draft(
     kind: ProbeKind,
     change: impl Fn(&str) -> Result<Change, String> + Send + Sync + 'static,
 ) -> Draft {
+    if untrack(|| page.is_evidence()) {
+        let tried = page.assumptions.read_untracked().what_if.clone();
+        return Box::new(move |typed| {
+            let change = typed.map(&change).transpose()?;
+            page.assumptions.write().what_if = tried.clone();
+            change.map_or(Ok(()), |change| page.try_out(&[change]))
+        });
+    }
     let (original, pick) = (page.snapshot(), page.pick.get_untracked());
     Box::new(move |typed| {
         let original = original.as_ref().map_err(ToString::to_string)?;

@@ -3,9 +3,11 @@
 use leptos::prelude::*;
 
 use crate::incident::placement::Verdict;
-use crate::model::{Origin, Span};
+use crate::incident::timeline::Entry;
+use crate::model::Span;
+use crate::report::on_call::triage::triage;
+use crate::report::on_call::{self, Remedy};
 use crate::report::words::{self, printable};
-use crate::report::{headline, on_call};
 use crate::web::Page;
 use crate::web::controls::{CopyButton, Notes, Prose};
 use crate::web::editor::LineLink;
@@ -34,28 +36,81 @@ pub fn Diagnosis() -> impl IntoView {
             </p>
         }
     };
+    let remedy = move |Remedy { changes, yaml, patch, .. }| {
+        let shown = yaml.clone();
+        view! {
+            <pre>{shown}</pre>
+            <div class="choices">
+                <button type="button" on:click=move |_| page.notice.set(page.try_out(&changes).err())>
+                    "Try it"
+                </button>
+                <CopyButton label="Copy YAML" text=move || yaml.clone() />
+            </div>
+            {patch.map(command)}
+        }
+    };
     move || {
-        let diagnosis = page.with_diagnosis(Clone::clone)?;
-        let mut briefing = page.with_subject(|subject| on_call::briefing(subject.timed_pod(), &diagnosis))?;
-        let lacks_spec = page.subject_is(|subject| subject.pod.origin == Origin::Listing);
-        briefing.outlook.extend(lacks_spec.then(|| headline::WITHOUT_SPEC.to_owned()));
+        let (analysis, workload) = (page.analysis.read(), page.pick.get()?.workload);
+        let diagnosis = analysis.diagnosis(workload)?.clone();
+        let mut briefing = on_call::briefing(&analysis, workload, &diagnosis);
+        let alike = triage(&analysis).and_then(|triage| triage.groups.into_iter().find(|group| group.0 == workload)?.1);
+        briefing.outlook.extend(alike);
+        let fix = briefing.remedy.as_ref().map(|remedy| remedy.sentence.clone());
+        briefing.outlook.retain(|text| Some(text) != fix.as_ref());
+        let paragraph = |text: String| {
+            view! {
+                <p>
+                    <Prose text />
+                </p>
+            }
+        };
         Some(view! {
             <div id="diagnosis" class="card" data-cause=diagnosis.cause.name()>
                 <h2>{briefing.heading}</h2>
                 <ul>{diagnosis.evidence.into_iter().map(evidence).collect_view()}</ul>
-                {briefing
-                    .outlook
-                    .into_iter()
-                    .map(|text| {
-                        view! {
-                            <p>
-                                <Prose text />
-                            </p>
-                        }
-                    })
-                    .collect_view()}
+                {briefing.outlook.into_iter().map(paragraph).collect_view()}
                 {briefing.commands.into_iter().map(command).collect_view()}
+                {fix
+                    .zip(briefing.remedy)
+                    .map(|(text, fix)| {
+                        view! {
+                            <details>
+                                <summary>
+                                    <Prose text />
+                                </summary>
+                                {remedy(fix)}
+                            </details>
+                        }
+                    })}
             </div>
+        })
+    }
+}
+
+/// The table under the chart of what happened.
+#[component]
+pub fn Observations() -> impl IntoView {
+    let page = Page::get();
+    let row = |(time, Entry { text, span, .. }): (String, Entry)| {
+        view! {
+            <li>
+                <span class="at">{time}</span>
+                <span>
+                    <Prose text />
+                    " "
+                    <LineLink span />
+                </span>
+            </li>
+        }
+    };
+    move || {
+        let timeline = page.with_subject(|subject| on_call::timeline::shown(subject.pod))??;
+        Some(view! {
+            <section id="observed" class="card" aria-label="What was observed">
+                <h2>"What was observed"</h2>
+                <p class="hint">{timeline.note}</p>
+                <ol>{timeline.rows.into_iter().map(row).collect_view()}</ol>
+            </section>
         })
     }
 }
@@ -67,11 +122,11 @@ pub fn Placement() -> impl IntoView {
         let (pick, analysis) = (page.pick.get()?, page.analysis.read());
         let placement = analysis.cluster().place(analysis.subject(pick)?.pod)?;
         let row = |verdict: &Verdict| {
-            let (fits, why) = (verdict.objections.is_empty(), words::node_verdict(verdict));
+            let (fits, why) = (words::fits(verdict), words::node_verdict(verdict));
             view! {
                 <tr>
                     <th scope="row">{printable(&analysis.reading.nodes[verdict.node].name)}</th>
-                    <td class:fits=fits>{if fits { "yes" } else { "no" }}</td>
+                    <td class:no=fits == "no">{if fits == "fits" { "yes" } else { fits }}</td>
                     <td>
                         <Prose text=why />
                     </td>

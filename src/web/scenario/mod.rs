@@ -16,7 +16,7 @@ use crate::report::{headline, words};
 use assumptions::Assumptions;
 use cards::Cards;
 use comparison::Comparison;
-use incident::{Diagnosis, Placement};
+use incident::{Diagnosis, Observations, Placement};
 
 const GROUPS: [(&str, &[Scenario]); 3] = [
     ("", &[Scenario::LastRun]),
@@ -30,9 +30,6 @@ pub fn Answer() -> impl IntoView {
     let is_diagnosis = Memo::new(move |_| page.scenario() == Scenario::LastRun);
     let sentence = Memo::new(move |_| match page.pick.get() {
         None => words::nothing_found(&page.latest.read().reading),
-        Some(_) if is_diagnosis.get() => {
-            page.with_diagnosis(|diagnosis| diagnosis.sentence.clone()).unwrap_or_default()
-        }
         Some(_) => page.result.read().sentence.clone(),
     });
     let caveats = Memo::new(move |_| {
@@ -54,9 +51,15 @@ pub fn Answer() -> impl IntoView {
             </Show>
             <Notes notes=caveats />
         </section>
-        <Warnings />
+        <Show when=move || !is_diagnosis.get()>
+            <Warnings />
+        </Show>
         <Comparison />
         <Timeline />
+        <Show when=move || is_diagnosis.get()>
+            <Observations />
+            <Warnings />
+        </Show>
         <Placement />
         <FoldedNotes />
     }

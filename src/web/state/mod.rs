@@ -4,6 +4,7 @@ mod comparison;
 mod reading;
 mod session;
 mod text;
+mod what_if;
 
 use std::sync::Arc;
 

@@ -93,6 +93,7 @@ impl Page {
             self.merges.set(false);
             self.assumptions.update(|assumptions| {
                 assumptions.facts.clear();
+                assumptions.what_if.clear();
                 assumptions.workload_facts.retain(|(id, _)| id.workload.is_some() && !is_cleared);
             });
         }

@@ -8,9 +8,10 @@ mod steps;
 use leptos::prelude::*;
 
 use super::Page;
-use super::controls::{Checkbox, Choice, Notes, Prose};
+use super::controls::{Checkbox, Choice, Notes};
 use crate::model::ProbeKind;
 use crate::report::scenarios::{Row, Scenario, ScenarioOptions};
+use crate::report::words;
 use crate::timing::Figure;
 use crate::timing::sim::Bound;
 use picture::Picture;
@@ -46,9 +47,7 @@ pub fn Timeline() -> impl IntoView {
             <div hidden=move || !has_scene.get()>
                 <div class="plot-tools">
                     <Show when=move || is_observed.get() fallback=Runs>
-                        <p>
-                            <Prose text=Signal::derive(move || page.result.read().sentence.clone()) />
-                        </p>
+                        <p class="hint">{move || words::first_sentence(&page.result.read().clock).0.to_owned()}</p>
                     </Show>
                     <div class="segments zoom" role="group" aria-label="Zoom">
                         <button type="button" aria-label="Zoom out" on:click=move |_| plot.zoom_by(2.0, None)>

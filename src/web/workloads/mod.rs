@@ -8,6 +8,7 @@ use super::Page;
 use super::controls::{Choice, Disclosure, Menu};
 use crate::analysis::Pick;
 use crate::model::Severity;
+use crate::report::overview;
 use crate::report::words::{self, count, printable};
 use table::Table;
 
@@ -21,11 +22,8 @@ pub fn Workloads() -> impl IntoView {
     let workloads = Memo::new(move |_| page.analysis.read().workloads().len());
     let has_several = move || workloads.get() > 1;
     let shows_table = RwSignal::new(false);
-    let needs_table = Memo::new(move |_| {
-        let analysis = page.analysis.read();
-        workloads.get() > MOST_IN_A_MENU
-            || (0..workloads.get()).filter(|&index| analysis.diagnosis(index).is_some()).count() > 1
-    });
+    let needs_table =
+        Memo::new(move |_| workloads.get() > MOST_IN_A_MENU || overview::is_incident(&page.analysis.read()));
     Effect::new(move || shows_table.set(needs_table.get()));
     let summary = move || {
         let analysis = page.analysis.read();

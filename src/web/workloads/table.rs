@@ -9,20 +9,19 @@ use crate::web::Page;
 
 /// As in the style sheet.
 const ROW_HEIGHT: usize = 28;
-const ROWS_DRAWN: usize = 16;
-const COLUMNS: [(Column, &str); 6] = [
-    (Column::Name, "Workload"),
-    (Column::Figure(0), "Removed"),
-    (Column::Figure(1), "Restart"),
-    (Column::Figure(2), "Ready again"),
-    (Column::Figure(3), "Startup limit"),
-    (Column::Problems, "Warnings"),
-];
+const ROWS_DRAWN: usize = 24;
+/// How many rows are in view: all that are in trouble, within these bounds.
+const ROWS_IN_VIEW: (usize, usize) = (6, 16);
 
 #[component]
 pub fn Table() -> impl IntoView {
     let page = Page::get();
     let rows = Memo::new(move |_| overview::rows(&page.analysis.read(), page.fault.get()));
+    let columns = Memo::new(move |_| overview::columns(&page.analysis.read()));
+    let is_incident = Memo::new(move |_| overview::is_incident(&page.analysis.read()));
+    let troubled = Memo::new(move |_| rows.read().iter().filter(|row| row.is_in_trouble()).count());
+    // With the head, and half a row to show that there are more.
+    let room = move || format!("{}px", (troubled.get().clamp(ROWS_IN_VIEW.0, ROWS_IN_VIEW.1) * 2 + 3) * ROW_HEIGHT / 2);
     let (filter, order) = (RwSignal::new(String::new()), RwSignal::new(None::<(Column, bool)>));
     let arranged = Memo::new(move |_| overview::arrange(&rows.read(), &filter.read(), order.get()));
     let (scroller, scrolled) = (NodeRef::<html::Div>::new(), RwSignal::new(0));
@@ -41,7 +40,11 @@ pub fn Table() -> impl IntoView {
     let heading = move |(column, title): (Column, &'static str)| {
         let direction = move || {
             let (_, reversed) = order.get().filter(|&(sorted, _)| sorted == column)?;
-            Some(if reversed == (column == Column::Name) { "descending" } else { "ascending" })
+            Some(if reversed == matches!(column, Column::Name | Column::Status | Column::Cause | Column::Node) {
+                "descending"
+            } else {
+                "ascending"
+            })
         };
         let sort = move |_| {
             order.set(Some((column, order.get_untracked() == Some((column, false)))));
@@ -56,27 +59,37 @@ pub fn Table() -> impl IntoView {
         }
     };
     let summary = move || {
-        let all = count(rows.read().len() as i64, "container");
-        if filter.read().is_empty() { all } else { format!("{} of {all}", arranged.read().len()) }
+        let all = count(rows.read().len() as i64, if is_incident.get() { "pod" } else { "container" });
+        match filter.read().is_empty() {
+            true if is_incident.get() => format!("{} of {all} to look at", troubled.get()),
+            true => all,
+            false => format!("{} of {all}", arranged.read().len()),
+        }
     };
     let follow = move |event| scrolled.set(event_target::<web_sys::Element>(&event).scroll_top().max(0) as usize);
     let height = |rows: usize| format!("{}px", rows * ROW_HEIGHT);
     view! {
-        <section id="workloads" class="card" aria-label="Workloads">
+        <section id="workloads" class="card" class:incident=is_incident aria-label="Workloads">
             <div class="card-head">
                 <h2>{summary}</h2>
                 <input
                     id="filter"
                     type="search"
                     aria-label="Filter the workloads"
-                    placeholder="Filter: a name, or removed>20"
+                    placeholder=move || {
+                        if is_incident.get() {
+                            "Filter: name, namespace, node, status, cause"
+                        } else {
+                            "Filter: a name, or removed>20"
+                        }
+                    }
                     bind:value=filter
                 />
             </div>
-            <div class="scroller" node_ref=scroller on:scroll=follow>
+            <div class="scroller" style:max-height=room node_ref=scroller on:scroll=follow>
                 <table aria-rowcount=move || arranged.read().len() + 1>
                     <thead>
-                        <tr aria-rowindex="1">{COLUMNS.map(heading)}</tr>
+                        <tr aria-rowindex="1">{move || columns.get().into_iter().map(heading).collect_view()}</tr>
                     </thead>
                     <tbody>
                         <tr aria-hidden="true" style:height=move || height(first.get()) />
@@ -87,6 +100,7 @@ pub fn Table() -> impl IntoView {
                         >
                             <TableRow
                                 place
+                                columns
                                 row=Memo::new(move |_| rows.read().get(*arranged.read().get(place)?).cloned())
                             />
                         </For>
@@ -102,19 +116,24 @@ pub fn Table() -> impl IntoView {
 }
 
 #[component]
-fn TableRow(place: usize, row: Memo<Option<Row>>) -> impl IntoView {
+fn TableRow(place: usize, columns: Memo<Vec<(Column, &'static str)>>, row: Memo<Option<Row>>) -> impl IntoView {
     let page = Page::get();
     let pick = move || Some(row.read().as_ref()?.pick);
-    let cells = |row: Row| {
+    let cells = move |row: Row| {
+        let cell = |&(column, _): &(Column, &str)| {
+            let is_marked =
+                (column == Column::Problems && row.problems > 0) || (column == Column::Cause && row.is_in_trouble());
+            view! { <td class:problems=is_marked>{printable(&row.cell(column))}</td> }
+        };
+        let is_incident = columns.read().iter().any(|&(column, _)| column == Column::Cause);
+        let name = row.workload.strip_prefix("Pod ").filter(|_| is_incident).unwrap_or(&row.workload);
         view! {
             <th scope="row">
                 <button type="button">
-                    {printable(&row.workload)} " " <span class="hint">{printable(&row.container)}</span> " "
-                    <b>{row.cause.map(|cause| cause.title())}</b>
+                    {printable(name)} " " <span class="hint">{(!is_incident).then(|| printable(&row.container))}</span>
                 </button>
             </th>
-            {row.figures.map(|range| view! { <td>{range.to_string()}</td> })}
-            <td class:problems=row.problems != 0>{row.problems}</td>
+            {columns.read().iter().skip(1).map(cell).collect_view()}
         }
     };
     view! {

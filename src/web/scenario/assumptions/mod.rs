@@ -4,6 +4,7 @@ mod input;
 
 use leptos::prelude::*;
 
+use crate::incident::fault::{self, Measure};
 use crate::model::{Role, Time};
 use crate::report::scenarios::Scenario;
 use crate::report::words;
@@ -48,6 +49,7 @@ pub fn Assumptions() -> impl IntoView {
                     on:focusout=move |_| _ = focused.try_set(None)
                 />
             </For>
+            <ObservedBoot />
             <Show when=boots_under_probes>
                 <WhileBooting />
             </Show>
@@ -103,6 +105,39 @@ fn Assumption(input: Input) -> impl IntoView {
                 {input.unit()}
             </span>
         </span>
+    }
+}
+
+/// Offers the boot time that the logs show.
+#[component]
+fn ObservedBoot() -> impl IntoView {
+    let page = Page::get();
+    move || {
+        let observed = page.with_subject(|subject| {
+            let measures = fault::measured(subject.pod.status.as_ref()?);
+            let (_, boot, _) =
+                measures.into_iter().find(|(measure, ..)| matches!(measure, Measure::Boot | Measure::BootAtMost))?;
+            Some((subject.id(), boot, subject.told(Fact::Boot) == Some(boot)))
+        });
+        let (id, boot, is_used) = observed??;
+        Some(view! {
+            <button
+                type="button"
+                id="observed-boot"
+                class="link"
+                disabled=is_used
+                on:click=move |_| {
+                    page.assumptions.write().set_for(&id, Fact::Boot, Some(boot));
+                    page.drafts_outdated.notify();
+                }
+            >
+                {if is_used {
+                    "The boot time is observed".to_owned()
+                } else {
+                    format!("Use the observed boot, {boot}")
+                }}
+            </button>
+        })
     }
 }
 

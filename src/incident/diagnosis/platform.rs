@@ -1,0 +1,65 @@
+//! What the node or the cluster did to a pod: a restart of the node, a lost sandbox, a refused drain.
+
+use super::Pod;
+use crate::incident::{Cause, Diagnosis, events};
+use crate::model::{Phase, Sign, quoted};
+
+impl Pod<'_> {
+    pub(super) fn drain_blocked(&self) -> Option<Diagnosis> {
+        // A pod's own trouble is what uses its budget up, and comes first.
+        let is_well = self.status.listed().is_none_or(|row| row.is_ready) && self.holds("Ready") != Some(false);
+        let refusal = self.status.newest(&[Sign::DrainRefused]).filter(|_| is_well)?;
+        let sentence = "The drain waits, because **a disruption budget** allows no eviction of this pod now. Either another replica is not Ready, or the budget never allows one.";
+        Some(self.say(Cause::DrainBlocked, sentence, Some(refusal)))
+    }
+
+    pub(super) fn lost_sandbox(&self) -> Option<Diagnosis> {
+        let is_running = self.listed_as(&["Running"]).is_some()
+            || self.observed.iter().any(|(_, seen)| seen.state.phase == Phase::Running);
+        let standing = events::standing(self.status, &[Sign::SandboxFailed, Sign::SandboxChanged]);
+        // A sandbox that was made after all leaves the next step's events behind it.
+        let later = [Sign::SandboxFailed, Sign::SandboxChanged, Sign::Preparing, Sign::PullFailed, Sign::ConfigError];
+        let standing = standing
+            .filter(|&event| !is_running && !self.status.is_over() && self.status.newest(&later) == Some(event));
+        let starts = self.status.times(|event| event.sign == Sign::Started);
+        let repeated = self
+            .status
+            .newest(&[Sign::SandboxChanged])
+            .filter(|event| event.times() > 2 && event.times() * 2 >= starts);
+        let failed = standing.and_then(|_| self.status.newest(&[Sign::SandboxFailed]));
+        let sentence = match failed {
+            Some(_) => {
+                "The node **cannot make the pod's sandbox**, so no container starts. Look at its network plugin and its container runtime."
+            }
+            None => {
+                "The pod's **sandbox is lost and made anew**, which stops its containers. Look at the node's container runtime and network plugin."
+            }
+        };
+        Some(self.say(Cause::Sandbox, sentence, Some(failed.or(standing).or(repeated)?)))
+    }
+
+    pub(super) fn node_restarted(&self) -> Option<Diagnosis> {
+        let ended = self.observed.iter().filter_map(|(_, seen)| seen.last_run()).max_by_key(|run| run.finished);
+        let lost = ended.filter(|run| run.reason == "Unknown" && run.exit_code == Some(255));
+        // The container's own state outranks what its neighbours suggest.
+        let has_own_cause = (ended.is_some() && lost.is_none()) || events::kill(self.status, None).is_some();
+        let reboot = self.status.newest(&[Sign::NodeRebooted]).filter(|_| self.restarts() == 1 && !has_own_cause);
+        let together = self.restarted_with.filter(|_| !has_own_cause);
+        let sentence = match together.zip(self.pod.node_name()) {
+            Some((pods, node)) => format!(
+                "All {pods} pods in the text that run on {} restarted at once, so most likely **the node restarted**, or its container runtime.",
+                quoted(node)
+            ),
+            None if reboot.is_some() => "Its **node restarted**, and its containers with it.".to_owned(),
+            None => lost.map(|_| "The kubelet lost track of its container, so most likely **the node restarted**, or its container runtime.".to_owned())?,
+        };
+        let diagnosis = self.say(Cause::NodeRestart, &sentence, reboot);
+        Some(lost.into_iter().fold(diagnosis, |diagnosis, run| {
+            let at = run.finished.map_or(String::new(), |stamp| format!(" at {stamp}"));
+            diagnosis.because(
+                format!("The last run ended{at} with reason `Unknown` and exit code 255, as after a reboot."),
+                run.span,
+            )
+        }))
+    }
+}

@@ -1,0 +1,60 @@
+//! Weighs a restart against how the pod has done since.
+
+use super::Pod;
+use crate::incident::neighbours::restart_age;
+use crate::incident::{Cause, Diagnosis};
+use crate::model::{Phase, Role, Sign, Time};
+use crate::timing::back_off::RESET;
+
+impl Pod<'_> {
+    pub(super) fn present_or_last_restart(&self) -> Option<Diagnosis> {
+        let restart = self.node_restarted().or_else(|| self.restarted()).or_else(|| self.restarted_by_hearsay())?;
+        let Some((since, present)) = self.running_since().zip(self.running()) else { return Some(restart) };
+        if present.cause != Cause::Healthy {
+            let span = restart.evidence.first().map_or(self.status.span, |&(_, span)| span);
+            let cause = if restart.cause == Cause::Unexplained {
+                String::new()
+            } else {
+                format!(" (cause: {})", restart.cause.title())
+            };
+            return Some(present.because(
+                format!("It has been running {since}, so its last restart{cause} is not today's trouble."),
+                span,
+            ));
+        }
+        let sentence = format!("The pod is **Ready**, and has been running {since}.");
+        Some(match restart.cause {
+            Cause::Unexplained => Diagnosis { sentence, evidence: restart.evidence, ..present },
+            _ => Diagnosis {
+                sentence: format!("{sentence} Before that: {}", restart.sentence),
+                is_past: true,
+                ..restart
+            },
+        })
+    }
+
+    /// "since 1 Dec 2026, 03:10:44 UTC", if that is long enough for the kubelet to have forgotten the restart.
+    fn running_since(&self) -> Option<String> {
+        let status = self.status;
+        let lasting = || self.observed.iter().filter(|(subject, _)| subject.role() != Role::Init).map(|(_, seen)| seen);
+        let is_running = match self.observed.is_empty() {
+            true => self.listed_as(&["Running"]).is_some(),
+            false => lasting().all(|seen| seen.state.phase == Phase::Running),
+        };
+        let start = status.newest(&[Sign::Started]);
+        let age = restart_age(self.pod)
+            .max(start.and_then(|start| status.age_of(start)).filter(|_| self.observed.is_empty()));
+        // Events last an hour, and a restart always leaves one.
+        let is_forgotten = status.shows_all_events
+            && status
+                .event(|event| {
+                    event.killer().is_some() || matches!(event.sign, Sign::Started | Sign::Preparing | Sign::BackOff)
+                })
+                .is_none();
+        (is_running && (is_forgotten || age.is_some_and(|age| age > RESET))).then_some(())?;
+        Some(match lasting().filter_map(|seen| seen.state.started).max() {
+            Some(started) => format!("since {}, {started}", started.day()),
+            None => format!("for {}", age.unwrap_or(Time::secs(3600))),
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! What the other pods in the text say about one of them.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::model::{Time, Workload, age_precision};
+
+/// A node's pods are all running again within this time of one another.
+const TOGETHER: Time = Time::secs(180);
+
+/// How long ago the last run of any of its containers ended.
+pub fn restart_age(pod: &Workload) -> Option<Time> {
+    let status = pod.status.as_ref()?;
+    let ended = pod.containers.iter().filter_map(|each| each.observed.as_ref()?.last.as_ref()?.finished).max();
+    status.listed().and_then(|row| row.last_restart).or_else(|| status.age_at(ended?))
+}
+
+/// The nodes whose pods all restarted at once, each with the number of those pods.
+#[derive(Default)]
+pub struct Neighbours<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Neighbours<'a> {
+    pub fn of(pods: &'a [Workload]) -> Self {
+        let mut by_node = HashMap::<_, Vec<_>>::new();
+        for pod in pods.iter().filter(|pod| pod.status.as_ref().is_some_and(|status| !status.is_over())) {
+            pod.node_name().into_iter().for_each(|node| by_node.entry(node).or_default().push(pod));
+        }
+        Self(by_node.into_iter().filter_map(|(node, pods)| Some((node, restarted_together(&pods)?))).collect())
+    }
+
+    pub fn restarted_with(&self, pod: &Workload) -> Option<usize> {
+        restart_age(pod).and(self.0.get(pod.node_name()?).copied())
+    }
+}
+
+fn restarted_together(pods: &[&Workload]) -> Option<usize> {
+    let ages = || pods.iter().filter_map(|pod| restart_age(pod));
+    let (first, last) = (ages().max()?, ages().min()?);
+    let was_there = |pod: &&&Workload| {
+        let row = pod.status.as_ref().and_then(|status| status.listed());
+        row.is_none_or(|row| row.status != "Completed" && row.age.is_none_or(|age| age >= last))
+    };
+    let pods: Vec<_> = pods.iter().filter(was_there).collect();
+    // Replicas of one workload have causes of their own to share, such as a dependency.
+    let workloads: HashSet<_> = pods.iter().map(|pod| pod.name_stem()).collect();
+    let is_together = first - last <= TOGETHER && age_precision(first) <= Time::secs(3600);
+    (is_together && workloads.len() >= 3 && pods.iter().all(|pod| restart_age(pod).is_some())).then_some(pods.len())
+}

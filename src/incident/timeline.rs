@@ -1,0 +1,141 @@
+//! All that was observed of a pod, in order.
+
+use std::cmp::Reverse;
+
+use super::cause::{container_called, excerpt};
+use crate::model::{
+    Container, Event, Failure, Listed, Moment, Phase, Sign, Span, State, Status, Time, Workload, quoted,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub sign: Sign,
+    pub container: Option<String>,
+    /// Of the last time, if it happened several times.
+    pub moment: Option<Moment>,
+    pub age: Option<Time>,
+    pub text: String,
+    pub span: Span,
+}
+
+fn what_happened(event: &Event) -> String {
+    let who = event.container.as_deref().map_or("A container".to_owned(), |name| format!("Container {}", quoted(name)));
+    let length = |lead: &str| event.length.map_or(String::new(), |length| format!("{lead}{length}"));
+    match event.sign {
+        Sign::Scheduled => "The pod is given a node".to_owned(),
+        Sign::Started => format!("{who} starts"),
+        Sign::Booted => format!("The app has booted{}", length(", in ")),
+        Sign::Ready => "The pod is Ready".to_owned(),
+        Sign::NotReady => "The pod is NotReady".to_owned(),
+        Sign::ProbeFailed(kind, failure) => match failure {
+            Failure::Timeout => format!("A {} check times out", kind.name()),
+            Failure::Refused => format!("A {} check finds the port closed", kind.name()),
+            Failure::Status(status) => format!("A {} check gets status {status}", kind.name()),
+            Failure::Other => format!("A {} check fails", kind.name()),
+        },
+        Sign::ProbeKill(kind) => format!("{who} is **killed by its {} probe**", kind.name()),
+        Sign::Stopping => format!("{who} is told to stop{}", length(", with a grace period of ")),
+        Sign::Exited => format!("{who} exits"),
+        Sign::BackOff => "A restart waits in CrashLoopBackOff".to_owned(),
+        Sign::AppLog => format!("The app logs {}", excerpt(&event.message)),
+        _ if event.message.is_empty() => format!("Event {}", quoted(&event.reason)),
+        _ => excerpt(&event.message),
+    }
+}
+
+fn of_event(status: &Status, event: &Event) -> Entry {
+    let times = match (event.times(), event.first_age) {
+        (1, _) => String::new(),
+        (times, Some(first)) => format!(" (the last of {times} times in {first})"),
+        (times, None) => format!(" (the last of {times} times)"),
+    };
+    let text = format!("{}{times}.", what_happened(event));
+    Entry {
+        sign: event.sign,
+        container: event.container.clone(),
+        moment: status.moment_of(event),
+        age: status.age_of(event),
+        text,
+        span: event.span,
+    }
+}
+
+fn of_state(status: &Status, container: &Container, state: &State) -> impl Iterator<Item = Entry> + use<> {
+    let name = container_called(container.name.as_deref());
+    let entry = |sign, at, text| Entry {
+        sign,
+        container: container.name.clone(),
+        moment: Some(Moment::exactly(at)),
+        age: status.age_at(at),
+        text,
+        span: state.span,
+    };
+    let code = state.exit_code.map_or(String::new(), |code| format!(" with code {code}"));
+    let is_oom = state.reason == "OOMKilled";
+    let ended = state.finished.filter(|_| state.phase == Phase::Terminated).map(|at| match is_oom {
+        true => entry(Sign::OutOfMemory, at, format!("{name} is **killed for using too much memory**.")),
+        false => entry(Sign::Exited, at, format!("{name} exits{code}.")),
+    });
+    state.started.map(|at| entry(Sign::Started, at, format!("{name} starts."))).into_iter().chain(ended)
+}
+
+/// The restarts that a listing or a watch shows. A row's time is told by the pod's age in it.
+fn of_rows(status: &Status) -> impl Iterator<Item = Entry> {
+    let now = status.listed().and_then(|row| row.age);
+    let is_new = |at: &usize| *at == 0 || status.rows[at - 1].restarts != status.rows[*at].restarts;
+    (0..status.rows.len()).filter(is_new).filter_map(move |at| {
+        let row: &Listed = &status.rows[at];
+        let precise = |age: &Time| *age < Time::secs(600);
+        let since_row = if at + 1 == status.rows.len() { Time::ZERO } else { now.filter(precise)? - row.age? };
+        let age = since_row + row.last_restart?;
+        let text = format!("A container exits, for restart {}.", row.restarts);
+        Some(Entry {
+            sign: Sign::Exited,
+            container: None,
+            moment: status.moment_ago(age),
+            age: Some(age),
+            text,
+            span: row.span,
+        })
+    })
+}
+
+pub fn timeline(pod: &Workload) -> Vec<Entry> {
+    let Some(status) = &pod.status else { return Vec::new() };
+    let mut entries = Vec::new();
+    for container in &pod.containers {
+        let states = container.observed.iter().flat_map(|seen| seen.last.iter().chain([&seen.state]));
+        entries.extend(states.flat_map(|state| of_state(status, container, state)));
+    }
+    // A container's own state tells of its starts and ends more exactly.
+    let (stated, has_end) = (entries.clone(), entries.iter().any(|entry| entry.sign != Sign::Started));
+    let is_stated = |entry: &Entry| {
+        stated.iter().any(|exact| {
+            let moments = exact.moment.zip(entry.moment);
+            exact.sign == entry.sign
+                && moments.is_some_and(|(a, b)| a.at.since(b.at).max(b.at.since(a.at)) <= b.margin + Time::secs(2))
+        })
+    };
+    let is_exactly_logged = |event: &Event| {
+        let logged = || status.event(|other| other.sign == event.sign && other.at.is_some());
+        event.killer().is_some()
+            && event.at.is_none()
+            && status.moment_of(event).is_some_and(|moment| {
+                logged()
+                    .and_then(|other| other.at)
+                    .is_some_and(|at| at.since(moment.at).max(moment.at.since(at)) <= moment.margin)
+            })
+    };
+    let events = status.events.iter().filter(|event| event.sign != Sign::Preparing && !is_exactly_logged(event));
+    let others = events.map(|event| of_event(status, event)).chain(of_rows(status).filter(|_| !has_end));
+    entries.extend(others.filter(|entry| !is_stated(entry)));
+    // Without a time, an entry keeps its place in the text, after those that have one.
+    entries.sort_by_key(|entry| (entry.age.is_none(), Reverse(entry.age)));
+    if let Some(zone) = status.now() {
+        entries
+            .iter_mut()
+            .flat_map(|entry| &mut entry.moment)
+            .for_each(|moment| moment.at = moment.at.in_zone_of(zone));
+    }
+    entries
+}

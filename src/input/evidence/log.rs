@@ -1,0 +1,146 @@
+//! What a line of a log or an alert says beside its message: when, and of which pod.
+
+use super::phrases;
+use crate::model::{Event, Sign, Stamp, Time};
+
+/// The timestamp that the line opens with. Where a journal puts its own before klog's, the finer one.
+pub fn stamp(text: &str) -> Option<Stamp> {
+    let words: Vec<_> = text.split_whitespace().take(8).map(|word| word.trim_matches(['[', ']', ','])).collect();
+    let iso = |text: &str| {
+        let text = text.replace(',', ".").replacen('/', "-", 2);
+        Stamp::parse(&text)
+            .or_else(|| Stamp::parse_local(&text, "%Y-%m-%dT%T%.f"))
+            .or_else(|| Stamp::parse_local(&text, "--%m-%dT%T%.f"))
+    };
+    let is_clock = |word: &str| word.len() >= 8 && word.as_bytes()[2] == b':';
+    // `kubectl logs --prefix` puts the pod first.
+    let dated = match words.get(usize::from(text.starts_with("[pod/"))..)? {
+        [date, clock, ..] if is_clock(clock) => iso(&format!("{date}T{clock}")),
+        [word, ..] if word.len() >= 16 && word.contains('T') => iso(word),
+        _ => None,
+    };
+    let klog = || {
+        let pair = words
+            .windows(2)
+            .find(|pair| pair[0].len() == 5 && pair[0].starts_with(['I', 'W', 'E', 'F']) && is_clock(pair[1]))?;
+        Stamp::parse_local(&format!("{} {}", &pair[0][1..], pair[1]), "%m%d %T%.f")
+    };
+    let journal = || Stamp::parse_local(&words.get(..3).filter(|words| is_clock(words[2]))?.join(" "), "%b %d %T%.f");
+    let json = || {
+        let value = ["ts", "time", "timestamp"]
+            .into_iter()
+            .filter(|_| text.starts_with('{'))
+            .find_map(|key| field(text, key))?;
+        // The kubelet counts milliseconds.
+        let counted =
+            || Stamp::parse("2001-09-09T01:46:40Z").zip(value.parse::<f64>().ok().filter(|&millis| millis > 1e12));
+        iso(value)
+            .or_else(|| counted().map(|(trillionth, millis)| trillionth.after(Time::from_secs(millis / 1000.0 - 1e9))))
+    };
+    dated.or_else(klog).or_else(journal).or_else(json)
+}
+
+/// The value in `key="value"`, `"key":"value"`, `key: value` or `key = value`.
+pub fn field<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    text.match_indices(key).find_map(|(at, _)| {
+        (!text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-')).then_some(())?;
+        let rest = text[at + key.len()..].trim_start_matches(['"', '*', ' ']).strip_prefix(['=', ':'])?;
+        let rest = rest.trim_start_matches([' ', '*', '`']);
+        let value = match rest.strip_prefix('"') {
+            Some(quoted) => &quoted[..quoted.match_indices('"').find(|&(end, _)| !quoted[..end].ends_with('\\'))?.0],
+            None => rest.split([' ', ',', '`', '"', '}', ')', '\\']).next()?,
+        };
+        Some(value).filter(|value| !value.is_empty())
+    })
+}
+
+fn is_name(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'))
+}
+
+/// `NAMESPACE/NAME`, or `NAME_NAMESPACE(UID)`.
+fn qualified(word: &str) -> Option<(&str, Option<&str>)> {
+    let word = word.trim_matches(['"', '\\', '.', ',', ':']);
+    let underscored = || word.split_once('(')?.0.split_once('_');
+    let (name, namespace) = word.split_once('/').map(|(namespace, name)| (name, namespace)).or_else(underscored)?;
+    (is_name(name) && is_name(namespace)).then_some((name, Some(namespace)))
+}
+
+/// The pod that the line names, and its namespace. An event's own message is no such naming.
+pub fn pod(text: &str) -> Option<(&str, Option<&str>)> {
+    if super::columns::split(text).is_some() {
+        return None;
+    }
+    let after = |lead: &str| text.split_once(lead)?.1.split(' ').next();
+    let labelled = || {
+        let value = field(text, "pod")?;
+        let name = if value.starts_with('{') { field(text.split_once("\"pod\"")?.1, "name")? } else { value };
+        qualified(name).or_else(|| is_name(name).then(|| (name, field(text, "namespace"))))
+    };
+    let drained =
+        || Some((after("pods/\"")?.trim_end_matches('"'), after("-n \"").map(|word| word.trim_end_matches('"'))));
+    let prefixed = || Some((text.strip_prefix("[pod/")?.split('/').next()?, None));
+    let in_words = || ["Pod ", "pod ", "probe for "].into_iter().find_map(|lead| qualified(after(lead)?));
+    labelled().or_else(drained).or_else(prefixed).or_else(in_words)
+}
+
+pub fn container(text: &str) -> Option<String> {
+    let in_path = || text.split_once("ontainers{")?.1.split('}').next();
+    let old = || text.split_once("probe for ")?.1.split_once("):")?.1.split('"').next();
+    let name = in_path().or_else(|| field(text, "containerName")).or_else(old);
+    name.filter(|name| is_name(name)).map(str::to_owned)
+}
+
+/// For a line with no type: the columns before its message, if it has any, and the message, in an
+/// event's words where the kubelet's log has others.
+pub fn split(text: &str) -> (&str, String) {
+    let value = |key| field(text, key).map(|value| value.replace("\\\"", "\""));
+    let old = text
+        .split_once(" probe for ")
+        .and_then(|(lead, rest)| Some((lead.rsplit(' ').next()?, rest.split_once(" failed (failure):")?.1)));
+    let message = if let Some(kind) = value("probeType").filter(|_| text.contains("Probe failed")) {
+        format!("{kind} probe failed: {}", value("output").unwrap_or_default())
+    } else if let Some((kind, output)) = old {
+        format!("{kind} probe failed:{output}")
+    } else if text.contains("SyncLoop (probe)") {
+        format!("Probe {} is {}", value("probe").unwrap_or_default(), value("status").unwrap_or_default())
+    } else if let Some(message) = value("containerMessage").or_else(|| value("err")).or_else(|| value("message")) {
+        message
+    } else {
+        let gap = phrases::position(text)
+            .filter(|_| !is_kubernetes_log(text))
+            .and_then(|at| text[..at].rfind("  ").max(text[..at].rfind('\t')));
+        let (before, message) = text.split_at(gap.unwrap_or(0));
+        return (before, message.trim_start().to_owned());
+    };
+    ("", message)
+}
+
+fn is_kubernetes_log(text: &str) -> bool {
+    text.contains(".go:")
+}
+
+/// A line of the app's own log counts if it tells of its boot, its end or a fault.
+pub fn of_app(event: Event, text: &str) -> Option<Event> {
+    event.at.filter(|_| !text.contains("kubelet") && !(is_kubernetes_log(text) && text.contains("] \"")))?;
+    let lower = text.to_ascii_lowercase();
+    let boot = ["started", "startup", "ready"]
+        .into_iter()
+        .find_map(|word| phrases::length_after(lower.split_once(word)?.1, " in "));
+    let is_fault = ["WARN", "ERROR", "FATAL", "panic", "Exception", "level=error", "\"error\""]
+        .iter()
+        .any(|word| text.contains(word));
+    let sign = match boot {
+        Some(_) => Sign::Booted,
+        None if is_fault
+            || lower.contains("shutdown")
+            || lower.contains("shutting down")
+            || text.contains("SIGTERM") =>
+        {
+            Sign::AppLog
+        }
+        None => return None,
+    };
+    let message = text.split_once(" : ").or(text.split_once(' ')).map_or(text, |(_, message)| message.trim());
+    Some(Event { sign, length: boot, message: message.to_owned(), ..event })
+}

@@ -1,0 +1,104 @@
+//! One thing that was observed of a pod, whatever printed it.
+
+use super::{ProbeKind, Span, Stamp, Time};
+
+/// How a check failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    Timeout,
+    Refused,
+    /// An HTTP status.
+    Status(u16),
+    Other,
+}
+
+impl Failure {
+    /// The app is up, and turns this request down.
+    pub fn is_wrong_request(self) -> bool {
+        matches!(self, Self::Status(400 | 401 | 403 | 404 | 405))
+    }
+}
+
+/// What a message means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sign {
+    Scheduled,
+    Unschedulable,
+    /// An image is pulled, or a container created.
+    Preparing,
+    PullFailed,
+    ConfigError,
+    MountFailed,
+    SandboxFailed,
+    SandboxChanged,
+    Started,
+    /// The app says how long it took to boot.
+    Booted,
+    Ready,
+    NotReady,
+    ProbeFailed(ProbeKind, Failure),
+    ProbeErrored,
+    ProbeKill(ProbeKind),
+    DefinitionChanged,
+    Deadline,
+    Stopping,
+    Exited,
+    OutOfMemory,
+    BackOff,
+    Evicted,
+    /// Evicted for a limit of its own.
+    OverOwnLimit,
+    DrainRefused,
+    NodeSilent,
+    NodeRebooted,
+    /// A warning or an error in the app's own log.
+    AppLog,
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Event {
+    pub sign: Sign,
+    pub is_warning: bool,
+    /// Empty for a line of a log or an alert.
+    pub reason: String,
+    pub message: String,
+    pub container: Option<String>,
+    pub count: Option<i64>,
+    /// When it was last seen, as a timestamp or as an age, whichever the text gives.
+    pub at: Option<Stamp>,
+    pub age: Option<Time>,
+    pub first_age: Option<Time>,
+    /// The boot time, the grace period or the timeout that it states.
+    pub length: Option<Time>,
+    pub span: Span,
+}
+
+impl Event {
+    pub fn is_about(&self, container: Option<&str>) -> bool {
+        self.container.as_deref().zip(container).is_none_or(|(named, wanted)| named == wanted)
+    }
+
+    pub fn times(&self) -> i64 {
+        self.count.unwrap_or(1)
+    }
+
+    pub fn failure_of(&self, probe: ProbeKind) -> Option<Failure> {
+        match self.sign {
+            Sign::ProbeFailed(kind, failure) if kind == probe => Some(failure),
+            _ => None,
+        }
+    }
+
+    pub fn killer(&self) -> Option<ProbeKind> {
+        if let Sign::ProbeKill(kind) = self.sign { Some(kind) } else { None }
+    }
+}
+
+/// kubectl rounds an age down, by less than this. Old releases print `3m` for anything under four minutes.
+pub fn age_precision(age: Time) -> Time {
+    let steps = [(2 * 86_400, 86_400), (3600, 3600), (60, 60)].map(|(from, step)| (Time::secs(from), Time::secs(step)));
+    let step = steps.into_iter().find(|&(from, step)| age >= from && age.floor_to(step) == age);
+    step.map_or(Time::secs(1), |(_, step)| step)
+}

@@ -1,0 +1,82 @@
+//! kubectl commands to copy. None of them changes anything, but for a patch.
+
+use crate::incident::{Cause, Diagnosis};
+use crate::model::{Origin, Role, Workload};
+use crate::timing::Subject;
+
+pub fn in_quotes(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// A word for a shell. One that starts with a dash would pass for an option, so it is not filled in.
+pub fn shell_word(name: Option<&str>, stand_in: &str) -> String {
+    match name.filter(|name| !name.is_empty() && !name.starts_with('-') && !name.contains(char::is_control)) {
+        Some(name) if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte)) => {
+            name.to_owned()
+        }
+        Some(name) => in_quotes(name),
+        None => stand_in.to_owned(),
+    }
+}
+
+pub fn kubectl(pod: &Workload) -> String {
+    let namespace = pod.namespace.as_deref();
+    namespace
+        .map_or("kubectl".to_owned(), |namespace| format!("kubectl -n {}", shell_word(Some(namespace), "NAMESPACE")))
+}
+
+pub fn to_run_next(pod: &Workload, subject: Option<Subject<'_>>, diagnosis: &Diagnosis) -> Vec<String> {
+    let name = shell_word(pod.name.as_deref().filter(|_| pod.kind.as_deref().is_none_or(|kind| kind == "Pod")), "POD");
+    let (kubectl, cause) = (kubectl(pod), diagnosis.cause);
+    let in_events = || pod.status.as_ref()?.event(|event| event.killer().is_some())?.container.as_deref();
+    let container = subject
+        .and_then(|subject| subject.container().name.as_deref())
+        .or_else(in_events)
+        .map_or(" --all-containers".to_owned(), |name| format!(" -c {}", shell_word(Some(name), "CONTAINER")));
+    let node = shell_word(pod.node_name(), "NODE");
+    let has_restarted = match subject.and_then(|subject| subject.container().observed.as_ref()) {
+        Some(seen) => seen.last.is_some(),
+        None => cause != Cause::Unexplained,
+    };
+    let logs = format!("{kubectl} logs {name}{container}");
+    let last_log = if has_restarted { format!("{logs} --previous") } else { logs.clone() };
+    let events = format!("{kubectl} get events --field-selector involvedObject.name={name}");
+    let field = |path: &str| format!("{kubectl} get pod {name} -o jsonpath='{{{path}}}'");
+    let containers = match subject.map(Subject::role) {
+        Some(Role::App) => "containers[*]",
+        Some(_) => "initContainers[*]",
+        None => "",
+    };
+    let of_containers = |key: &str| field(&format!(".spec.{containers}.{key}"));
+    let list = |kinds: &str| format!("{kubectl} get {kinds}");
+    let own = match cause {
+        Cause::LivenessKill | Cause::StartupKill => vec![last_log],
+        Cause::OwnExit | Cause::InitFailure => {
+            vec![last_log, list("replicasets,configmaps,secrets --sort-by=.metadata.creationTimestamp")]
+        }
+        Cause::Oom => vec![of_containers("resources"), last_log],
+        Cause::InitWaiting => vec![logs, list("services,endpointslices")],
+        Cause::NotReady | Cause::Deadline => vec![logs],
+        Cause::ProbeErrored => vec![of_containers("ports"), events],
+        Cause::ImagePull => vec![of_containers("image"), field(".spec.imagePullSecrets")],
+        Cause::Config => vec![list("configmaps,secrets"), events],
+        Cause::Volume => vec![format!("{kubectl} describe pvc"), "kubectl get storageclass,pv".to_owned()],
+        Cause::Unschedulable => vec!["kubectl describe nodes".to_owned()],
+        Cause::Evicted if diagnosis.belongs_to.is_some_and(|(_, owner)| owner == "app") => {
+            vec![of_containers("resources")]
+        }
+        Cause::NodeLost | Cause::NodeRestart | Cause::Evicted => vec![format!("kubectl describe node {node}")],
+        Cause::Sandbox => vec![
+            format!("kubectl describe node {node}"),
+            format!("kubectl -n kube-system get pods --field-selector spec.nodeName={node}"),
+        ],
+        Cause::DrainBlocked => return vec![list("poddisruptionbudgets"), list("pods -o wide")],
+        Cause::Terminating => vec![field(".metadata.finalizers"), format!("kubectl get node {node}")],
+        // One command settles thin evidence.
+        Cause::Unexplained if subject.is_none() => return vec![format!("{kubectl} describe pod {name}")],
+        Cause::Unexplained => vec![events, last_log],
+        Cause::Completed | Cause::Healthy | Cause::DefinitionChanged => return Vec::new(),
+    };
+    let describe = (pod.origin == Origin::Listing).then(|| format!("{kubectl} describe pod {name}"));
+    describe.into_iter().chain(own).collect()
+}

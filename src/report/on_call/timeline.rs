@@ -1,0 +1,64 @@
+//! The times of what was observed, in words.
+
+use crate::incident::timeline::{Entry, timeline};
+use crate::model::{Stamp, Status, Time, Workload};
+
+/// Of a longer timeline, a reader gets the end.
+const MOST_SHOWN: usize = 24;
+
+/// None where the text gives neither a time nor an age.
+pub fn time(entry: &Entry, now: Option<Stamp>) -> Option<String> {
+    let Some(moment) = entry.moment else { return Some(format!("{} ago", age(entry.age?))) };
+    let clock = moment.at.format(if moment.margin < Time::secs(30) { "%T" } else { "%R" });
+    let is_today = now.is_none_or(|now| now.day() == moment.at.day());
+    Some(if is_today { clock } else { format!("{} {clock}", moment.at.format("%-d %b")) })
+}
+
+pub fn is_approximate(entry: &Entry) -> bool {
+    entry.moment.is_some_and(|moment| moment.margin > Time::ZERO)
+}
+
+fn age(age: Time) -> String {
+    let minute = Time::secs(60);
+    if (minute * 2..Time::secs(1000)).contains(&age) && age.floor_to(minute) == age {
+        format!("{} min", age.count(minute))
+    } else {
+        age.to_string()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Shown {
+    pub rows: Vec<(String, Entry)>,
+    /// Whose clock it is, and what was assumed of it.
+    pub note: String,
+}
+
+/// None where it would only repeat the evidence.
+pub fn shown(pod: &Workload) -> Option<Shown> {
+    let (status, mut entries) = (pod.status.as_ref()?, timeline(pod));
+    (entries.iter().filter(|entry| entry.age.is_some()).count() > 2).then_some(())?;
+    let left_out = entries.drain(..entries.len().saturating_sub(MOST_SHOWN)).count();
+    let left_out = (left_out > 0).then(|| format!("{left_out} earlier entries are left out."));
+    let note = clock_note(status, &entries).into_iter().chain(left_out).collect::<Vec<_>>().join(" ");
+    let label = |entry: &Entry| {
+        format!("{}{}", if is_approximate(entry) { "≈" } else { "" }, time(entry, status.now()).unwrap_or_default())
+    };
+    Some(Shown { rows: entries.into_iter().map(|entry| (label(&entry), entry)).collect(), note })
+}
+
+pub fn clock_note(status: &Status, entries: &[Entry]) -> Vec<String> {
+    let stamps = || status.events.iter().filter_map(|event| event.at);
+    let has_loose_ages = entries.iter().any(|entry| entry.moment.is_none() && entry.age.is_some());
+    let Some(now) = status.now() else { return vec!["Ages count back from when kubectl ran.".to_owned()] };
+    let notes = [
+        Some(format!("The paste ends on {} at {now}.", now.day())),
+        stamps().any(|at| at.lacks_zone).then(|| "Log times without a zone are taken as UTC.".to_owned()),
+        (stamps().any(|at| at.lacks_year) && !now.lacks_year)
+            .then(|| "Those without a year take it from the rest.".to_owned()),
+        entries.iter().any(is_approximate).then(|| "≈ marks a time worked out from an age.".to_owned()),
+        has_loose_ages
+            .then(|| "Its ages cannot be put on that clock, so their order among the times is uncertain.".to_owned()),
+    ];
+    notes.into_iter().flatten().collect()
+}

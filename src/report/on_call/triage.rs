@@ -1,0 +1,106 @@
+//! Many pods: those in trouble first, and one cause said once.
+
+use indexmap::IndexMap;
+
+use crate::analysis::Analysis;
+use crate::incident::{Diagnosis, scheduler_words};
+use crate::model::{Phase, Role, Workload, quoted};
+use crate::report::table::Table;
+use crate::report::words::count;
+
+/// With fewer, each pod is told in full.
+const FEWEST_PODS: usize = 4;
+const MOST_NAMED: usize = 5;
+
+/// Its STATUS column in `kubectl get pods`, as far as the text shows it.
+pub fn status(pod: &Workload) -> String {
+    let Some(status) = &pod.status else { return String::new() };
+    let lasting =
+        || pod.containers.iter().filter(|each| each.role != Role::Init).filter_map(|each| each.observed.as_ref());
+    let stopped = lasting().find(|seen| seen.state.phase != Phase::Running).map(|seen| &seen.state.reason);
+    let words = [status.listed().map(|row| &row.status), Some(&status.reason), stopped, Some(&status.phase)];
+    let word = words.into_iter().flatten().find(|word| !word.is_empty()).cloned().unwrap_or_default();
+    let is_ready =
+        status.listed().map_or(lasting().all(|seen| seen.is_ready), |row| row.is_ready && !row.has_shut_gate);
+    if word == "Running" && !is_ready { "Running, NotReady".to_owned() } else { word }
+}
+
+pub fn restarts(pod: &Workload) -> Option<i64> {
+    let counted =
+        pod.containers.iter().filter_map(|each| Some(each.observed.as_ref()?.restarts)).reduce(i64::saturating_add);
+    pod.status.as_ref()?.listed().map(|row| row.restarts).or(counted)
+}
+
+/// Lowest for the pods to look at first. One that only old events speak of may be long gone.
+pub fn rank(pod: &Workload, diagnosis: &Diagnosis) -> u8 {
+    match diagnosis {
+        _ if diagnosis.is_in_trouble() => u8::from(restarts(pod).is_none() && status(pod).is_empty()),
+        _ if diagnosis.is_past || restarts(pod) > Some(0) => 2,
+        _ => 3,
+    }
+}
+
+pub struct Triage {
+    pub sentence: String,
+    pub table: Table,
+    /// The first pod of each cause, and a sentence on the others that share it.
+    pub groups: Vec<(usize, Option<String>)>,
+}
+
+pub fn triage(analysis: &Analysis) -> Option<Triage> {
+    let diagnosed = analysis
+        .workloads()
+        .iter()
+        .enumerate()
+        .filter_map(|(index, pod)| Some((index, pod, analysis.diagnosis(index)?)));
+    let mut pods: Vec<_> = diagnosed.collect();
+    (pods.len() >= FEWEST_PODS).then_some(())?;
+    pods.sort_by_cached_key(|&(_, pod, diagnosis)| rank(pod, diagnosis));
+    let of_rank = |wanted| pods.iter().filter(|&&(_, pod, diagnosis)| rank(pod, diagnosis) == wanted).count();
+    let has_states = of_rank(1) < pods.len() && of_rank(0) + of_rank(2) + of_rank(3) > 0;
+    let (troubled, unseen) = if has_states { (of_rank(0), of_rank(1)) } else { (of_rank(1), 0) };
+    let mut sentence = format!("Pods in trouble: **{troubled} of {}**.", pods.len() - unseen);
+    for (number, what) in [(unseen, "known only from events"), (of_rank(2), "well now, after earlier restarts")] {
+        sentence += &if number > 0 {
+            format!(" {number} more {} {what}.", if number == 1 { "is" } else { "are" })
+        } else {
+            String::new()
+        };
+    }
+    pods.retain(|(.., diagnosis)| !diagnosis.cause.is_fine());
+    let row = |&(_, pod, diagnosis): &(usize, &Workload, &Diagnosis)| {
+        let cause = format!("{}{}", diagnosis.cause.title(), if diagnosis.is_past { ", earlier" } else { "" });
+        let [name, namespace, node] = [pod.name.as_deref(), pod.namespace.as_deref(), pod.node_name()].map(Table::name);
+        vec![
+            namespace,
+            name,
+            Table::name(Some(&status(pod))),
+            restarts(pod).map_or(String::new(), |count| count.to_string()),
+            node,
+            cause,
+        ]
+    };
+    let table = Table::new(["Namespace", "Pod", "Status", "Restarts", "Node", "Cause"], pods.iter().map(row));
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for &(index, pod, diagnosis) in &pods {
+        let node = pod.node_name().filter(|_| diagnosis.cause.is_of_a_node());
+        let reason = pod.status.as_ref().and_then(scheduler_words::message).map(|(message, _)| message);
+        let sentence = node.is_none().then_some(&diagnosis.sentence);
+        groups.entry((diagnosis.cause, diagnosis.is_past, node, reason, sentence)).or_default().push((index, pod));
+    }
+    Some(Triage { sentence, table, groups: groups.into_values().map(|pods| (pods[0].0, alike(&pods))).collect() })
+}
+
+fn alike(pods: &[(usize, &Workload)]) -> Option<String> {
+    let others = pods.get(1..).filter(|others| !others.is_empty())?;
+    let names: Vec<_> =
+        others.iter().take(MOST_NAMED).map(|(_, pod)| quoted(pod.name.as_deref().unwrap_or_default())).collect();
+    let node = pods[0].1.node_name().filter(|&node| others.iter().all(|(_, pod)| pod.node_name() == Some(node)));
+    Some(format!(
+        "The same for {}{}: {}{}.",
+        count(others.len() as i64, "other pod"),
+        node.map_or(String::new(), |node| format!(", also on {}", quoted(node))),
+        names.join(", "),
+        if others.len() > MOST_NAMED { " and more" } else { "" }
+    ))
+}

@@ -1,0 +1,91 @@
+//! The essentials of what was observed: what each line was recognised as, never the line itself.
+
+use crate::input::render::{Fields, field, list};
+use crate::input::{LOGGED, gist};
+use crate::model::{Event, Listed, Role, Sign, Stamp, State, Time, Workload};
+use crate::report::words::container_name;
+
+fn state(state: &State) -> Fields {
+    let back_off = state.message.strip_prefix("back-off ").and_then(|rest| rest.split(' ').next());
+    let oom = state.message.contains("OOM-killed").then(|| "OOM-killed".to_owned());
+    let details = field("reason", state.reason.as_str())
+        .with("message", back_off.map(|delay| format!("back-off {delay}")).or(oom))
+        .with("exitCode", state.exit_code)
+        .with("startedAt", state.started.map(Stamp::iso8601))
+        .with("finishedAt", state.finished.map(Stamp::iso8601));
+    field(state.phase.key(), details)
+}
+
+pub fn status(pod: &Workload) -> Option<Fields> {
+    let status = pod.status.as_ref()?;
+    let (mut inits, mut apps) = (Vec::new(), Vec::new());
+    for container in &pod.containers {
+        let Some(seen) = &container.observed else { continue };
+        let observed = field("name", container_name(container))
+            .with("state", state(&seen.state))
+            .with("lastState", seen.last.as_ref().map(state))
+            .with("ready", seen.is_ready)
+            .with("restartCount", seen.restarts);
+        if container.role == Role::App { &mut apps } else { &mut inits }.push(observed);
+    }
+    let conditions = list(&status.conditions, |each| {
+        field("type", each.kind.as_str())
+            .with("status", each.holds)
+            .with("message", (each.kind == "PodScheduled").then_some(each.message.as_str()))
+    });
+    let fields = field("phase", status.phase.as_str())
+        .with("reason", Some(status.reason.as_str()).filter(|reason| !reason.is_empty()))
+        .with("startTime", status.start_time.map(Stamp::iso8601))
+        .with("$showsAllEvents", status.shows_all_events.then_some(true))
+        .with("conditions", conditions)
+        .with("initContainerStatuses", inits)
+        .with("containerStatuses", apps);
+    Some(fields)
+}
+
+fn word(text: &str) -> String {
+    text.replace(|c: char| c.is_whitespace() || c.is_control(), "_")
+}
+
+fn age(age: Option<Time>) -> String {
+    age.map_or("<unknown>".to_owned(), |age| format!("{}s", age.as_secs()))
+}
+
+fn listed(row: &Listed) -> String {
+    let last_restart = row.last_restart.map_or(String::new(), |last| format!(" ({} ago)", age(Some(last))));
+    let (node, gates) =
+        (row.node.as_deref().map_or("<none>".to_owned(), word), if row.has_shut_gate { "0/1" } else { "<none>" });
+    format!(
+        "{}/1 {} {}{last_restart} {} <none> {node} <none> {gates}",
+        u8::from(row.is_ready),
+        row.status,
+        row.restarts,
+        age(row.age)
+    )
+}
+
+fn event(event: &Event, pod: Option<&str>) -> String {
+    let columns = [
+        Some(event.at.map_or_else(|| age(event.age), Stamp::iso8601)),
+        event.count.map(|count| format!("(x{count} over {})", age(event.first_age))),
+        Some(if event.is_warning { "Warning" } else { "Normal" }.to_owned()),
+        Some(if event.reason.is_empty() { LOGGED.to_owned() } else { word(&event.reason) }),
+        pod.map(|name| format!("pod/{}", word(name))),
+        event.container.as_deref().map(|name| format!("spec.containers{{{}}}:", word(name))),
+        Some(gist(event)),
+    ];
+    columns.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// Its rows of `get pods` and its events, as kubectl prints them.
+pub fn rows(pod: &Workload, name: Option<&str>) -> String {
+    let Some(status) = &pod.status else { return String::new() };
+    let namespace = word(pod.namespace.as_deref().unwrap_or_default());
+    let rows = status.rows.iter().map(|row| format!("{} {}", word(name.unwrap_or_default()), listed(row)));
+    // Of the app's own lines, only the time of the last one bears on anything.
+    let last_logged = status.newest(&[Sign::AppLog]);
+    let events = status.events.iter().filter(|each| each.sign != Sign::AppLog || Some(*each) == last_logged);
+    rows.chain(events.map(|each| event(each, name)))
+        .map(|row| format!("{}\n", format!("{namespace} {row}").trim()))
+        .collect()
+}

@@ -1,0 +1,28 @@
+//! The figures run backwards: from what a probe did, to when the app broke.
+
+use super::{Fault, SLACK, Subject};
+use crate::model::{Failure, Probe, Range, Time};
+
+/// A tick can come this much off its period, and a log line this long after its check.
+const JITTER: Time = Time::millis(500);
+
+/// How long before its first failed check the app broke: after the last check that passed, and before
+/// this one began. `waited` is how long that check took to fail.
+pub fn before_first_failure(period: Time, waited: Range) -> Range {
+    Range::new(waited.min - JITTER, waited.max + period + JITTER)
+}
+
+/// How long before the kill the app broke, where the text does not show each check.
+pub fn before_kill(subject: Subject<'_>, probe: &Probe, failure: Option<Failure>) -> Range {
+    // A check that did fail ends, whatever a TCP probe might have missed.
+    let by = |fault| subject.detection(probe, fault);
+    let timing_out = by(Fault::Refused).hull(by(Fault::Refused) + probe.timeout());
+    let hanging = Some(by(Fault::Hang)).filter(|range| range.is_bounded() || range.unknown).unwrap_or(timing_out);
+    let erring = Some(by(Fault::Error)).filter(|range| range.is_bounded()).unwrap_or(by(Fault::Refused));
+    let detection = match failure {
+        Some(Failure::Timeout) => hanging,
+        Some(_) => erring,
+        None => erring.hull(hanging),
+    };
+    detection + Range::new(-SLACK, SLACK)
+}
