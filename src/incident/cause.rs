@@ -110,7 +110,7 @@ pub struct Diagnosis {
     pub never_booted: bool,
     /// The layer, and whether it is the platform's or the app's.
     pub belongs_to: Option<(&'static str, &'static str)>,
-    /// The pod is well now, and the cause is that of its last restart.
+    /// The trouble is over: the pod is well now, or gone.
     pub is_past: bool,
 }
 

@@ -16,7 +16,10 @@ pub struct FaultWindow {
 
 /// The checks that failed in a row up to this kill, where each has a timestamp.
 pub(super) fn streak<'a>(status: &'a Status, kind: ProbeKind, kill: &Event) -> Vec<(Stamp, &'a Event)> {
-    let Some(killed) = kill.at else { return Vec::new() };
+    const REACH: Time = Time::secs(3);
+    let Some(Moment { at: killed, margin }) = status.moment_of(kill).filter(|moment| moment.margin <= REACH) else {
+        return Vec::new();
+    };
     let stamped = || {
         status
             .events
@@ -24,12 +27,13 @@ pub(super) fn streak<'a>(status: &'a Status, kind: ProbeKind, kill: &Event) -> V
             .filter(|event| event.is_about(kill.container.as_deref()))
             .filter_map(|event| Some((event.at?, event)))
     };
-    let earlier_kill = stamped().filter(|&(at, event)| event.killer().is_some() && at < killed).map(|(at, _)| at).max();
+    let earlier_kill =
+        stamped().filter(|&(at, event)| event.killer().is_some() && at < killed.after(-margin)).map(|(at, _)| at).max();
     let is_of_streak = |&(at, event): &(Stamp, &Event)| {
         event.failure_of(kind).is_some()
             && event.times() == 1
             && Some(at) > earlier_kill
-            && at <= killed.after(Time::secs(1))
+            && at <= killed.after(margin + Time::secs(1))
     };
     let mut failures: Vec<_> = stamped().filter(is_of_streak).collect();
     failures.sort_by_key(|&(at, _)| at);
@@ -37,7 +41,7 @@ pub(super) fn streak<'a>(status: &'a Status, kind: ProbeKind, kill: &Event) -> V
     let gaps: Vec<_> = failures.windows(2).map(|pair| pair[1].0.since(pair[0].0)).collect();
     let usual = gaps.iter().copied().min().unwrap_or_default();
     let start = gaps.iter().rposition(|&gap| gap > usual.scaled(1.5) + Time::secs(1)).map_or(0, |at| at + 1);
-    let ends_in_kill = failures.last().is_some_and(|&(at, _)| killed.since(at) < Time::secs(3));
+    let ends_in_kill = failures.last().is_some_and(|&(at, _)| killed.since(at) < REACH);
     if ends_in_kill { failures.split_off(start) } else { Vec::new() }
 }
 
@@ -62,11 +66,12 @@ pub fn began(timed: TimedPod<'_>, diagnosis: &Diagnosis) -> Option<FaultWindow> 
         None => diagnosis.container.map_or(subject.pod.containers.len() == 1, |index| index == subject.index),
     };
     let subject = timed.containers().find(is_named)?;
+    let started = subject.container().observed.as_ref().and_then(|seen| seen.last_run()?.started);
+    let kill = kill.filter(|kill| blamed.is_none() || !events::is_before(status, kill, started));
     let by_log = kill.and_then(|kill| from_checks(subject, status, kind, kill));
     let (anchor, before) = by_log.or_else(|| from_kill(subject, status, kind, kill, blamed == Some(kind)))?;
     let mut earliest = anchor.at.after(-before.max - anchor.margin);
     let latest = anchor.at.after(-before.min + anchor.margin);
-    let started = subject.container().observed.as_ref().and_then(|seen| seen.last_run()?.started);
     match started.filter(|&started| blamed.is_some() && started <= latest) {
         // An app that never came up was broken from its start.
         Some(started) if diagnosis.never_booted => earliest = started,

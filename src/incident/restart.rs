@@ -49,7 +49,12 @@ pub fn explain(subject: Subject<'_>, status: &Status, state: &State) -> Diagnosi
     let lasted = state.length().map_or("ended".to_owned(), |length| format!("lasted **{length}** and ended"));
     let code = state.exit_code.map_or(String::new(), |code| format!(" with exit code {code}"));
     let reason = if state.reason.is_empty() { String::new() } else { format!(" ({})", quoted(&state.reason)) };
-    let at = state.finished.map_or(String::new(), |stamp| format!(" at {stamp}"));
+    // With nothing later in the paste, the run may still be weeks old.
+    let is_today = |stamp| status.printed.is_some_and(|printed| printed.at.is_on_day_of(stamp));
+    let at = state.finished.map_or(String::new(), |stamp| match is_today(stamp) {
+        true => format!(" at {stamp}"),
+        false => format!(" on {} at {stamp}", stamp.day()),
+    });
     diagnosis.evidence.insert(0, (format!("The last run {lasted}{at}{code}{reason}."), state.span));
     match state.exit_code.and_then(|code| Some((code, meaning_of(code)?))) {
         Some((code, meaning)) => diagnosis.because(format!("Exit code {code} usually means {meaning}."), state.span),
@@ -134,6 +139,12 @@ impl Run<'_> {
             return self.killed(kind, true, Some(event));
         }
         let is_signal = matches!(code, Some(SIGKILL | SIGTERM));
+        // In a long loop the kubelet drops events, so that the newest kill can be of an earlier run.
+        let habit = events::kill(self.status, self.container_name())
+            .filter(|(kind, event)| possible.contains(kind) && event.times() > 1);
+        if let Some((kind, event)) = habit.filter(|_| is_signal || code == Some(0)) {
+            return self.killed(kind, false, Some(event));
+        }
         let Some(&last_possible) = possible.last() else {
             return if self.subject.may_have(ProbeKind::Liveness) && is_signal {
                 self.unexplained("it was stopped by a signal, and the text is cut off above its probes")
@@ -250,7 +261,11 @@ impl Run<'_> {
         let diagnosis = Diagnosis::new(cause, format!("{name} {verb} **killed by its {} probe**{when}.", kind.name()));
         // Once the startup probe has passed, what it would have done is beside the point.
         let is_guard = self.subject.boot_guard().is_some_and(|guard| guard.kind == kind);
-        let diagnosis = if is_guard && !is_turned_down { self.with_prediction(diagnosis) } else { diagnosis };
+        let diagnosis = if is_guard && !is_turned_down && self.state.length() < Some(Time::secs(3600)) {
+            self.with_prediction(diagnosis)
+        } else {
+            diagnosis
+        };
         let diagnosis = Diagnosis { never_booted, ..diagnosis }.citing(event).citing(events::failure(
             self.status,
             kind,

@@ -46,7 +46,7 @@ fn what_happened(event: &Event) -> String {
 fn of_event(status: &Status, event: &Event) -> Entry {
     let times = match (event.times(), event.first_age) {
         (1, _) => String::new(),
-        (times, Some(first)) => format!(" (the last of {times} times in {first})"),
+        (times, Some(first)) => format!(" (the last of {times} times in {})", first.as_age()),
         (times, None) => format!(" (the last of {times} times)"),
     };
     let text = format!("{}{times}.", what_happened(event));
@@ -130,7 +130,7 @@ pub fn timeline(pod: &Workload) -> Vec<Entry> {
     let others = events.map(|event| of_event(status, event)).chain(of_rows(status).filter(|_| !has_end));
     entries.extend(others.filter(|entry| !is_stated(entry)));
     // Without a time, an entry keeps its place in the text, after those that have one.
-    entries.sort_by_key(|entry| (entry.age.is_none(), Reverse(entry.age)));
+    entries.sort_by_key(|entry| (entry.age.is_none(), entry.moment.is_none(), Reverse(entry.age)));
     if let Some(zone) = status.now() {
         entries
             .iter_mut()

@@ -81,6 +81,10 @@ impl Stamp {
         self.moment.format(format).to_string()
     }
 
+    pub fn is_on_day_of(self, other: Self) -> bool {
+        self.moment.date_naive() == other.in_zone_of(self).moment.date_naive()
+    }
+
     pub fn day(self) -> String {
         self.format(if self.lacks_year { "%-d %b" } else { "%-d %b %Y" })
     }

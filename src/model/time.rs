@@ -86,6 +86,13 @@ impl Time {
         (self - other).max(Self::ZERO)
     }
 
+    /// As kubectl would round it: `11 min`, rather than `660 s`.
+    pub fn as_age(self) -> String {
+        let minute = Self::secs(60);
+        let is_round = (minute * 2..Self::secs(1000)).contains(&self) && self.floor_to(minute) == self;
+        if is_round { format!("{} min", self.count(minute)) } else { self.to_string() }
+    }
+
     /// The unit that reads best at this size, and its length in seconds.
     pub(super) fn unit(self) -> (&'static str, f64) {
         match self.as_secs().abs() {

@@ -29,13 +29,13 @@ pub struct PodState {
     pub restarts: Option<i64>,
     pub node: String,
     pub cause: String,
-    /// Below 2 it is in trouble.
     pub rank: u8,
+    pub is_in_trouble: bool,
 }
 
 impl Row {
     pub fn is_in_trouble(&self) -> bool {
-        self.state.as_ref().is_some_and(|state| state.rank < 2)
+        self.state.as_ref().is_some_and(|state| state.is_in_trouble)
     }
 
     pub fn cell(&self, column: Column) -> String {
@@ -113,6 +113,7 @@ pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
             node: subject.pod.node_name().unwrap_or_default().to_owned(),
             cause: format!("{}{}", diagnosis.cause.title(), if diagnosis.is_past { ", earlier" } else { "" }),
             rank: triage::rank(subject.pod, diagnosis),
+            is_in_trouble: diagnosis.is_in_trouble(),
         });
         let (workload, container, figures) =
             (words::workload_title(subject.pod), words::container_title(subject.container()), subject.figures(fault));

@@ -7,6 +7,7 @@ use super::on_call::triage::{Triage, triage};
 use super::scenarios::{self, Row, Scenario, ScenarioOptions};
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
+use crate::incident::fault::{self, Measure};
 use crate::incident::placement::{Placement, Verdict};
 use crate::model::{Field, Finding, Origin, Probe, Role, Severity, Span, Workload};
 use crate::timing::sim::Bound;
@@ -59,6 +60,9 @@ impl Terminal<'_> {
         let mut lines = vec![self.prose(&diagnosis.sentence)];
         lines.extend(diagnosis.evidence.iter().map(|(text, span)| format!("- {}  {}", self.prose(text), place(*span))));
         lines.extend(briefing.outlook.iter().map(|sentence| self.prose(sentence)));
+        let measures = pod.status.iter().flat_map(fault::measured);
+        let boot = measures.filter(|(measure, ..)| *measure == Measure::Boot).map(|(_, boot, _)| boot.as_secs());
+        lines.extend(boot.map(|boot| format!("To assume that boot in the figures, add --boot {boot}.")));
         if let Some(remedy) = &briefing.remedy {
             lines.extend(remedy.yaml.lines().map(|line| format!("    {}", printable(line))));
             lines.extend(remedy.patch.iter().map(|patch| format!("$ {}", printable(patch))));

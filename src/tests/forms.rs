@@ -210,7 +210,7 @@ fn chart_values() {
 #[test]
 fn templates_give_what_is_literal_and_mark_the_rest() {
     let branches = "{{- if .Values.on }}\nlivenessProbe:\n  periodSeconds: 7\n  {{- /* a comment\n  on two lines: */}}\n  timeoutSeconds: {{ .Values.t | default 5 }}\n  {% if slow %}\n  failureThreshold: 9\n  {% else %}\n  failureThreshold: 2\n  {% endif %}\n{{- end }}";
-    check(branches, &["l=0/7/?/?/1"], &["6:unknown-value"]);
+    check(branches, &["l=0/7/?/?/1"], &["6:unknown-value", "1:unknown-value"]);
     check("livenessProbe: {{ toYaml .Values.probe | nindent 2 }}", &["l=?/?/?/?/1"], &["1:unknown-value"]);
     check(
         "        readinessProbe:\n{{ toYaml .Values.probe | indent 10 }}\n          periodSeconds: 7\n        name: app",

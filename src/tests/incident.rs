@@ -209,7 +209,7 @@ fn the_schedulers_message_in_old_and_new_wording() {
     assert_eq!(old.len(), 3);
     assert!(
         old[0] == "1 node: a taint that the pod does not tolerate, `gpu: `."
-            && old[1].starts_with("2 nodes: not enough `memory` left"),
+            && old[1].starts_with("2 nodes: not enough memory left"),
         "{old:?}"
     );
     let new = explain(
@@ -250,8 +250,9 @@ fn nodes_as_kubectl_prints_them() {
     let found = placement(&analyse(&format!("{pod}{table}")), "p");
     assert_eq!(
         (&found["fits"], &found["unchecked"]),
-        (&json!(["a"]), &json!(["taints", "whether the nodes have room for its requests"]))
+        (&json!([]), &json!(["taints", "whether the nodes have room for its requests"]))
     );
+    assert_eq!([0, 1, 2].map(|node| found["nodes"][node]["known"].clone()), [false, true, true]);
     let node = |name, taints, used| {
         format!(
             "Name:  {name}\nRoles:  <none>\nLabels:  a=b\n         disk=ssd\nTaints:  {taints}\nUnschedulable:  false\nAllocatable:\n  cpu:  2\n  pods:  110\nNon-terminated Pods:  (3 in total)\nAllocated resources:\n  (Total limits may be over 100 percent)\n  Resource  Requests  Limits\n  cpu  {used} (5%)  0 (0%)\nEvents:  <none>\n\n"

@@ -14,6 +14,7 @@ mod incident;
 mod kubernetes;
 mod layers;
 mod links;
+mod observations;
 mod random;
 mod ranges;
 mod scenarios;

@@ -2,7 +2,9 @@
 
 use super::Pod;
 use crate::incident::{Cause, Diagnosis, events};
-use crate::model::{Role, Sign};
+use crate::model::{Role, Sign, Time};
+
+const LONG_GONE: Time = Time::secs(600);
 
 impl Pod<'_> {
     pub(super) fn gone(&self) -> Option<Diagnosis> {
@@ -44,6 +46,12 @@ impl Pod<'_> {
             || (is_abandoned && (silence.is_some() || !status.is_deleting))
         {
             Some(self.say(Cause::NodeLost, "Its **node has stopped reporting**. The container states shown are the last ones it sent. The probes are not the cause.", silence))
+        } else if let Some(age) =
+            stop.and_then(|stop| stop.age).filter(|&age| age > LONG_GONE && events::kill(status, None).is_none())
+        {
+            let sentence =
+                format!("The pod was **told to stop** {} ago, as in a rollout, and is most likely gone.", age.as_age());
+            Some(Diagnosis { is_past: true, ..self.say(Cause::Terminating, &sentence, stop) })
         } else if status.is_deleting
             || (stop.is_some() && events::kill(status, None).is_none())
             || self.listed_as(&["Terminating"]).is_some()

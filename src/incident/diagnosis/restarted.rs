@@ -52,8 +52,8 @@ impl Pod<'_> {
             .map(|probe| probe.failures())
             .min();
         let failures = status.times(|event| event.failure_of(ProbeKind::Liveness).is_some());
-        let has_enough =
-            restarts > 0 && failures >= restarts.saturating_mul(threshold.unwrap_or(Field::Failures.default_value()));
+        let has_enough = restarts > 0
+            && failures >= (restarts - 1).max(1).saturating_mul(threshold.unwrap_or(Field::Failures.default_value()));
         let failing = events::failure(status, ProbeKind::Liveness, None).filter(|_| has_enough);
         match events::kill(status, None).or(failing.map(|event| (ProbeKind::Liveness, event))) {
             Some((kind, event)) => Some(self.killed_by_hearsay(kind, event)),

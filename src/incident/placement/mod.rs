@@ -4,7 +4,7 @@ mod candidate;
 mod filters;
 mod matching;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::scheduler_words;
 use crate::model::{Node, Origin, Workload};
@@ -15,6 +15,8 @@ use crate::timing::Version;
 pub struct Cluster<'a> {
     pub nodes: &'a [Node],
     pub residents: Vec<Vec<&'a Workload>>,
+    /// The workloads that have a live pod waiting for a node.
+    awaited: HashSet<(&'a str, &'a str)>,
     version: Version,
 }
 
@@ -64,7 +66,10 @@ impl<'a> Cluster<'a> {
                 .into_iter()
                 .for_each(|&index| residents[index].push(pod));
         }
-        Self { nodes, residents, version }
+        let waiting = workloads
+            .iter()
+            .filter(|pod| pod.kind.as_deref() == Some("Pod") && pod.origin != Origin::Listing && !pod.is_on_a_node());
+        Self { nodes, residents, awaited: waiting.filter_map(Workload::template_owner).collect(), version }
     }
 
     fn each_resident(&self) -> impl Iterator<Item = (&'a Node, &'a Workload)> {
@@ -73,7 +78,10 @@ impl<'a> Cluster<'a> {
 
     /// None for a pod that has its node, or whose spec is not known.
     pub fn place(&self, pod: &Workload) -> Option<Placement> {
-        if self.nodes.is_empty() || pod.is_on_a_node() || pod.origin == Origin::Listing {
+        // What the live pod asks for counts, not what its manifest says.
+        let has_live_pod =
+            pod.controller.is_some() && pod.template_owner().is_some_and(|own| self.awaited.contains(&own));
+        if self.nodes.is_empty() || has_live_pod || pod.is_on_a_node() || pod.origin == Origin::Listing {
             return None;
         }
         let candidate = self.candidate(pod);

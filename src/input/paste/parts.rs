@@ -110,7 +110,8 @@ fn opens_yaml(lines: &[Line<'_>]) -> bool {
 }
 
 fn starts_object(line: Line<'_>) -> bool {
-    line.indent == 0 && (matches!(line.key(), Some("apiVersion" | "kind")) || line.text == "{")
+    let is_json = line.text == "{" || (line.text.starts_with('{') && line.text.contains("\"apiVersion\""));
+    line.indent == 0 && (matches!(line.key(), Some("apiVersion" | "kind")) || is_json)
 }
 
 fn is_probe_key(line: Line<'_>) -> bool {

@@ -48,7 +48,7 @@ pub fn briefing(analysis: &Analysis, workload: usize, diagnosis: &Diagnosis) -> 
 
 fn heading(diagnosis: &Diagnosis) -> String {
     let cause = diagnosis.cause;
-    if diagnosis.is_past {
+    if diagnosis.is_past && cause != Cause::Terminating {
         return format!("Ready now. Cause of its last restart: {}", cause.title());
     }
     let label = if cause.is_fine() || cause == Cause::Terminating { "Status" } else { "Cause" };

@@ -8,23 +8,14 @@ const MOST_SHOWN: usize = 24;
 
 /// None where the text gives neither a time nor an age.
 pub fn time(entry: &Entry, now: Option<Stamp>) -> Option<String> {
-    let Some(moment) = entry.moment else { return Some(format!("{} ago", age(entry.age?))) };
+    let Some(moment) = entry.moment else { return Some(format!("{} ago", entry.age?.as_age())) };
     let clock = moment.at.format(if moment.margin < Time::secs(30) { "%T" } else { "%R" });
-    let is_today = now.is_none_or(|now| now.day() == moment.at.day());
+    let is_today = now.is_none_or(|now| now.is_on_day_of(moment.at));
     Some(if is_today { clock } else { format!("{} {clock}", moment.at.format("%-d %b")) })
 }
 
 pub fn is_approximate(entry: &Entry) -> bool {
     entry.moment.is_some_and(|moment| moment.margin > Time::ZERO)
-}
-
-fn age(age: Time) -> String {
-    let minute = Time::secs(60);
-    if (minute * 2..Time::secs(1000)).contains(&age) && age.floor_to(minute) == age {
-        format!("{} min", age.count(minute))
-    } else {
-        age.to_string()
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,8 +48,7 @@ pub fn clock_note(status: &Status, entries: &[Entry]) -> Vec<String> {
         (stamps().any(|at| at.lacks_year) && !now.lacks_year)
             .then(|| "Those without a year take it from the rest.".to_owned()),
         entries.iter().any(is_approximate).then(|| "≈ marks a time worked out from an age.".to_owned()),
-        has_loose_ages
-            .then(|| "Its ages cannot be put on that clock, so their order among the times is uncertain.".to_owned()),
+        has_loose_ages.then(|| "Its ages cannot be put on that clock, and are listed last.".to_owned()),
     ];
     notes.into_iter().flatten().collect()
 }

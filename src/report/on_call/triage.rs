@@ -34,7 +34,8 @@ pub fn restarts(pod: &Workload) -> Option<i64> {
 /// Lowest for the pods to look at first. One that only old events speak of may be long gone.
 pub fn rank(pod: &Workload, diagnosis: &Diagnosis) -> u8 {
     match diagnosis {
-        _ if diagnosis.is_in_trouble() => u8::from(restarts(pod).is_none() && status(pod).is_empty()),
+        _ if restarts(pod).is_none() && status(pod).is_empty() => 1,
+        _ if diagnosis.is_in_trouble() => 0,
         _ if diagnosis.is_past || restarts(pod) > Some(0) => 2,
         _ => 3,
     }
@@ -58,7 +59,10 @@ pub fn triage(analysis: &Analysis) -> Option<Triage> {
     pods.sort_by_cached_key(|&(_, pod, diagnosis)| rank(pod, diagnosis));
     let of_rank = |wanted| pods.iter().filter(|&&(_, pod, diagnosis)| rank(pod, diagnosis) == wanted).count();
     let has_states = of_rank(1) < pods.len() && of_rank(0) + of_rank(2) + of_rank(3) > 0;
-    let (troubled, unseen) = if has_states { (of_rank(0), of_rank(1)) } else { (of_rank(1), 0) };
+    let (troubled, unseen) = match has_states {
+        true => (of_rank(0), of_rank(1)),
+        false => (pods.iter().filter(|(.., diagnosis)| diagnosis.is_in_trouble()).count(), 0),
+    };
     let mut sentence = format!("Pods in trouble: **{troubled} of {}**.", pods.len() - unseen);
     for (number, what) in [(unseen, "known only from events"), (of_rank(2), "well now, after earlier restarts")] {
         sentence += &if number > 0 {
