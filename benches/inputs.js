@@ -81,6 +81,24 @@ ${Array.from({ length: 40 }, (_, at) => `      - name: SETTING_${at}\n        va
 export const podList = (count) =>
   `apiVersion: v1\nitems:\n${Array.from({ length: count }, (_, index) => listedPod(index)).join("")}kind: List\n`;
 
+/** `get pods -o wide` and `get events` of a namespace in which every third pod is killed by its liveness probe. */
+export function incident(count) {
+  const pods = Array.from({ length: count }, (_, index) => [`api-${index % 15}-7d9f8b6c5d-${10000 + index}`, index]);
+  const row = ([name, index]) =>
+    `${name}   ${index % 3 ? "1/1   Running   0" : "0/1   CrashLoopBackOff   7 (40s ago)"}   2d   10.0.0.1   node-${index % 9}   <none>   <none>\n`;
+  const events = ([name, index]) =>
+    (index % 3
+      ? [`50m   Normal   Pulled   pod/${name}   Container image "api:1" already present on machine`]
+      : [
+          `45s   Warning   Unhealthy   pod/${name}   Liveness probe failed: Get "http://10.0.0.1:8080/live": context deadline exceeded`,
+          `44s   Normal   Killing   pod/${name}   Container app failed liveness probe, will be restarted`,
+          `9s   Warning   BackOff   pod/${name}   Back-off restarting failed container app in pod ${name}`,
+        ]
+    ).join("\n");
+  const head = "NAME   READY   STATUS   RESTARTS   AGE   IP   NODE   NOMINATED NODE   READINESS GATES\n";
+  return `${head}${pods.map(row).join("")}\nLAST SEEN   TYPE   REASON   OBJECT   MESSAGE\n${pods.map(events).join("\n")}\n`;
+}
+
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 
 export async function repeat(times, measure) {

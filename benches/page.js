@@ -4,7 +4,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { chromium } from "@playwright/test";
 
 import { launchOptions, serve } from "../tests/browser/site.js";
-import { bundlePath, deployments, median, percentile, podList, repeat, report } from "./inputs.js";
+import { bundlePath, deployments, incident, median, percentile, podList, repeat, report } from "./inputs.js";
 
 const [site, browser] = [await serve(), await chromium.launch(launchOptions)];
 const context = await browser.newContext({ viewport: { width: 1440, height: 1000 }, serviceWorkers: "block" });
@@ -149,6 +149,8 @@ if (bundle) await against("Paste to answer, the bundle", bundle, 0.5);
 const many = await against("Paste to answer, 2,000 Deployments", deployments(2000), 2.5);
 const growth = many / (await pasteToAnswer(deployments(200)));
 report("Ten times the input", `${growth.toFixed(1)} × the time`, "at most 12 ×", growth <= 12);
+const paged = await pasteToAnswer(incident(150));
+report("An incident of 150 pods and their events", `${paged.toFixed(0)} ms`, "1 s", paged <= 1000);
 withinFrame("A keystroke", await inNewTab(site.url, (page) => type(page, 100, "paint")));
 withinFrame("A drag step", await inNewTab(site.url, drag));
 if (bundle) {

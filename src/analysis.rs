@@ -41,7 +41,7 @@ impl Analysis {
         let lacks_room = |pod| resilience::lacks_room_to_surge(&cluster, pod, &given);
         let times: Vec<_> = reading.workloads.iter().map(|pod| Times::new(lacks_room(pod))).collect();
         let pods = || times.iter().zip(&reading.workloads).map(|(times, pod)| times.of(pod, &given));
-        let neighbours = Neighbours::of(&reading.workloads);
+        let neighbours = Neighbours::of(&reading.workloads, &reading.nodes);
         let diagnoses = pods().map(|pod| incident::diagnose(pod, &neighbours)).collect();
         let tried = reading.workloads.iter().enumerate();
         let tried: HashMap<_, _> =

@@ -1,8 +1,8 @@
-//! What the other pods in the text say about one of them.
+//! What the nodes and the other pods in the text say about a pod.
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::{Time, Workload, age_precision};
+use crate::model::{Node, Taint, Time, Workload, age_precision};
 
 /// A node's pods are all running again within this time of one another.
 const TOGETHER: Time = Time::secs(180);
@@ -14,21 +14,42 @@ pub fn restart_age(pod: &Workload) -> Option<Time> {
     status.listed().and_then(|row| row.last_restart).or_else(|| status.age_at(ended?))
 }
 
-/// The nodes whose pods all restarted at once, each with the number of those pods.
-#[derive(Default)]
-pub struct Neighbours<'a>(HashMap<&'a str, usize>);
+/// Its last restart is always recent, whatever its node did.
+fn is_in_a_long_loop(pod: &Workload) -> bool {
+    let row = pod.status.as_ref().and_then(|status| status.listed());
+    row.is_some_and(|row| row.status == "CrashLoopBackOff" && row.restarts > 3)
+}
+
+pub struct Neighbours<'a> {
+    /// The nodes whose pods all restarted at once, each with the number of those pods.
+    restarted: HashMap<&'a str, usize>,
+    not_ready: HashMap<&'a str, &'a Node>,
+}
 
 impl<'a> Neighbours<'a> {
-    pub fn of(pods: &'a [Workload]) -> Self {
+    pub fn of(pods: &'a [Workload], nodes: &'a [Node]) -> Self {
         let mut by_node = HashMap::<_, Vec<_>>::new();
         for pod in pods.iter().filter(|pod| pod.status.as_ref().is_some_and(|status| !status.is_over())) {
-            pod.node_name().into_iter().for_each(|node| by_node.entry(node).or_default().push(pod));
+            let node = pod.node_name().filter(|_| !is_in_a_long_loop(pod));
+            node.into_iter().for_each(|node| by_node.entry(node).or_default().push(pod));
         }
-        Self(by_node.into_iter().filter_map(|(node, pods)| Some((node, restarted_together(&pods)?))).collect())
+        let is_down = |taint: &Taint| [Taint::UNREACHABLE, Taint::NOT_READY].contains(&taint.key.as_str());
+        let not_ready = nodes.iter().filter(|node| node.taints.iter().flatten().any(is_down));
+        Self {
+            restarted: by_node
+                .into_iter()
+                .filter_map(|(node, pods)| Some((node, restarted_together(&pods)?)))
+                .collect(),
+            not_ready: not_ready.map(|node| (node.name.as_str(), node)).collect(),
+        }
     }
 
     pub fn restarted_with(&self, pod: &Workload) -> Option<usize> {
-        restart_age(pod).and(self.0.get(pod.node_name()?).copied())
+        restart_age(pod).filter(|_| !is_in_a_long_loop(pod)).and(self.restarted.get(pod.node_name()?).copied())
+    }
+
+    pub fn not_ready_node(&self, pod: &Workload) -> Option<&'a Node> {
+        self.not_ready.get(pod.node_name()?).copied()
     }
 }
 

@@ -30,6 +30,7 @@ fn what_happened(event: &Event) -> String {
         Sign::ProbeFailed(kind, failure) => match failure {
             Failure::Timeout => format!("A {} check times out", kind.name()),
             Failure::Refused => format!("A {} check finds the port closed", kind.name()),
+            Failure::Unreachable => format!("A {} check finds no route to the pod", kind.name()),
             Failure::Status(status) => format!("A {} check gets status {status}", kind.name()),
             Failure::Other => format!("A {} check fails", kind.name()),
         },

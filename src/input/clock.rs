@@ -39,12 +39,28 @@ fn printed(pod: &Workload) -> Option<Moment> {
     moments.filter(|moment| Some(moment.at.after(moment.margin)) >= last_change).min_by_key(|moment| moment.margin)
 }
 
+/// A node logs in its own zone. A kill in its log, and the exit that followed in the pod's status, show which.
+fn log_offset(pod: &Workload) -> Option<Time> {
+    const HALF_HOUR: Time = Time::secs(1800);
+    let kills = pod.status.as_ref()?.events.iter().filter(|event| event.killer().is_some());
+    let killed = kills.filter_map(|kill| kill.at).filter(|at| at.lacks_zone).max()?;
+    let exited = pod.containers.iter().filter_map(|each| each.observed.as_ref()?.last_run()?.finished).max()?;
+    let offset = (killed.since(exited) + HALF_HOUR.scaled(0.5)).floor_to(HALF_HOUR);
+    let stopping = exited.since(killed) + offset;
+    let is_plausible = (Time::secs(-2)..=Time::secs(pod.grace.value + 5)).contains(&stopping);
+    (is_plausible && (HALF_HOUR * -24..=HALF_HOUR * 28).contains(&offset)).then_some(offset)
+}
+
 pub fn set(pods: &mut [Workload]) {
     // A stamp with a zone and a year, where there is one, lends them to the rest.
     let reference = pods.iter().flat_map(stamps).max_by_key(|stamp| (!stamp.lacks_year, !stamp.lacks_zone, *stamp));
     let Some(reference) = reference else { return };
     for event in pods.iter_mut().flat_map(|pod| &mut pod.status).flat_map(|status| &mut status.events) {
         event.at = event.at.map(|at| at.near(reference));
+    }
+    let offset = pods.iter().find_map(log_offset).unwrap_or_default();
+    for event in pods.iter_mut().flat_map(|pod| &mut pod.status).flat_map(|status| &mut status.events) {
+        event.at = event.at.map(|at| at.ahead_by(offset));
     }
     let latest = pods.iter().flat_map(stamps).max().map(|latest| latest.in_zone_of(reference));
     let own: Vec<_> = pods.iter().map(printed).collect();

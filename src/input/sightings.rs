@@ -22,6 +22,22 @@ pub struct Sighting {
     pub seen: Seen,
 }
 
+impl Sighting {
+    /// An event, by the object that it is about.
+    pub fn of_object(kind: &str, name: Option<&str>, namespace: Option<&str>, event: Event) -> Self {
+        let (name, namespace) = (name.map(str::to_owned), namespace.map(str::to_owned));
+        match kind.to_ascii_lowercase().as_str() {
+            "pod" => Self { name, namespace, seen: Seen::Event(event) },
+            "node" => Self { name, namespace: None, seen: Seen::OfNode(event) },
+            // The pod never came to have a name.
+            _ if event.sign == Sign::NotCreated => {
+                Self { name: name.map(|owner| owner + "-…"), namespace, seen: Seen::Event(event) }
+            }
+            _ => Self { name, namespace, seen: Seen::Other },
+        }
+    }
+}
+
 fn is_pod(workload: &Workload) -> bool {
     workload.kind.as_deref() == Some("Pod")
 }

@@ -7,6 +7,8 @@ use super::{ProbeKind, Span, Stamp, Time};
 pub enum Failure {
     Timeout,
     Refused,
+    /// The node has no route to the pod.
+    Unreachable,
     /// An HTTP status.
     Status(u16),
     Other,
@@ -22,6 +24,8 @@ impl Failure {
 /// What a message means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sign {
+    /// The API server refuses a controller's new pod.
+    NotCreated,
     Scheduled,
     Unschedulable,
     /// An image is pulled, or a container created.

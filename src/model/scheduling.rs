@@ -61,6 +61,7 @@ pub struct Taint {
 }
 
 impl Taint {
+    pub const NOT_READY: &str = "node.kubernetes.io/not-ready";
     /// The key of the taint that a silent node gets.
     pub const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
 }

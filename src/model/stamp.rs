@@ -14,7 +14,7 @@ const ANY_YEAR: i32 = 2000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stamp {
     moment: DateTime<FixedOffset>,
-    /// It is taken as UTC.
+    /// It is taken as UTC, unless the rest of the paste shows another.
     pub lacks_zone: bool,
     pub lacks_year: bool,
 }
@@ -49,6 +49,13 @@ impl Stamp {
         let years = (other.moment.year() - 1..=other.moment.year() + 1).filter(|_| self.lacks_year);
         let nearest = years.filter_map(|year| self.moment.with_year(year)).min_by_key(|&at| (at - other.moment).abs());
         Self { moment: nearest.unwrap_or(self.moment), ..self }
+    }
+
+    /// If it lacks a zone, the same clock time in one that is this far ahead of UTC.
+    pub fn ahead_by(self, offset: Time) -> Self {
+        let zone = FixedOffset::east_opt(offset.count(Time::secs(1)) as i32).filter(|_| self.lacks_zone);
+        let moved = zone.and_then(|zone| self.moment.naive_local().and_local_timezone(zone).single());
+        Self { moment: moved.unwrap_or(self.moment), ..self }
     }
 
     pub fn in_zone_of(self, other: Self) -> Self {

@@ -227,3 +227,40 @@ fn a_replacement_needs_a_node_that_its_anti_affinity_allows() {
     };
     assert!(told(&["a", "b"]).contains("no other node") && told(&["a", "b", "c"]).contains("a replacement is Ready"));
 }
+
+#[test]
+fn what_the_node_or_the_cluster_did_is_not_blamed_on_the_app() {
+    let row = |name, rest| format!("{name}   {rest}   3d   10.1.2.4   node-b   <none>   <none>\n");
+    let failed = "5s Warning Unhealthy pod/a Liveness probe failed: dial tcp 10.1.2.3:80: connect: no route to host\n";
+    for (text, cause) in [
+        (row("cart-1", "1/1   Running   0") + "node-b   NotReady   <none>   40d   v1.31.2\n", "node-lost"),
+        (
+            failed.to_owned() + "5s Normal Killing pod/a Container a failed liveness probe, will be restarted",
+            "liveness-kill",
+        ),
+        (
+            r#"2m Warning FailedCreate replicaset/api Error creating: pods "api-z" is forbidden: exceeded quota"#
+                .to_owned(),
+            "not-created",
+        ),
+        (super::pod("waits") + "status: {phase: Pending}", "unschedulable"),
+    ] {
+        let diagnosis = diagnosis(&text);
+        assert_eq!((&diagnosis["cause"], &diagnosis["owner"]), (&json!(cause), &json!("platform")), "{text}");
+    }
+    let loops = ["a-1", "b-1", "c-1"].map(|name| row(name, "0/1   CrashLoopBackOff   412 (40s ago)")).concat();
+    assert_eq!(diagnosis(&loops)["cause"], "unexplained");
+}
+
+#[test]
+fn a_log_in_the_nodes_own_zone_is_put_on_the_clock_of_the_status() {
+    let status = "status: {phase: Running, containerStatuses: [{name: app, restartCount: 1, state: {waiting: {}}, lastState: {terminated: {exitCode: 143, startedAt: 2026-03-05T01:00:00Z, finishedAt: 2026-03-05T13:10:25Z}}}]}\n";
+    let began = |hour| {
+        let kill = format!(
+            r#"Mar 05 {hour}:10:21 node-a kubelet[8]: "Message for Container of pod" containerName="app" pod="default/web" containerMessage="Container app failed liveness probe, will be restarted""#
+        );
+        diagnosis(&format!("{}{status}---\n{kill}\n", super::pod("web")))["faultBegan"].clone()
+    };
+    assert!(began("13")["earliest"].as_str().unwrap().starts_with("13:09"));
+    assert_eq!([began("14"), began("08")], [began("13"), began("13")]);
+}

@@ -2,7 +2,7 @@
 
 use super::Pod;
 use crate::incident::{Cause, Diagnosis, events};
-use crate::model::{Role, Sign, Time};
+use crate::model::{Role, Sign, Time, quoted};
 
 const LONG_GONE: Time = Time::secs(600);
 
@@ -34,11 +34,13 @@ impl Pod<'_> {
             let sentence = "The pod was **evicted for going over its own storage limit**. Its node is not the cause.";
             Some(Diagnosis { belongs_to: Some(("scheduling", "app")), ..self.say(Cause::Evicted, sentence, eviction) })
         } else if status.reason == "Evicted" || eviction.is_some() || self.listed_as(&["Evicted"]).is_some() {
-            Some(self.say(
-                Cause::Evicted,
-                "The pod was **evicted**. Usually its node ran low on memory or disk, it went over its own storage limit, or a higher-priority pod needed the room.",
-                eviction,
-            ))
+            let scarce =
+                eviction.and_then(|event| event.message.split_once("low on resource: ")?.1.split(['.', ' ']).next());
+            let sentence = match scarce {
+                Some(resource) => format!("The pod was **evicted**, because its node ran low on {}. Pods that use more than they request go first.", quoted(resource)),
+                None => "The pod was **evicted**. Usually its node ran low on memory or disk, it went over its own storage limit, or a higher-priority pod needed the room.".to_owned(),
+            };
+            Some(self.say(Cause::Evicted, &sentence, eviction))
         } else if status.reason == "NodeLost"
             || status.phase == "Unknown"
             || self.listed_as(&["Unknown", "NodeLost"]).is_some()

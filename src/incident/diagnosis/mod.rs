@@ -8,7 +8,7 @@ mod running;
 mod waiting;
 
 use super::{Cause, Diagnosis, Neighbours, events};
-use crate::model::{Event, Listed, Observed, Status, Workload, quoted};
+use crate::model::{Event, Listed, Node, Observed, Status, Workload, quoted};
 use crate::timing::{Subject, TimedPod};
 
 struct Pod<'a> {
@@ -19,6 +19,7 @@ struct Pod<'a> {
     observed: Vec<(Subject<'a>, &'a Observed)>,
     /// How many pods of its node restarted at once, itself included.
     restarted_with: Option<usize>,
+    not_ready_node: Option<&'a Node>,
 }
 
 /// None where the text holds no status.
@@ -26,8 +27,11 @@ pub fn diagnose(timed: TimedPod<'_>, neighbours: &Neighbours<'_>) -> Option<Diag
     let (pod, status) = (timed.pod, timed.pod.status.as_ref()?);
     let observed =
         timed.containers().filter_map(|subject| Some((subject, subject.container().observed.as_ref()?))).collect();
-    let pod = Pod { pod, status, timed, observed, restarted_with: neighbours.restarted_with(pod) };
+    let (restarted_with, not_ready_node) = (neighbours.restarted_with(pod), neighbours.not_ready_node(pod));
+    let pod = Pod { pod, status, timed, observed, restarted_with, not_ready_node };
     let steps = [
+        Pod::not_created,
+        Pod::on_a_lost_node,
         Pod::drain_blocked,
         Pod::lost_sandbox,
         Pod::gone,
@@ -37,7 +41,7 @@ pub fn diagnose(timed: TimedPod<'_>, neighbours: &Neighbours<'_>) -> Option<Diag
         Pod::present_or_last_restart,
         Pod::running,
     ];
-    steps.into_iter().find_map(|step| step(&pod)).or_else(|| Some(pod.unexplained()))
+    Some(pod.blaming_the_network(steps.into_iter().find_map(|step| step(&pod)).unwrap_or_else(|| pod.unexplained())))
 }
 
 impl Pod<'_> {

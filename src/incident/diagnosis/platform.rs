@@ -2,9 +2,39 @@
 
 use super::Pod;
 use crate::incident::{Cause, Diagnosis, events};
-use crate::model::{Phase, Sign, quoted};
+use crate::model::{Failure, Phase, Sign, quoted};
 
 impl Pod<'_> {
+    pub(super) fn not_created(&self) -> Option<Diagnosis> {
+        let sentence =
+            "Its controller **cannot create the pod**: the API server refuses it, as for a quota or a policy.";
+        Some(self.say(Cause::NotCreated, sentence, Some(self.status.newest(&[Sign::NotCreated])?)))
+    }
+
+    pub(super) fn on_a_lost_node(&self) -> Option<Diagnosis> {
+        let has_ended =
+            self.listed_as(&["Completed", "Evicted"]).is_some() || (self.status.is_over() && !self.status.is_deleting);
+        let node = self.not_ready_node.filter(|_| !has_ended)?;
+        let sentence = "Its **node is NotReady**, so the pod gets no traffic, and its status may be out of date. The probes are not the cause.";
+        Some(
+            self.say(Cause::NodeLost, sentence, None)
+                .because(format!("Node {} is not Ready.", quoted(&node.name)), node.span),
+        )
+    }
+
+    /// A check that never reached the pod says nothing of its app.
+    pub(super) fn blaming_the_network(&self, diagnosis: Diagnosis) -> Diagnosis {
+        let failure = self.status.event(|event| matches!(event.sign, Sign::ProbeFailed(..)));
+        let is_unreachable =
+            failure.is_some_and(|event| matches!(event.sign, Sign::ProbeFailed(_, Failure::Unreachable)));
+        match diagnosis.belongs_to {
+            Some((layer @ "health", _)) if is_unreachable => {
+                Diagnosis { belongs_to: Some((layer, "platform")), never_booted: false, ..diagnosis }
+            }
+            _ => diagnosis,
+        }
+    }
+
     pub(super) fn drain_blocked(&self) -> Option<Diagnosis> {
         // A pod's own trouble is what uses its budget up, and comes first.
         let is_well = self.status.listed().is_none_or(|row| row.is_ready) && self.holds("Ready") != Some(false);

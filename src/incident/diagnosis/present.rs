@@ -9,6 +9,14 @@ use crate::timing::back_off::RESET;
 impl Pod<'_> {
     pub(super) fn present_or_last_restart(&self) -> Option<Diagnosis> {
         let restart = self.node_restarted().or_else(|| self.restarted()).or_else(|| self.restarted_by_hearsay())?;
+        // A row that counts more restarts than the description was printed later.
+        let described: i64 = self.observed.iter().map(|(_, seen)| seen.restarts).sum();
+        let newer = self.listed_as(&["Running"]).filter(|row| !self.observed.is_empty() && row.restarts > described);
+        if let Some(row) = newer.filter(|row| row.is_ready && row.last_restart > Some(RESET)) {
+            let sentence = format!("The pod is **Ready**, by its newer row. Before that: {}", restart.sentence);
+            let restarts = format!("It is listed as `Running`, after {} restarts.", row.restarts);
+            return Some(Diagnosis { sentence, is_past: true, ..restart }.because(restarts, row.span));
+        }
         let Some((since, present)) = self.running_since().zip(self.running()) else { return Some(restart) };
         if present.cause != Cause::Healthy {
             let span = restart.evidence.first().map_or(self.status.span, |&(_, span)| span);

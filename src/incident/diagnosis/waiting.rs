@@ -2,7 +2,7 @@
 
 use super::Pod;
 use crate::incident::{Cause, Diagnosis, events, restart, scheduler_words};
-use crate::model::{Event, Observed, Phase, Role, Sign, quoted};
+use crate::model::{Event, Observed, Origin, Phase, Role, Sign, quoted};
 
 const PULL_REASONS: [&str; 5] =
     ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError"];
@@ -25,7 +25,10 @@ impl Pod<'_> {
             || self.pod.node_name().is_some()
             || status.newest(&[Sign::Scheduled, Sign::Preparing]).is_some();
         let is_waiting = event.is_some()
-            || self.holds("PodScheduled") == Some(false)
+            || self.holds("PodScheduled").map_or(
+                status.phase == "Pending" && self.observed.is_empty() && self.pod.origin == Origin::Manifest,
+                |holds| !holds,
+            )
             || self.listed_as(&["SchedulingGated"]).is_some();
         if is_placed || !is_waiting {
             return None;
@@ -43,7 +46,7 @@ impl Pod<'_> {
                 ),
                 false => self.say(
                     Cause::Unschedulable,
-                    "The pod is **not scheduled**. Paste its events or `kubectl describe nodes` to see why.",
+                    "The pod is **not scheduled**. Its events, or its fit on the nodes of `kubectl describe nodes`, show why.",
                     None,
                 ),
             });

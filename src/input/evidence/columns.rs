@@ -120,7 +120,7 @@ pub fn read(text: &str, is_typed: bool) -> Columns<'_> {
             }
         } else if at == 0 && is_time(next) && object(word).is_none() {
             columns.namespace = Some(word);
-        } else if !is_source(word) && !is_source(previous) && !(is_typed && is_type(words[0]) && is_age(previous)) {
+        } else if !(is_source(word) || is_source(previous) || (is_typed && is_type(words[0]) && is_age(previous))) {
             columns.object = columns.object.or(object(word));
             bare_name = bare_name.or(word.contains('-').then_some(("pod", word)));
         }

@@ -48,8 +48,7 @@ pub fn node(text: &str, span: Span) -> Option<Node> {
         .filter(|state| matches!(*state, "Ready" | "NotReady" | "Unknown") && version.starts_with("v1."))?;
     let pair = |label: &str| label.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned()));
     let labels = rest.last().filter(|labels| labels.contains('='));
-    let not_ready =
-        Taint { key: "node.kubernetes.io/not-ready".to_owned(), effect: "NoSchedule".to_owned(), ..Taint::default() };
+    let not_ready = Taint { key: Taint::NOT_READY.to_owned(), effect: "NoSchedule".to_owned(), ..Taint::default() };
     Some(Node {
         name: name.to_owned(),
         labels: labels.map(|labels| labels.split(',').filter_map(pair).collect()),

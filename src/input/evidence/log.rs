@@ -122,7 +122,7 @@ fn is_kubernetes_log(text: &str) -> bool {
 
 /// A line of the app's own log counts if it tells of its boot, its end or a fault.
 pub fn of_app(event: Event, text: &str) -> Option<Event> {
-    event.at.filter(|_| !text.contains("kubelet") && !(is_kubernetes_log(text) && text.contains("] \"")))?;
+    event.at.filter(|_| !(text.contains("kubelet") || (is_kubernetes_log(text) && text.contains("] \""))))?;
     let lower = text.to_ascii_lowercase();
     let boot = ["started", "startup", "ready"]
         .into_iter()

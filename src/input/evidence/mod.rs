@@ -112,9 +112,7 @@ fn event(text: &str, span: Span) -> Option<Sighting> {
     if let Some((kind, object)) = columns.object {
         (name, namespace) = (Some(object), columns.namespace.or(namespace));
         if !kind.eq_ignore_ascii_case("pod") {
-            let event = interpret(event, true);
-            let seen = if kind.eq_ignore_ascii_case("node") { Seen::OfNode(event) } else { Seen::Other };
-            return Some(Sighting { name: name.map(str::to_owned), namespace: None, seen });
+            return Some(Sighting::of_object(kind, name, namespace, interpret(event, true)));
         }
     }
     let mut event = interpret(event, is_typed || name.is_some());

@@ -10,7 +10,9 @@ const fn failed(kind: ProbeKind) -> Sign {
 }
 
 /// Words that only Kubernetes writes. The first that matches counts, and the first for a sign is its gist.
-const PHRASES: [(&str, Sign); 28] = [
+const PHRASES: [(&str, Sign); 30] = [
+    ("Error creating: pods", Sign::NotCreated),
+    ("is forbidden: exceeded quota", Sign::NotCreated),
     ("Startup probe failed:", failed(ProbeKind::Startup)),
     ("Liveness probe failed:", failed(ProbeKind::Liveness)),
     ("Readiness probe failed:", failed(ProbeKind::Readiness)),
@@ -130,6 +132,7 @@ fn failure(message: &str) -> Failure {
             Failure::Timeout
         }
         None if message.contains("connection refused") => Failure::Refused,
+        None if message.contains("no route to host") || message.contains("is unreachable") => Failure::Unreachable,
         None => Failure::Other,
     }
 }
@@ -182,6 +185,7 @@ pub fn gist(event: &Event) -> String {
     let length = |lead| event.length.map_or(String::new(), |length| format!(" {lead} {}s", length.as_secs()));
     match event.sign {
         Sign::ProbeFailed(_, Failure::Timeout) => format!("{phrase} timeout{}", length("after")),
+        Sign::ProbeFailed(_, Failure::Unreachable) => format!("{phrase} no route to host"),
         Sign::ProbeFailed(_, Failure::Refused) => format!("{phrase} connection refused"),
         Sign::ProbeFailed(_, Failure::Status(status)) => format!("{phrase} statuscode: {status}"),
         Sign::Stopping => format!("{phrase}{}", length("with a")),

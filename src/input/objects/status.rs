@@ -3,7 +3,7 @@
 use super::Finder;
 use crate::input::document::Item;
 use crate::input::evidence;
-use crate::input::sightings::{Seen, Sighting};
+use crate::input::sightings::Sighting;
 use crate::model::{Condition, Event, Observed, Phase, Stamp, State, Status, Workload};
 
 fn state(item: Item<'_>) -> Option<State> {
@@ -88,16 +88,15 @@ impl Finder<'_> {
             span: message.span(),
             ..Event::default()
         };
-        let seen = match about.text_at("kind") {
-            Some("Pod") => Seen::Event(evidence::interpret(event, true)),
-            Some("Node") => Seen::OfNode(evidence::interpret(event, true)),
-            _ => Seen::Other,
-        };
+        let first_age = event.at.zip(stamp(&["firstTimestamp"])).map(|(last, first)| last.since(first));
+        let event = evidence::interpret(Event { first_age, ..event }, true);
+        let (name, namespace) = (about.name_at("name"), about.name_at("namespace"));
         self.reading.took_for("events");
-        self.reading.sightings.push(Sighting {
-            name: about.name_at("name"),
-            namespace: about.name_at("namespace"),
-            seen,
-        });
+        self.reading.sightings.push(Sighting::of_object(
+            &about.string_at("kind"),
+            name.as_deref(),
+            namespace.as_deref(),
+            event,
+        ));
     }
 }

@@ -70,6 +70,7 @@ pub fn to_run_next(pod: &Workload, subject: Option<Subject<'_>>, diagnosis: &Dia
             format!("kubectl describe node {node}"),
             format!("kubectl -n kube-system get pods --field-selector spec.nodeName={node}"),
         ],
+        Cause::NotCreated => return vec![format!("{kubectl} describe resourcequota,limitrange")],
         Cause::DrainBlocked => return vec![list("poddisruptionbudgets"), list("pods -o wide")],
         Cause::Terminating if diagnosis.is_past => return Vec::new(),
         Cause::Terminating => vec![field(".metadata.finalizers"), format!("kubectl get node {node}")],

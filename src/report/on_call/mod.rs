@@ -31,7 +31,7 @@ pub fn briefing(analysis: &Analysis, workload: usize, diagnosis: &Diagnosis) -> 
     let remedy =
         subject.filter(|_| !diagnosis.is_past).and_then(|subject| Remedy::of(subject, &analysis.reading, diagnosis));
     let outlook = [
-        subject.and_then(|subject| clock_times(subject, diagnosis.cause)),
+        subject.filter(|_| !diagnosis.is_past).and_then(|subject| clock_times(subject, diagnosis.cause)),
         remedy::suspicion(timed.pod, subject, diagnosis),
         remedy.as_ref().map(|remedy| remedy.sentence.clone()),
         fault.filter(|_| !diagnosis.never_booted).map(fault_sentence),

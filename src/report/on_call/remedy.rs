@@ -50,6 +50,9 @@ pub fn suspicion(pod: &Workload, subject: Option<Subject<'_>>, diagnosis: &Diagn
         (Some(failure @ Failure::Status(status)), _) if failure.is_wrong_request() => {
             format!("The app answers {status}, so check the probe's path, port and scheme. More time would not help.")
         }
+        (Some(Failure::Unreachable), _) => {
+            "The kubelet has no route to the pod, so look at the node's network plugin. Other probe settings would not help.".to_owned()
+        }
         (Some(Failure::Timeout), Some(limit)) => {
             format!("Checks time out, and its CPU limit is only {limit}m: suspect CPU throttling.")
         }

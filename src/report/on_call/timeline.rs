@@ -28,7 +28,8 @@ pub struct Shown {
 /// None where it would only repeat the evidence.
 pub fn shown(pod: &Workload) -> Option<Shown> {
     let (status, mut entries) = (pod.status.as_ref()?, timeline(pod));
-    (entries.iter().filter(|entry| entry.age.is_some()).count() > 2).then_some(())?;
+    let has_stamped_event = status.events.iter().any(|event| event.at.is_some());
+    (has_stamped_event || entries.iter().filter(|entry| entry.age.is_some()).count() > 2).then_some(())?;
     let left_out = entries.drain(..entries.len().saturating_sub(MOST_SHOWN)).count();
     let left_out = (left_out > 0).then(|| format!("{left_out} earlier entries are left out."));
     let note = clock_note(status, &entries).into_iter().chain(left_out).collect::<Vec<_>>().join(" ");
@@ -44,7 +45,7 @@ pub fn clock_note(status: &Status, entries: &[Entry]) -> Vec<String> {
     let Some(now) = status.now() else { return vec!["Ages count back from when kubectl ran.".to_owned()] };
     let notes = [
         Some(format!("The paste ends on {} at {now}.", now.day())),
-        stamps().any(|at| at.lacks_zone).then(|| "Log times without a zone are taken as UTC.".to_owned()),
+        stamps().find(|at| at.lacks_zone).map(|at| format!("Log times without a zone are taken as {}.", at.zone())),
         (stamps().any(|at| at.lacks_year) && !now.lacks_year)
             .then(|| "Those without a year take it from the rest.".to_owned()),
         entries.iter().any(is_approximate).then(|| "≈ marks a time worked out from an age.".to_owned()),

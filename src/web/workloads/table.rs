@@ -78,7 +78,7 @@ pub fn Table() -> impl IntoView {
                     aria-label="Filter the workloads"
                     placeholder=move || {
                         if is_incident.get() {
-                            "Filter: name, namespace, node, status, cause"
+                            "Filter: name, node, status, cause"
                         } else {
                             "Filter: a name, or removed>20"
                         }
