@@ -121,6 +121,32 @@ def measure_fewest_ready(name: str, trace: list[Json], samples: Samples) -> None
             fewest = None
 
 
+def measure_incidents(scenario: Json, trace: list[Json]) -> list[Json]:
+    """Each time that a Deployment's story began: its Ready replicas from then on, its restarts and how long it took."""
+    name, story = scenario["name"], scenario["story"]
+    own = [e for e in trace if re.fullmatch(rf"{name}(-[a-z0-9]{{6,10}}-[a-z0-9]{{5}})?", e["pod"])]
+    starts = [e["t"] for e in own if e["event"] == story]
+    ended = next(e["t"] for e in trace if e["event"] == "end")
+    incidents = []
+    for start, end in pairwise([*starts, ended]):
+        ready: set[str] = set()
+        counts = {}
+        for event in (e for e in own if e["event"] == "endpoint" and e["t"] < end):
+            (ready.add if event["ready"] else ready.discard)(event["pod"])
+            counts[max(0, round(event["t"] - start, 2))] = len(ready)
+        during = [e for e in own if start <= e["t"] < end]
+        last = {"rollout": "rolledOut", "drain": "exit"}.get(story)
+        incidents.append(
+            {
+                "watched": round(end - start),
+                "ready": list(counts.items()),
+                "restarts": sum(e["event"] == "start" and e["attempt"] > 0 for e in during),
+                "took": max((round(e["t"] - start, 2) for e in during if e["event"] == last), default=None),
+            }
+        )
+    return incidents
+
+
 def manifest(scenario: Json) -> Json:
     metadata = {"name": scenario["name"]}
     if "controller" not in scenario:
@@ -142,6 +168,11 @@ def main(plan: Json, trace: list[Json]) -> None:
     rows = []
     for scenario in plan["scenarios"]:
         name = scenario["name"]
+        if "story" in scenario:
+            told = {key: scenario[key] for key in ("name", "script", "story", "duration", "budget") if key in scenario}
+            incidents = measure_incidents(scenario, trace)
+            rows.append(json.dumps({**told, "manifest": manifest(scenario), "incidents": incidents}))
+            continue
         samples: Samples = defaultdict(list)
         subjects = [name] if "controller" in scenario else [f"{name}-{n}" for n in range(scenario["pods"])]
         for subject in subjects:

@@ -1,4 +1,4 @@
-"""plans.py NAME: prints the plan called NAME (probes, rollouts, lifecycle or streaks), for record.py."""
+"""plans.py NAME: prints the plan called NAME (probes, rollouts, lifecycle, streaks or service), for record.py."""
 
 import json
 import sys
@@ -326,7 +326,52 @@ def streaks() -> Json:
     return {"seconds": 280, "spread": 40, "kubelet": {"kubeAPIQPS": 50, "kubeAPIBurst": 100}, "scenarios": scenarios}
 
 
+def service() -> Json:
+    """Each Deployment meets one incident. Those that were rolled out first have replicas of different ages."""
+    app = container(liveness=(20, 10), readiness=(0, 5))
+
+    def deployment(name: str, script: Json, shape: Json, rest: int, **incident: Any) -> Json:
+        script, shape = {"boot": 12, "stopAfter": 3, **script}, {"replicas": 4, **shape}
+        return scenario(name, 0, app, script, kind="Deployment", controller=shape, restFor=rest, **incident)
+
+    scenarios = [
+        deployment(
+            f"{length}-{'-'.join(dependent) or 'neither'}-{rollouts}",
+            {"dependent": dependent},
+            {},
+            31 + 3 * rollouts,
+            story="dependency",
+            duration=duration,
+            rollouts=rollouts,
+        )
+        for length, duration in (("short", 14), ("long", 90))
+        for dependent in (["liveness"], ["readiness"], ["liveness", "readiness"], [])
+        for rollouts in (0, 1)
+    ]
+    shapes: dict[str, Json] = {
+        "defaults-4": {},
+        "defaults-10": {"replicas": 10},
+        "one-by-one": {"minReadySeconds": 5, "strategy": {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}},
+        "no-surge": {"strategy": {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 2}}},
+        "recreate": {"strategy": {"type": "Recreate"}},
+    }
+    scenarios += [
+        deployment(f"roll-{name}", {}, shape, 30, story="rollout", rollouts=2) for name, shape in shapes.items()
+    ]
+    budgets: dict[str, Json] = {
+        "one": {"budget": {"maxUnavailable": 1}},
+        "half": {"budget": {"minAvailable": "50%"}},
+        "blocked": {"budget": {"minAvailable": 4}},
+        "free": {},
+    }
+    scenarios += [
+        deployment(f"drain-{name}-{rollouts}", {}, {}, 30, story="drain", rollouts=rollouts, **budget)
+        for name, budget in budgets.items()
+        for rollouts in (0, 1)
+    ]
+    return {"seconds": 460, "spread": 320, "kubelet": {"kubeAPIQPS": 50, "kubeAPIBurst": 100}, "scenarios": scenarios}
+
+
 if __name__ == "__main__":
-    json.dump(
-        {"probes": probes, "rollouts": rollouts, "lifecycle": lifecycle, "streaks": streaks}[sys.argv[1]](), sys.stdout
-    )
+    plans = {plan.__name__: plan for plan in (probes, rollouts, lifecycle, streaks, service)}
+    json.dump(plans[sys.argv[1]](), sys.stdout)

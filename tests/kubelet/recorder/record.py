@@ -15,6 +15,7 @@ import runtime
 from cluster import CRI_SOCKET, NODE, Cluster, isolate
 
 CORE = "/api/v1/namespaces/default"
+POLICY = "/apis/policy/v1/namespaces/default"
 APPS = "/apis/apps/v1/namespaces/default"
 
 
@@ -43,8 +44,8 @@ async def follow_endpoints(cluster: Cluster, log: runtime.Log) -> None:
         known[part["metadata"]["name"]] = ready
 
 
-async def run_scenario(cluster: Cluster, log: runtime.Log, scenario: dict[str, Any], spread: float) -> None:
-    name = scenario["name"]
+async def run_scenario(cluster: Cluster, apps: runtime.Runtime, scenario: dict[str, Any], spread: float) -> None:
+    name, log = scenario["name"], apps.log
     metadata = {"labels": {"app": name}, "annotations": {"script": json.dumps(scenario["script"])}}
     await asyncio.sleep(random.uniform(0, spread / 4))
     await cluster.send(
@@ -78,17 +79,46 @@ async def run_scenario(cluster: Cluster, log: runtime.Log, scenario: dict[str, A
             },
         },
     )
+    if "budget" in scenario:
+        budget = {"selector": {"matchLabels": {"app": name}}, **scenario["budget"]}
+        await cluster.send("POST", f"{POLICY}/poddisruptionbudgets", {"metadata": {"name": name}, "spec": budget})
     for revision in range(10**6):
         while not rolled_out(kind, await cluster.send("GET", f"{collection}/{name}")):
             await asyncio.sleep(0.25)
         log(name, "rolledOut")
         await asyncio.sleep(scenario["restFor"])
+        if revision >= scenario.get("rollouts", 10**6):
+            return await strike(cluster, apps, scenario)
         log(name, "rollout")
         await cluster.send(
             "PATCH",
             f"{collection}/{name}",
             {"spec": {"template": {"metadata": {"annotations": {"revision": str(revision)}}}}},
         )
+
+
+async def strike(cluster: Cluster, apps: runtime.Runtime, scenario: dict[str, Any]) -> None:
+    """What happens to a Deployment once its rollouts are over."""
+    name = scenario["name"]
+
+    async def evict(pod: str) -> None:
+        """As `kubectl drain` does: all at once, each again every 5 s while it is refused."""
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}}
+        while True:
+            async with cluster.http.post(f"{CORE}/pods/{pod}/eviction", json=eviction) as reply:
+                if reply.status != 429:
+                    return reply.raise_for_status()
+            await asyncio.sleep(5)
+
+    if scenario["story"] == "dependency":
+        apps.log(name, "dependency")
+        apps.without_dependency.add(name)
+        await asyncio.sleep(scenario["duration"])
+        apps.without_dependency.remove(name)
+    elif scenario["story"] == "drain":
+        pods = await cluster.send("GET", f"{CORE}/pods?labelSelector=app%3D{name}")
+        apps.log(name, "drain")
+        await asyncio.gather(*(evict(pod["metadata"]["name"]) for pod in pods["items"]))
 
 
 def rolled_out(kind: str, controller: dict[str, Any]) -> bool:
@@ -127,7 +157,8 @@ async def main(programs: Path, plan: dict[str, Any], out: Path) -> None:
     def log(pod: str, event: str, **details: Any) -> None:
         print(json.dumps({"t": round(time.monotonic() - began, 3), "pod": pod, "event": event, **details}), file=trace)
 
-    cluster, server = Cluster(programs, out), await runtime.serve(CRI_SOCKET, log)
+    apps = runtime.Runtime(log)
+    cluster, server = Cluster(programs, out), await runtime.serve(CRI_SOCKET, apps)
     await cluster.start_api()
     cluster.start_controllers()
     cluster.start_scheduler()
@@ -138,7 +169,7 @@ async def main(programs: Path, plan: dict[str, Any], out: Path) -> None:
         for work in (
             follow_pods(cluster, log),
             follow_endpoints(cluster, log),
-            *(run_scenario(cluster, log, scenario, plan["spread"]) for scenario in plan["scenarios"]),
+            *(run_scenario(cluster, apps, scenario, plan["spread"]) for scenario in plan["scenarios"]),
         )
     ]
     for task in (await asyncio.wait(tasks, timeout=plan["seconds"], return_when=asyncio.FIRST_EXCEPTION))[0]:

@@ -9,6 +9,7 @@ The script of a container (pod annotation `script`, keyed by container name):
   faultFor    [low, high]: seconds a fault lasts; absent means until the container is replaced
   exitAfter   seconds after each start at which the process exits, with exitCode and exitReason
   pull        seconds that its image takes to pull; the image's name decides, and this repeats it
+  dependent   the probes that fail at once while the dependency of the pod's `app` label is down
   stopAfter   seconds from SIGTERM to exit (default 0); null ignores SIGTERM
 A probe's outcome is settled when it arrives: one that hangs stays hung until its timeout,
 or until the process exits.
@@ -52,6 +53,7 @@ class Runtime(cri_grpc.RuntimeServiceServicer):
         self.sandboxes: dict[str, Any] = {}
         self.containers: dict[str, Container] = {}
         self.serving: dict[tuple[str, str], Container] = {}
+        self.without_dependency: set[str] = set()
         self.addresses = (f"10.88.{n // 250}.{n % 250 + 1}" for n in range(60000))
 
     def note(self, container: Container, event: str, **details: Any) -> None:
@@ -89,7 +91,8 @@ class Runtime(cri_grpc.RuntimeServiceServicer):
             task.cancel()
 
     async def answer(self, container: Container, probe: str) -> bool:
-        fault = container.fault
+        is_down = container.sandbox.labels.get("app") in self.without_dependency
+        fault = "error" if is_down and probe in container.script.get("dependent", []) else container.fault
         self.note(container, "probe", probe=probe, outcome=fault or "ok")
         if fault == "hang":
             await container.exited.wait()
@@ -276,10 +279,10 @@ class Images(cri_grpc.ImageServiceServicer):
         return cri.ImageFsInfoResponse(image_filesystems=[usage])
 
 
-async def serve(socket: str, log: Log) -> grpc.aio.Server:
-    runtime, server = Runtime(log), grpc.aio.server()
+async def serve(socket: str, runtime: Runtime) -> grpc.aio.Server:
+    server = grpc.aio.server()
     cri_grpc.add_RuntimeServiceServicer_to_server(runtime, server)
-    cri_grpc.add_ImageServiceServicer_to_server(Images(log), server)
+    cri_grpc.add_ImageServiceServicer_to_server(Images(runtime.log), server)
     server.add_insecure_port(socket)
     await server.start()
     app = web.Application()
