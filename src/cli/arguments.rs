@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
 
 use crate::advice::rules;
-use crate::model::{Severity, Time};
+use crate::model::{PathKind, Severity, Time};
 use crate::report::scenarios::Scenario;
 use crate::timing::sim::Bound;
 use crate::timing::{Assumptions, Fact, Fault, Version};
@@ -95,7 +95,13 @@ pub struct Arguments {
     #[arg(long, value_name = "[NAME=]SECONDS", help_heading = YOUR_APP, value_parser = fact(Fact::CrashAfter))]
     crash_after: Vec<Told>,
 
-    /// How long the load balancer takes to follow the endpoints [default: 0]
+    /// What sends the traffic, where the input does not show it
+    #[arg(long, help_heading = "Your cluster", value_parser = one_of(&PathKind::ALL, PathKind::name))]
+    path: Option<PathKind>,
+    /// How many replicas there are, where the input does not show it [default: 1]
+    #[arg(long, value_name = "COUNT", help_heading = "Your cluster", value_parser = clap::value_parser!(i64).range(1..=1_000_000))]
+    replicas: Option<i64>,
+    /// How long the load balancer takes to follow the endpoints [default: what is usual for the path, or 0]
     #[arg(long, value_name = "SECONDS", help_heading = "Your cluster", value_parser = seconds)]
     lag: Option<Time>,
     /// The nodes' maxContainerRestartPeriod, 1 to 300 [default: 300]
@@ -173,6 +179,8 @@ impl Arguments {
             lag: self.lag.or(team.lag),
             back_off_cap: self.back_off_cap.map(Time::secs).or(team.back_off_cap),
             nodes: self.nodes,
+            path: self.path.or(team.path),
+            replicas: self.replicas,
             ..Assumptions::default()
         };
         let told =

@@ -347,7 +347,7 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
         layers.push(document);
         return Vec::new();
     }
-    let workloads_before = reading.workloads.len();
+    let (workloads_before, around_before) = (reading.workloads.len(), reading.around.len());
     let strings = objects::read(&document, reading.documents.len(), reading);
     if reading.workloads.len() > workloads_before {
         if let Some(place) = tidy.unseen {
@@ -360,6 +360,8 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
             let message = "The figures take this template condition as true. If it is false, the lines under it do not apply. To be sure, paste the output of `helm template`.";
             reading.report(RuleName::UnknownValue, Severity::Warning, source.span_at(place), message);
         }
+    }
+    if reading.workloads.len() > workloads_before || reading.around.len() > around_before {
         reading.documents.push(document);
     }
     strings

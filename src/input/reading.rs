@@ -6,13 +6,15 @@ use super::document::Document;
 use super::limits::{MAX_CONTAINERS, MAX_FINDINGS};
 use super::paste::{Side, Tidying};
 use super::sightings::Sighting;
-use crate::model::{Finding, Node, Origin, RuleName, Service, Severity, Span, Workload};
+use super::surroundings;
+use crate::model::{Finding, Node, Origin, RuleName, Severity, Site, Span, Workload};
 
 /// What could be read, together with what could not.
 #[derive(Debug, Default)]
 pub struct Reading {
     pub workloads: Vec<Workload>,
-    pub services: Vec<Service>,
+    /// Services, budgets and the like, until they are joined to their workloads.
+    pub(super) around: Vec<(surroundings::Kind, Site)>,
     pub nodes: Vec<Node>,
     /// Rows and events, until they are joined to their pods.
     pub(super) sightings: Vec<Sighting>,
@@ -123,7 +125,7 @@ impl Reading {
             self.findings.iter_mut().for_each(|finding| finding.workload = None);
         }
         self.count_namesakes();
-        self.match_services();
+        self.join_surroundings();
         self.report_unused_settings();
     }
 
@@ -154,27 +156,6 @@ impl Reading {
         let mut seen = HashMap::<_, usize>::new();
         for Workload { kind, namespace, name, namesakes, .. } in &mut self.workloads {
             *namesakes = *seen.entry((&*kind, &*namespace, &*name)).and_modify(|count| *count += 1).or_default();
-        }
-    }
-
-    fn match_services(&mut self) {
-        // By one label of their selector, or a large dump would pair every Service with every workload.
-        let mut by_label = HashMap::<_, Vec<&Service>>::new();
-        for service in &self.services {
-            if let Some(label) = service.selector.first_key_value() {
-                by_label.entry(label).or_default().push(service);
-            }
-        }
-        for workload in &mut self.workloads {
-            let candidates = workload.labels.iter().filter_map(|label| by_label.get(&label)).flatten();
-            let selecting: Vec<_> = candidates.filter(|service| service.selects(workload)).take(50).collect();
-            workload.published_unready_by =
-                selecting.iter().find(|service| service.publishes_unready).map(|service| service.name.clone());
-            workload.served_on = selecting
-                .iter()
-                .filter(|service| !service.publishes_unready)
-                .flat_map(|service| service.target_ports.clone())
-                .collect();
         }
     }
 

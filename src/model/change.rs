@@ -1,4 +1,7 @@
-use super::{Field, Handler, HandlerKind, Hook, Port, Probe, ProbeKind, Range, Setting, Source, Time, Workload};
+use super::{
+    Amount, BudgetLimit, Field, Handler, HandlerKind, Hook, Port, Probe, ProbeKind, Range, Setting, Source, Time,
+    Workload,
+};
 
 /// One edit to a container or its pod. `input::edit` makes it in the text; [`Change::preview`]
 /// makes it in the model, to see the figures first.
@@ -20,6 +23,10 @@ pub enum Change {
     },
     Grace(i64),
     ProgressDeadline(i64),
+    /// For how long the mesh's proxy outlasts a deletion.
+    ProxyDrain(i64),
+    /// The disruption budget becomes `maxUnavailable: 1`.
+    AllowEviction,
 }
 
 impl Change {
@@ -31,7 +38,11 @@ impl Change {
             | Self::Handler(kind, _)
             | Self::Port(kind, _)
             | Self::Target(kind, _) => Some(kind),
-            Self::PreStopSleep { .. } | Self::Grace(_) | Self::ProgressDeadline(_) => None,
+            Self::PreStopSleep { .. }
+            | Self::Grace(_)
+            | Self::ProgressDeadline(_)
+            | Self::ProxyDrain(_)
+            | Self::AllowEviction => None,
         }
     }
 
@@ -59,12 +70,22 @@ impl Change {
                 .iter_mut()
                 .flat_map(|probe| &mut probe.handler)
                 .for_each(|handler| handler.port = Port::parse(port)),
-            Self::Target(..) => {}
+            Self::Target(kind, ref target) => probes[kind as usize]
+                .iter_mut()
+                .flat_map(|probe| &mut probe.handler)
+                .for_each(|handler| handler.target.clone_from(target)),
             Self::PreStopSleep { seconds, as_action } => {
                 container.pre_stop =
                     Some(Hook { length: Range::exactly(Time::secs(seconds)), is_sleep_action: as_action, span })
             }
             Self::Grace(seconds) => pod.grace = written(seconds),
+            Self::ProxyDrain(seconds) => {
+                pod.mesh.iter_mut().for_each(|mesh| mesh.stops_after = Some(Time::secs(seconds)))
+            }
+            Self::AllowEviction => pod
+                .disruption_budget
+                .iter_mut()
+                .for_each(|budget| budget.limit = Some(BudgetLimit::MaxUnavailable(Amount::Pods(1)))),
             Self::ProgressDeadline(seconds) => {
                 pod.controller.iter_mut().for_each(|controller| controller.deadline = Some(written(seconds)))
             }

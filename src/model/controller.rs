@@ -22,6 +22,14 @@ impl Amount {
         }
     }
 
+    /// `3` or `25%`.
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.strip_suffix('%') {
+            Some(percent) => percent.parse::<u16>().ok().map(|percent| Self::Percent(percent.into())),
+            None => text.parse::<u32>().ok().map(|pods| Self::Pods(pods.into())),
+        }
+    }
+
     pub fn is_zero(self) -> bool {
         matches!(self, Self::Pods(0) | Self::Percent(0))
     }
@@ -55,6 +63,8 @@ pub struct Controller {
     pub strategy: Strategy,
     /// None for a DaemonSet whose nodes the text does not count.
     pub replicas: Option<i64>,
+    /// `replicas` is an autoscaler's minimum.
+    pub is_autoscaled: bool,
     pub min_ready: Setting,
     /// Only a Deployment has one.
     pub deadline: Option<Setting>,

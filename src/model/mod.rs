@@ -12,6 +12,7 @@ mod rule_name;
 mod scheduling;
 mod stamp;
 mod status;
+mod surroundings;
 mod time;
 mod workload;
 
@@ -30,5 +31,6 @@ pub use scheduling::{
 };
 pub use stamp::Stamp;
 pub use status::{Condition, Listed, Moment, Observed, Phase, State, Status};
+pub use surroundings::{BudgetLimit, DisruptionBudget, Mesh, MeshKind, Path, PathKind};
 pub use time::Time;
-pub use workload::{ContainerId, Ignore, Origin, RestartPolicy, Service, Site, Step, Workload};
+pub use workload::{ContainerId, Ignore, Origin, RestartPolicy, Site, Step, Workload};

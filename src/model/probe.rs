@@ -236,6 +236,23 @@ impl Probe {
         self.handler.as_ref().is_some_and(|handler| handler.kind == kind)
     }
 
+    pub fn makes_same_check_as(&self, other: &Self) -> bool {
+        // An ellipsis stands for whatever a template fills in.
+        self.handler.as_ref().zip(other.handler.as_ref()).is_some_and(|(ours, theirs)| {
+            (ours.kind, &ours.port, &ours.target) == (theirs.kind, &theirs.port, &theirs.target)
+                && !ours.target.contains('…')
+        })
+    }
+
+    /// It calls a readiness path or an overall health path, which usually checks dependencies too.
+    pub fn looks_deep(&self) -> bool {
+        const ENDINGS: [&str; 6] = ["ready", "readyz", "readiness", "/actuator/health", "/deep", "/db"];
+        self.handler.as_ref().filter(|handler| handler.kind == HandlerKind::Http).is_some_and(|handler| {
+            let path = handler.target.split('?').next().unwrap_or_default().trim_end_matches('/').to_ascii_lowercase();
+            ENDINGS.iter().any(|ending| path.ends_with(ending))
+        })
+    }
+
     pub fn delay(&self) -> Time {
         Time::secs(self.setting(Field::Delay).value)
     }

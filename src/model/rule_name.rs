@@ -27,6 +27,8 @@ pub enum RuleName {
     HookLengthUnknown,
     DrainExceedsGrace,
     SigtermBeforeTrafficStops,
+    MeshProxyStopsFirst,
+    BudgetBlocksDrain,
     StartupBeyondDeadline,
     NeedsNewerKubernetes,
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Container, Controller, Job, Kind, Port, Scheduling, Setting, Span, Status};
+use super::{Container, Controller, DisruptionBudget, Job, Kind, Mesh, Path, Port, Scheduling, Setting, Span, Status};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RestartPolicy {
@@ -89,6 +89,10 @@ pub struct Workload {
     pub published_unready_by: Option<String>,
     /// A Service in the same text sends these pods traffic, to these ports.
     pub served_on: Vec<Port>,
+    /// The slowest way in which the text sends them traffic, unless that is a plain Service.
+    pub path: Option<Box<Path>>,
+    pub mesh: Option<Mesh>,
+    pub disruption_budget: Option<Box<DisruptionBudget>>,
     pub ignores: Vec<Ignore>,
     pub scheduling: Scheduling,
     pub status: Option<Status>,
@@ -173,6 +177,9 @@ impl Workload {
             eviction_responders: None,
             published_unready_by: None,
             served_on: Vec::new(),
+            path: None,
+            mesh: None,
+            disruption_budget: None,
             ignores: Vec::new(),
             scheduling: Scheduling::default(),
             status: None,
@@ -213,23 +220,5 @@ impl ContainerId {
 
     pub fn is(&self, pod: &Workload, container: &Container) -> bool {
         self.is_in(pod) && self.container == container.name
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Service {
-    pub name: String,
-    pub namespace: Option<String>,
-    pub selector: BTreeMap<String, String>,
-    pub publishes_unready: bool,
-    pub target_ports: Vec<Port>,
-}
-
-impl Service {
-    pub fn selects(&self, workload: &Workload) -> bool {
-        let elsewhere = matches!((&self.namespace, &workload.namespace), (Some(ours), Some(theirs)) if ours != theirs);
-        !elsewhere
-            && !self.selector.is_empty()
-            && self.selector.iter().all(|(key, value)| workload.labels.get(key) == Some(value))
     }
 }

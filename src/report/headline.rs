@@ -137,7 +137,17 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
             kind.name()
         )
     }));
-    [partial, published, gates, assumed, may_stay_down, rules, knative].into_iter().flatten().collect()
+    let is_rewritten =
+        |probe: &Probe| probe.handler.as_ref().is_some_and(|handler| handler.target.starts_with("/app-health/"));
+    let rewritten = subject.container().all_probes().any(is_rewritten).then(|| {
+    "Istio has rewritten these probes, and the text does not show what they were. These figures are for HTTP checks; a TCP check may never notice a hang.".to_owned()
+});
+    let fooled = (pod.mesh.is_some_and(|mesh| mesh.answers_tcp_probes) && subject.container().all_probes().any(|probe| probe.uses(HandlerKind::Tcp)))
+    .then(|| "With `rewriteAppHTTPProbers` off, Istio's proxy accepts a TCP probe's connection even when the app's port is closed.".to_owned());
+    [partial, published, gates, assumed, may_stay_down, rules, knative, rewritten, fooled]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// For a table, where an open-ended removal would seem to contradict the sentence.

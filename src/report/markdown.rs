@@ -135,7 +135,12 @@ impl Markdown<'_> {
     fn container(&self, subject: Subject<'_>) -> Vec<String> {
         let mut blocks =
             vec![format!("### {}", code(&words::full_title(subject))), prose(&headline::sentence(subject, self.fault))];
-        blocks.extend(headline::caveats(subject).iter().map(|caveat| prose(caveat)));
+        blocks.extend(
+            super::path::sentence(subject, self.fault)
+                .iter()
+                .chain(&headline::caveats(subject))
+                .map(|each| prose(each)),
+        );
         if subject.container().has_probes() {
             let faults = headline::faults(subject, self.fault);
             let row = |title: &str, cell: &dyn Fn(Fault) -> String| {

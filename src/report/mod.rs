@@ -8,6 +8,7 @@ pub mod json;
 pub mod markdown;
 pub mod on_call;
 pub mod overview;
+mod path;
 pub mod proposal;
 pub mod sarif;
 pub mod scenarios;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::advice::solver::Conflict;
 use crate::input::render::{self, Fields, field};
 use crate::input::{Reading, written_handler};
-use crate::model::{Change, Field, HandlerKind, Probe, ProbeKind, Source};
+use crate::model::{Change, Field, HandlerKind, MeshKind, Probe, ProbeKind, Source};
 use crate::timing::{Fault, Figure, Subject, Variant};
 
 /// The figures of the container once it has the solver's settings, whether it hangs or refuses connections.
@@ -57,6 +57,19 @@ pub fn yaml(subject: Subject<'_>, reading: &Reading, changes: &[Change]) -> Stri
         Change::Grace(seconds) => Some(format!("# In the pod's spec:\nterminationGracePeriodSeconds: {seconds}\n")),
         Change::ProgressDeadline(seconds) => {
             Some(format!("# In the Deployment's spec:\nprogressDeadlineSeconds: {seconds}\n"))
+        }
+        Change::ProxyDrain(seconds) => subject.pod.mesh.map(|mesh| {
+            let value = match mesh.kind {
+                MeshKind::Istio => format!("'{{\"terminationDrainDuration\": \"{seconds}s\"}}'"),
+                MeshKind::Linkerd => format!("'{seconds}'"),
+            };
+            format!(
+                "# Among the pod's annotations, keeping what this one holds already:\n{}: {value}\n",
+                mesh.kind.drain_annotation()
+            )
+        }),
+        Change::AllowEviction => {
+            Some("# In the PodDisruptionBudget's spec, in place of its limit:\nmaxUnavailable: 1\n".to_owned())
         }
         _ => None,
     });

@@ -191,13 +191,14 @@ impl Terminal<'_> {
             lines = self.scenario(subject, scenario);
         } else {
             lines.push(self.prose(&headline::sentence(subject, self.fault)));
+            lines.extend(super::path::sentence(subject, self.fault).map(|sentence| self.prose(&sentence)));
             if container.has_probes() {
                 lines.extend(self.table(subject));
                 lines.extend(headline::table_note(subject).map(str::to_owned));
             }
             let asked = [
                 (Scenario::Starts, subject.told(Fact::Boot).is_some() && subject.role() == Role::App),
-                (Scenario::Shutdown, subject.given.lag.is_some() && subject.role() == Role::App),
+                (Scenario::Shutdown, subject.known_lag().is_some() && subject.role() == Role::App),
                 (Scenario::CrashLoop, subject.told(Fact::CrashAfter).is_some()),
                 (Scenario::Rollout, subject.index + 1 == subject.pod.containers.len()),
             ];

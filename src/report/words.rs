@@ -200,7 +200,8 @@ pub fn assumed(subject: Subject<'_>) -> Option<String> {
         Some(time) => Some(format!("{} {time}", fact_phrase(fact, subject.role()))),
         None => (fact == Fact::Boot && subject.role() != Role::Init).then(|| "boots at once".to_owned()),
     };
-    let lag = subject.given.lag.map(|lag| format!("is behind a load balancer that lags by {lag}"));
+    let path = subject.timed_pod().path().map_or("a load balancer", |path| path.kind.title());
+    let lag = subject.known_lag().map(|lag| format!("is behind {path} that lags by {lag}"));
     let all: Vec<_> = Fact::ALL.into_iter().filter_map(said).chain(lag).collect();
     let (last, others) = all.split_last()?;
     Some(format!("Assuming it {}{}{last}.", others.join(", "), if others.is_empty() { "" } else { " and " }))

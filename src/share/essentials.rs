@@ -3,17 +3,17 @@
 
 use serde_json::Value;
 
-use super::{evidence, surroundings};
+use super::around::{self, UNKNOWN, amount, port};
+use super::{evidence, placement};
 use crate::input::Reading;
 use crate::input::render::{self, Fields, field, list};
 use crate::model::{
-    Amount, Container, Controller, Field, HandlerKind, Hook, HostPort, Origin, Port, Probe, ProbeKind, Role, Setting,
-    Source, Strategy, Workload,
+    Container, Controller, Field, HandlerKind, Hook, HostPort, Origin, Port, Probe, ProbeKind, Role, Setting, Source,
+    Strategy, Workload,
 };
 
 /// A status needs a pod, and its events need that pod's name.
 const NAMELESS: &str = "pod";
-const UNKNOWN: &str = "${UNKNOWN}";
 
 pub fn essentials(reading: &Reading) -> String {
     let has_nodes = !reading.nodes.is_empty();
@@ -21,14 +21,14 @@ pub fn essentials(reading: &Reading) -> String {
     for (index, pod) in reading.workloads.iter().enumerate() {
         if pod.origin != Origin::Listing {
             // Real labels matter only to placement.
-            let labels = if has_nodes { surroundings::labels(&pod.labels) } else { field("app", format!("w{index}")) };
+            let labels = if has_nodes { placement::labels(&pod.labels) } else { field("app", format!("w{index}")) };
             let labels = labels.into();
             objects.push(workload(pod, pod_spec(pod, has_nodes), &labels));
-            objects.append(&mut services(pod, &labels));
+            objects.append(&mut around::objects(pod, &format!("w{index}"), &labels));
         }
         rows += &evidence::rows(pod, pod.name.as_deref().or((pod.origin != Origin::Listing).then_some(NAMELESS)));
     }
-    objects.extend(reading.nodes.iter().map(surroundings::node));
+    objects.extend(reading.nodes.iter().map(placement::node));
     let mut documents: Vec<_> = objects.into_iter().map(render::document).collect();
     if !rows.is_empty() {
         documents.push(rows);
@@ -41,14 +41,6 @@ fn setting(setting: Setting) -> Value {
         Source::Default | Source::Assumed | Source::Observed => Value::Null,
         Source::Written => setting.value.into(),
         Source::Unknown => UNKNOWN.into(),
-    }
-}
-
-fn port(port: &Port) -> Value {
-    match port {
-        Port::Number(number) => (*number).into(),
-        Port::Name(name) => name.as_str().into(),
-        Port::Unknown => UNKNOWN.into(),
     }
 }
 
@@ -78,16 +70,18 @@ fn pod_spec(pod: &Workload, has_nodes: bool) -> Fields {
         .node_name
         .as_deref()
         .map(|name| if has_nodes || pod.status.is_some() { name } else { "not-shared" });
-    surroundings::with_scheduling(spec.with("nodeName", node), &pod.scheduling, has_nodes)
+    placement::with_scheduling(spec.with("nodeName", node), &pod.scheduling, has_nodes)
 }
 
 fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
     let named = |name: Option<&str>| field("name", name).with("namespace", pod.namespace.as_deref());
+    let annotations = || pod.mesh.map(|mesh| around::mesh_annotations(mesh, pod));
     let kind = match (pod.kind.as_deref(), &pod.status) {
         (Some("Pod"), status) | (None, status @ Some(_)) => {
             let is_deleting = status.as_ref().is_some_and(|status| status.is_deleting);
             let metadata = named(pod.name.as_deref().or(status.as_ref().map(|_| NAMELESS)))
                 .with("labels", labels.clone())
+                .with("annotations", annotations())
                 .with("deletionTimestamp", is_deleting.then_some("not-shared"))
                 .with(
                     "ownerReferences",
@@ -101,7 +95,8 @@ fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
         (None, None) => return if let Some(name) = &pod.name { field(name, spec) } else { spec },
         (Some(kind), _) => kind,
     };
-    let template = field("metadata", field("labels", labels.clone())).with("spec", spec);
+    let template =
+        field("metadata", field("labels", labels.clone()).with("annotations", annotations())).with("spec", spec);
     let is_built_in = pod.controller.is_some()
         || ["CronJob", "PodTemplate", "Job", "ReplicaSet", "ReplicationController"].contains(&kind);
     let job = pod.job.map_or_else(Fields::default, |job| {
@@ -124,26 +119,7 @@ fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
     }
 }
 
-fn services(pod: &Workload, labels: &Value) -> Vec<Fields> {
-    let mut services = Vec::new();
-    let mut add = |name: &str, spec: Fields| {
-        let spec = spec.with("selector", labels.clone());
-        services.push(field("kind", "Service").with("metadata", field("name", name)).with("spec", spec));
-    };
-    if !pod.served_on.is_empty() {
-        add("traffic", field("ports", list(&pod.served_on, |target| field("targetPort", port(target)))));
-    }
-    if let Some(name) = &pod.published_unready_by {
-        add(name, field("publishNotReadyAddresses", true));
-    }
-    services
-}
-
 fn rollout(controller: &Controller) -> Fields {
-    let amount = |amount| match amount {
-        Amount::Pods(pods) => Value::from(pods),
-        Amount::Percent(percent) => format!("{percent}%").into(),
-    };
     let rolling = |surge, unavailable| {
         field("rollingUpdate", field("maxSurge", amount(surge)).with("maxUnavailable", amount(unavailable)))
     };
@@ -160,9 +136,14 @@ fn rollout(controller: &Controller) -> Fields {
         Strategy::OnDelete => field("updateStrategy", field("type", "OnDelete")),
     };
     let min_ready = Some(controller.min_ready.value).filter(|&seconds| seconds > 0);
-    spec.with("replicas", controller.replicas.filter(|_| !matches!(controller.strategy, Strategy::DaemonSet { .. })))
-        .with("minReadySeconds", if controller.unknown { UNKNOWN.into() } else { Value::from(min_ready) })
-        .with("progressDeadlineSeconds", controller.deadline.map(setting))
+    spec.with(
+        "replicas",
+        controller
+            .replicas
+            .filter(|_| !controller.is_autoscaled && !matches!(controller.strategy, Strategy::DaemonSet { .. })),
+    )
+    .with("minReadySeconds", if controller.unknown { UNKNOWN.into() } else { Value::from(min_ready) })
+    .with("progressDeadlineSeconds", controller.deadline.map(setting))
 }
 
 fn container(container: &Container, is_whole: bool, host_ports: &[HostPort]) -> Value {

@@ -24,6 +24,8 @@ pub struct LinkV1 {
     pick: Option<(usize, usize)>,
     kubernetes: String,
     lag: Option<Seconds>,
+    path: Option<String>,
+    replicas: Option<i64>,
     back_off_cap: Option<Seconds>,
     nodes: Option<i64>,
     #[serde(default)]
@@ -167,6 +169,8 @@ impl LinkV1 {
             pick: view.pick.map(|pick| (pick.workload, pick.container)),
             kubernetes: given.version.to_string(),
             lag: given.lag.map(Seconds::of),
+            path: given.path.map(|path| path.name().to_owned()),
+            replicas: given.replicas,
             back_off_cap: given.back_off_cap.map(Seconds::of),
             nodes: given.nodes,
             facts: given.facts.iter().map(|(name, facts)| (name.clone(), of_facts(facts))).collect(),
@@ -197,6 +201,8 @@ impl LinkV1 {
             given: Assumptions {
                 version: self.kubernetes.parse().ok()?,
                 lag: length(&self.lag),
+                path: self.path.and_then(|name| name.parse().ok()),
+                replicas: self.replicas.map(|count| count.clamp(1, 1_000_000)),
                 back_off_cap: length(&self.back_off_cap),
                 nodes: self.nodes.map(|nodes| nodes.clamp(1, 1_000_000)),
                 facts: self.facts.into_iter().map(|(name, times)| (name, facts(&times))).collect(),

@@ -1,10 +1,11 @@
 //! A view of the page as a string, for a link's fragment and for surviving a reload.
 
+mod around;
 mod essentials;
 mod evidence;
 mod link;
 mod link_v1;
-mod surroundings;
+mod placement;
 
 pub use essentials::essentials;
 #[cfg(test)]

@@ -164,6 +164,11 @@ fn assert_only_one_value_changes(text: &str, (container, probe, control, number,
     let probe = subject.container().probes.iter().flatten().cycle().nth(probe).unwrap();
     let (kind, field, handler) = (probe.kind, Field::ALL[place % 5], probe.handler.as_ref().unwrap().kind);
     let mut shelf = Shelf::default();
+    if subject.pod.mesh.is_some_and(|mesh| mesh.hides_handlers) && matches!(control, 1 | 4..9) {
+        let edit =
+            shelf.edit(text, &analysis.reading, Some((subject.pod, subject.index)), &Change::Port(kind, "80".into()));
+        return assert_eq!(edit, Err(crate::input::edit::EditError::Rewritten));
+    }
     let mut apply = |text: &str, change: &Change| {
         let analysis = analyse(text);
         let subject = analysis.subject(pick).unwrap();

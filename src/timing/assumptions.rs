@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::Version;
-use crate::model::{Change, Container, ContainerId, Role, Time, Workload};
+use crate::model::{Change, Container, ContainerId, PathKind, Role, Time, Workload};
 
 /// How the app fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
@@ -86,6 +86,10 @@ pub struct Assumptions {
     pub version: Version,
     /// From a change in the endpoints to the load balancer acting on it.
     pub lag: Option<Time>,
+    /// For the workloads whose path the text does not show.
+    pub path: Option<PathKind>,
+    /// For those whose replicas it does not show.
+    pub replicas: Option<i64>,
     pub back_off_cap: Option<Time>,
     /// How many nodes run a DaemonSet.
     pub nodes: Option<i64>,

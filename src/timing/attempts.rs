@@ -11,6 +11,9 @@ pub fn failing(subject: Subject<'_>, probe: &Probe, fault: Fault) -> Range {
     let timeout = if probe.knows(&[Field::Timeout]) { Range::exactly(probe.timeout()) } else { Range::UNKNOWN };
     let is_tcp = probe.uses(HandlerKind::Tcp);
     match fault {
+        _ if is_tcp && fault != Fault::Slow && subject.pod.mesh.is_some_and(|mesh| mesh.answers_tcp_probes) => {
+            Range::ANY
+        }
         // Dialling a closed port blocks (probe/grpc/grpc.go), but NOT_SERVING comes at once.
         Fault::Refused if probe.uses(HandlerKind::Grpc) => timeout,
         Fault::Error if probe.uses(HandlerKind::Grpc) => Range::ZERO.hull(timeout),

@@ -94,6 +94,7 @@ impl Figures {
             .is_some_and(|probe| gone.min < attempts::failing(subject, probe, fault).max + probe.period());
         let ready = starting::ready_after_restart(subject, fault, may_pass_to_the_end);
         let serving = traffic::serving_after_restart(subject, ready, detection(ProbeKind::Readiness).max >= gone.min);
+        let unrouted = (detection(ProbeKind::Readiness) + subject.lag()).earlier(subject.path_removal(fault));
         let recovery = subject
             .working(ProbeKind::Readiness)
             .map_or(subject.without(ProbeKind::Readiness), |probe| recovery(subject, probe, fault));
@@ -110,7 +111,7 @@ impl Figures {
             doubted(starting::kill_from_any_start(subject, fault), ProbeKind::Liveness),
             starting::first_ready(subject, fault),
             restarted(restart + serving),
-            doubted((detection(ProbeKind::Readiness) + subject.lag()).earlier(known_gone), ProbeKind::Readiness),
+            doubted(unrouted.earlier(known_gone), ProbeKind::Readiness),
         ])
     }
 }

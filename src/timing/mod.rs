@@ -9,6 +9,7 @@ pub mod back_off;
 mod figures;
 pub mod hindsight;
 pub mod node_loss;
+pub mod path;
 mod questions;
 pub mod rollout;
 pub mod runs;

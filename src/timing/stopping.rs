@@ -55,7 +55,9 @@ pub(super) fn shutdown(pod: TimedPod<'_>) -> Shutdown {
         gone = gone.later(stop.exit);
         stops[subject.index] = Some(stop);
     }
-    Shutdown { stops, gone }
+    // A proxy that is yet to be injected holds the pod too, unless it is a native sidecar.
+    let proxy = pod.pod.mesh.filter(|mesh| !mesh.is_shown).and_then(|mesh| mesh.stops_after).unwrap_or_default();
+    Shutdown { stops, gone: gone.later(Range::up_to(proxy.min(Time::secs(pod.pod.grace.value)))) }
 }
 
 fn on_deletion(subject: Subject<'_>, its_turn: Range) -> Stop {

@@ -7,13 +7,14 @@ use super::rollout::{self, Rollout};
 use super::starting::{self, PodStart};
 use super::stopping::{self, Shutdown};
 use super::{Assumptions, Fault, Figures, Subject};
-use crate::model::{Change, Container, Origin, Range, Span, Workload};
+use crate::model::{Change, Container, Origin, Path, Range, Span, Workload};
 
 #[derive(Debug, Default)]
 pub struct Times {
     /// The nodes in the text cannot hold one pod more than the replicas.
     lacks_room: bool,
     figures: OnceLock<Vec<[OnceLock<Figures>; Fault::ALL.len()]>>,
+    path: OnceLock<Option<Box<Path>>>,
     start: OnceLock<PodStart>,
     shutdown: OnceLock<Shutdown>,
     rollout: OnceLock<Option<Rollout>>,
@@ -50,7 +51,15 @@ impl<'a> TimedPod<'a> {
 
     /// From the pod's creation to Ready. A readiness gate's controller can take any time.
     pub fn ready(self) -> Range {
-        if self.pod.readiness_gates.is_empty() { self.start().ready } else { self.start().ready.or_never() }
+        match self.path() {
+            _ if !self.pod.readiness_gates.is_empty() => self.start().ready.or_never(),
+            Some(path) if path.is_gated => self.start().ready + self.joining().hull(Range::ZERO),
+            _ => self.start().ready,
+        }
+    }
+
+    pub fn path(self) -> Option<&'a Path> {
+        self.times.path.get_or_init(|| super::path::in_effect(self.pod, self.given).map(Box::new)).as_deref()
     }
 
     /// The part of that range for apps that refuse connections until they are up, as most do.

@@ -1,6 +1,6 @@
 //! What becomes of requests: the endpoints, the load balancer's lag behind them, and the app.
 
-use super::sim::{End, Instance, Run};
+use super::sim::{Bound, End, Instance, Run, Script};
 use super::stopping::Stop;
 use super::{Fact, Subject};
 use crate::model::{Range, Time};
@@ -29,12 +29,8 @@ impl Stretch {
 }
 
 impl Subject<'_> {
-    pub fn lag(self) -> Time {
-        self.given.lag.unwrap_or_default()
-    }
-
     /// When the process stops accepting connections: at SIGTERM, unless it ignores that.
-    pub fn closes(self, stop: Stop) -> Range {
+    pub fn app_closes(self, stop: Stop) -> Range {
         match self.told(Fact::Stop) {
             Some(Time::FOREVER) => stop.sigkill,
             Some(_) => stop.sigterm,
@@ -42,21 +38,33 @@ impl Subject<'_> {
         }
     }
 
-    /// For how long after a deletion the load balancer sends requests to a closed process.
+    /// From a deletion until a mesh's proxy lets no more requests through.
+    pub fn proxy_closes(self) -> Time {
+        self.pod.mesh.and_then(|mesh| mesh.stops_after).unwrap_or(Time::FOREVER)
+    }
+
+    pub fn closes(self, stop: Stop) -> Range {
+        self.app_closes(stop).earlier(Range::exactly(self.proxy_closes()))
+    }
+
+    /// For how long after a deletion the load balancer sends requests to a closed pod.
     pub fn refused_for(self, stop: Stop) -> Range {
-        let (lag, closes) = (self.lag(), self.closes(stop));
-        if closes.unknown { closes } else { Range::new(lag.beyond(closes.max), lag.beyond(closes.min)) }
+        self.refused_after(self.closes(stop))
+    }
+
+    pub fn refused_after(self, closes: Range) -> Range {
+        if closes.unknown { closes } else { Range::new(self.lag().beyond(closes.max), self.lag().beyond(closes.min)) }
     }
 }
 
 /// From a restart to serving again. Where the pod may leave the endpoints for no time at all, the
 /// load balancer has nothing to catch up with.
 pub(super) fn serving_after_restart(subject: Subject<'_>, ready: Range, may_stay_routed: bool) -> Range {
-    let routed = ready + subject.lag();
+    let pod = subject.timed_pod();
+    let routed = ready + pod.joining();
     let routed = if may_stay_routed && ready.min == Time::ZERO { routed.hull(Range::ZERO) } else { routed };
-    routed.later(Range::exactly(subject.assumed(Fact::Boot)))
+    routed.later(pod.path_recovery().hull(Range::ZERO) + subject.assumed(Fact::Boot))
 }
-
 /// The stretches in which all of these containers are Ready.
 pub fn all_ready<'a>(runs: impl Iterator<Item = &'a Run>) -> Vec<(Time, Time)> {
     runs.fold(vec![(-Time::FOREVER, Time::FOREVER)], |all, run| {
@@ -75,19 +83,21 @@ fn is_serving(instances: &[Instance], time: Time) -> bool {
 
 /// One container's requests from `from` on. `ready` are its pod's stretches in the endpoints; one
 /// that began before time 0 is long known to the load balancer.
-pub fn of_run(subject: Subject<'_>, run: &Run, ready: &[(Time, Time)], from: Time) -> Vec<Stretch> {
-    let lag = subject.lag();
+pub fn of_run(subject: Subject<'_>, script: &Script, run: &Run, ready: &[(Time, Time)], from: Time) -> Vec<Stretch> {
+    let (lag, joining) = (subject.lag(), script.bound.pick_sum(subject.timed_pod().joining()));
     let routed: Vec<_> = ready
         .iter()
-        .map(|&(since, until)| (if since <= from && from < Time::ZERO { since } else { since + lag }, until + lag))
+        .map(|&(since, until)| (if since <= from && from < Time::ZERO { since } else { since + joining }, until + lag))
         .collect();
+    let distrusted = distrusted(subject, script, run).unwrap_or_default();
     let of_app = run.instances.iter().flat_map(|instance| {
         let episode = instance.episode.into_iter().flat_map(|episode| [episode.from, episode.until]);
         [instance.start, instance.booted, instance.exit()].into_iter().chain(episode)
     });
-    let of_route = routed.iter().flat_map(|&(since, until)| [since, until]);
+    let of_route = routed.iter().chain([&distrusted]).flat_map(|&(since, until)| [since, until]);
     stretches(of_app.chain(of_route).chain([from]).filter(|&time| time < run.until), |time| {
         match routed.iter().any(|&(since, until)| (since..until).contains(&time)) {
+            true if (distrusted.0..distrusted.1).contains(&time) => Traffic::Unrouted,
             true if is_serving(&run.instances, time) => Traffic::Served,
             true => Traffic::Failing,
             false => Traffic::Unrouted,
@@ -95,10 +105,28 @@ pub fn of_run(subject: Subject<'_>, run: &Run, ready: &[(Time, Time)], from: Tim
     })
 }
 
-/// When this process closes its port after a deletion.
+/// The stretch in which the path's own health check keeps a broken pod out.
+pub fn distrusted(subject: Subject<'_>, script: &Script, run: &Run) -> Option<(Time, Time)> {
+    let (first, episode) = run.instances.first().and_then(|first| Some((first, first.episode?)))?;
+    let detection =
+        Some(subject.path_removal(script.fault)).filter(|range| !range.unknown && episode.fails_liveness)?;
+    let verdict = if detection.is_bounded() || script.bound == Bound::Earliest {
+        script.bound.pick_sum(detection)
+    } else {
+        Time::FOREVER
+    };
+    let heals = match episode.until < first.exit() {
+        true => episode.until,
+        false => run.instances.iter().skip(1).map(|next| next.booted).min().unwrap_or(Time::FOREVER),
+    };
+    let from = episode.from + verdict;
+    (from < heals).then(|| (from, heals + script.bound.pick_sum(subject.timed_pod().path_recovery())))
+}
+
+/// When the pod takes no more connections after a deletion.
 pub fn closing(subject: Subject<'_>, end: End) -> Time {
     let ignores_sigterm = end.by_sigkill && subject.told(Fact::Stop).is_none_or(Time::is_forever);
-    if ignores_sigterm { end.exit } else { end.sigterm }
+    subject.proxy_closes().min(if ignores_sigterm { end.exit } else { end.sigterm })
 }
 
 /// The requests to a pod that stops answering at one moment and leaves the endpoints at another.

@@ -42,6 +42,15 @@ impl<'a> Case<'a> {
             && pod.served_on.iter().any(|port| ports.contains(port) || pod.containers.len() == 1)
     }
 
+    pub fn is_mesh_proxy(&self) -> bool {
+        self.subject.pod.mesh.is_some_and(|mesh| self.subject.container().name.as_deref() == Some(mesh.kind.proxy()))
+    }
+
+    /// What concerns the whole pod is said once, of this container.
+    pub fn is_first_app(&self) -> bool {
+        self.subject.pod.containers.iter().position(|each| each.role == Role::App) == Some(self.subject.index)
+    }
+
     pub fn gets_traffic(&self) -> bool {
         self.subject.role() == Role::App
             && !self.subject.pod.is_batch()

@@ -1,5 +1,5 @@
 use super::{Advice, Case, Rule};
-use crate::model::{HandlerKind, ProbeKind, RuleName, quoted};
+use crate::model::{ProbeKind, RuleName, quoted};
 use crate::timing::Fault;
 
 pub const RULE: Rule = Rule {
@@ -33,13 +33,9 @@ spec:
 
 fn check(case: &Case<'_>) -> Option<Advice> {
     let liveness = case.probe(ProbeKind::Liveness)?;
-    let handler = liveness.handler.as_ref().filter(|handler| handler.kind == HandlerKind::Http)?;
-    let path = handler.target.split('?').next()?.trim_end_matches('/').to_ascii_lowercase();
-    let is_deep = ["ready", "readyz", "readiness", "/actuator/health", "/deep", "/db"]
-        .iter()
-        .any(|ending| path.ends_with(ending));
-    is_deep.then(|| {
-        let replicas = case.subject.pod.controller.as_ref().map_or(Some(1), |controller| controller.replicas);
+    let handler = liveness.handler.as_ref()?;
+    liveness.looks_deep().then(|| {
+let replicas = case.subject.pod.controller.as_ref().map_or(Some(1), |controller| controller.replicas);
         let who = replicas.filter(|&count| count > 1).map_or("every replica".to_owned(), |count| format!("all {count} replicas"));
         let message = format!(
             "If a dependency is down for {}, {who} can restart at once. The liveness probe calls {}, and a path like that usually checks dependencies too.",

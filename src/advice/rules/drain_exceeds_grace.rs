@@ -1,11 +1,12 @@
 use super::{Advice, Case, Rule};
-use crate::model::{RuleName, Time};
-use crate::timing::Fact;
+use crate::model::{Change, Fix, RuleName, Time};
+use crate::timing::{Fact, sizing};
 
 pub const RULE: Rule = Rule {
     name: RuleName::DrainExceedsGrace,
     why: "The shutdown time that you gave is longer than what is left of the grace period after preStop, so SIGKILL \
-          ends requests that are still running.",
+          ends requests that are still running. The same holds for a mesh proxy's drain that is longer than the \
+          grace period. For a load balancer's drain it is a note, since only long requests need all of that.",
     bad: "\
 kind: Pod
 spec:
@@ -29,6 +30,36 @@ spec:
 };
 
 fn check(case: &Case<'_>) -> Option<Advice> {
+    of_app(case).or_else(|| of_surroundings(case))
+}
+
+fn of_surroundings(case: &Case<'_>) -> Option<Advice> {
+    let pod = case.subject.pod;
+    let grace = Time::secs(pod.grace.known().filter(|_| case.is_first_app())?);
+    let longer = |drain: Time| {
+        let seconds = sizing::whole_seconds(drain) + 5;
+        Fix { summary: format!("`terminationGracePeriodSeconds: {seconds}`"), changes: vec![Change::Grace(seconds)] }
+    };
+    if let Some((mesh, drain)) =
+        pod.mesh.and_then(|mesh| Some((mesh, mesh.stops_after.filter(|&drain| drain > grace)?)))
+    {
+        let message = format!(
+            "SIGKILL cuts the drain of {}'s proxy short by {}. It is set to {drain}, but the grace period is {grace}.",
+            mesh.kind,
+            drain - grace
+        );
+        // Under a very short grace period, the mesh's own default is nobody's mistake.
+        return (drain > Time::secs(5)).then(|| Advice::warning(mesh.span, message).fix(longer(drain)));
+    }
+    let setting = pod.path.as_ref()?.drain?;
+    let drain = Some(Time::secs(setting.value)).filter(|&drain| drain > grace)?;
+    let message = format!(
+        "A request that is still open {grace} after a deletion is cut off. The load balancer would wait {drain} for it, but the grace period ends first."
+    );
+    Some(Advice::note(setting.span?, message).fix(longer(drain)))
+}
+
+fn of_app(case: &Case<'_>) -> Option<Advice> {
     let subject = case.subject;
     let (grace, hook) = (subject.pod.grace, subject.pre_stop().min);
     // A hook that leaves nothing at all has a rule of its own.

@@ -29,7 +29,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let (liveness, readiness) = (case.probe(ProbeKind::Liveness)?, case.probe(ProbeKind::Readiness)?);
     let fault = case.noticeable(Fault::Error);
     let [kill, removal] = [liveness, readiness].map(|probe| case.subject.detection(probe, fault));
-    (kill.min < removal.max && !super::shared_endpoint::is_shared(liveness, readiness)).then(|| {
+    (kill.min < removal.max && !liveness.makes_same_check_as(readiness)).then(|| {
         let is_certain = kill.max <= removal.min;
         let message = format!(
             "An app that fails both probes {} killed while it still gets traffic. If it {}, liveness kills it after {kill}, and readiness alone would need {removal} to mark it NotReady.",

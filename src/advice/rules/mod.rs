@@ -1,5 +1,6 @@
 //! One rule a file, each named for the mistake that it finds.
 
+mod budget_blocks_drain;
 mod case;
 mod delay_instead_of_startup;
 mod dependency_restarts_all;
@@ -11,6 +12,7 @@ mod hair_trigger_readiness;
 mod hook_exceeds_grace;
 mod hook_length_unknown;
 mod liveness_before_readiness;
+mod mesh_proxy_stops_first;
 mod needs_newer_kubernetes;
 mod no_readiness;
 mod shared_endpoint;
@@ -29,7 +31,7 @@ mod undeclared_port;
 use case::{Advice, can_spare_timeout, setting};
 pub use case::{Case, Rule};
 
-pub const ALL: [Rule; 24] = [
+pub const ALL: [Rule; 26] = [
     slow_boot_killed::RULE,
     short_boot_budget::RULE,
     delay_instead_of_startup::RULE,
@@ -52,6 +54,8 @@ pub const ALL: [Rule; 24] = [
     hook_length_unknown::RULE,
     drain_exceeds_grace::RULE,
     sigterm_before_traffic_stops::RULE,
+    mesh_proxy_stops_first::RULE,
+    budget_blocks_drain::RULE,
     startup_beyond_deadline::RULE,
     needs_newer_kubernetes::RULE,
 ];

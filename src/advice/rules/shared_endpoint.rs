@@ -1,5 +1,5 @@
 use super::{Advice, Case, Rule};
-use crate::model::{HandlerKind, Probe, ProbeKind, RuleName};
+use crate::model::{HandlerKind, ProbeKind, RuleName};
 use crate::timing::Fault;
 
 pub const RULE: Rule = Rule {
@@ -28,7 +28,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     // An overload makes checks time out.
     let fault = case.noticeable(Fault::Hang);
     let [kill, removal] = [liveness, readiness].map(|probe| case.subject.detection(probe, fault));
-    (is_shared(liveness, readiness) && kill.min < removal.max).then(|| {
+    (liveness.makes_same_check_as(readiness) && kill.min < removal.max).then(|| {
         let message = format!(
             "An overload that marks the pod NotReady can also restart it. Both probes run the same check: if it {}, readiness acts after {removal}, and liveness already kills it after {kill}.",
             fault.verb()
@@ -37,16 +37,4 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         let is_harmful = !liveness.uses(HandlerKind::Tcp) && (kill.min < removal.min || (kill.min == removal.min && shares_load));
         Advice::warning_if(is_harmful, liveness.span, message).fix(case.later_liveness(liveness, readiness))
     })
-}
-
-pub fn is_shared(first: &Probe, second: &Probe) -> bool {
-    // An ellipsis stands for whatever a template fills in.
-    let check = |probe: &Probe| {
-        probe
-            .handler
-            .clone()
-            .filter(|handler| !handler.target.contains('…'))
-            .map(|handler| (handler.kind, handler.port, handler.target))
-    };
-    check(first).is_some() && check(first) == check(second)
 }

@@ -229,6 +229,7 @@ fn deployment(head: &[Line<'_>], workload: &Workload) -> Option<Controller> {
         }
     };
     Some(Controller {
+        is_autoscaled: false,
         strategy,
         replicas: Some(number(value(head, "Replicas")?)?),
         min_ready: Setting::default_of(value(head, "MinReadySeconds").and_then(number).unwrap_or(0)),

@@ -1,5 +1,6 @@
 //! Changes one value in the user's text and leaves every other byte, and every other value, as it was.
 
+mod around;
 mod excerpt;
 mod history;
 mod layout;
@@ -25,6 +26,8 @@ use splice::Splicer;
 pub enum EditError {
     #[error("In this kind of text the form can change only the numbers that are written. Edit the text itself.")]
     OnlyNumbers,
+    #[error("The mesh has rewritten this probe's check. Change it in the manifest that you apply.")]
+    Rewritten,
     #[error("The form cannot change this value without harming the text. Edit the text itself.")]
     OutOfReach,
     #[error("There is no container in the text to add a probe to. Clear it to start afresh.")]
@@ -85,6 +88,13 @@ pub fn edit(
                 .and_then(|site| site.path.strip_suffix(&["template".into(), "spec".into()]))
                 .ok_or(EditError::OutOfReach)?;
             splicer.set(&[spec, &["progressDeadlineSeconds".into()]].concat(), Some(seconds.into()))?;
+        }
+        Change::ProxyDrain(seconds) => return around::proxy_drain(text, reading, pod, seconds),
+        Change::AllowEviction => return around::allow_eviction(text, reading, pod),
+        Change::Target(..) | Change::Handler(..) | Change::Port(..)
+            if pod.mesh.is_some_and(|mesh| mesh.hides_handlers) =>
+        {
+            return Err(EditError::Rewritten);
         }
         Change::Target(kind, ref typed) => {
             let probe = container.probe(kind).ok_or(EditError::NoProbe)?;
@@ -177,7 +187,7 @@ fn edit_probe(
                 Some(Port::parse(typed.trim())).filter(|port| *port != Port::Unknown).ok_or(EditError::NoPort)?;
             set(&within(probe, &[handler.key(), "port"]), Some(port_value(&port)))?;
         }
-        (Change::Target(..) | Change::PreStopSleep { .. } | Change::Grace(_) | Change::ProgressDeadline(_), ..) => {}
+        _ => {}
     }
     Ok(())
 }

@@ -112,7 +112,8 @@ impl Finder<'_> {
                 .filter(|nodes| (1..=super::values::INT32).contains(nodes))
         };
         let replicas = if kind == Kind::DaemonSet { scheduled() } else { Some(replicas.value) };
-        Some(Controller { strategy, replicas, min_ready, deadline, unknown, span: written.unwrap_or(spec).key_span() })
+        let span = written.unwrap_or(spec).key_span();
+        Some(Controller { strategy, replicas, is_autoscaled: false, min_ready, deadline, unknown, span })
     }
 
     fn amounts(&mut self, rolling: Option<Item<'_>>, surge: Amount, unavailable: Amount) -> (Amount, Amount) {
@@ -134,10 +135,10 @@ impl Finder<'_> {
 
     fn amount(&mut self, rolling: Item<'_>, key: &str) -> Option<Amount> {
         let item = rolling.get(key).filter(|item| !item.is_unknown())?;
-        let Some(percent) = item.text().and_then(|text| text.strip_suffix('%')) else {
+        let Some(percent) = item.text().filter(|text| text.ends_with('%')) else {
             return Some(Amount::Pods(self.count(rolling, key, 1).value));
         };
-        let amount = percent.parse::<u16>().ok().map(|percent| Amount::Percent(percent.into()));
+        let amount = Amount::parse(percent);
         if amount.is_none() {
             self.error(
                 RuleName::InvalidValue,

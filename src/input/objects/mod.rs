@@ -11,15 +11,14 @@ mod search;
 mod status;
 mod values;
 
-use super::Reading;
 use super::document::{Document, Item};
 use super::elsewhere::Platform;
 use super::paste::Line;
-use crate::model::{
-    Field, Ignore, Kind, Origin, Port, ProbeKind, RuleName, Service, Severity, Site, Span, Step, Workload, quoted,
-};
+use super::{Reading, surroundings};
+use crate::model::{Field, Ignore, Kind, Origin, ProbeKind, RuleName, Severity, Site, Span, Step, Workload, quoted};
 
 pub use hook::command_length;
+pub use scheduling::{equalities, selector};
 
 const TEMPLATE: &[&str] = &["spec", "template", "spec"];
 
@@ -174,6 +173,9 @@ impl Finder<'_> {
         let is_built_in = is_core
             || matches!(group, "policy" | "autoscaling")
             || (group.ends_with(".k8s.io") && !group.starts_with("kustomize"));
+        if let Some(kind) = kind.and_then(|kind| surroundings::Kind::of(group, kind)) {
+            return self.reading.around.push((kind, self.site()));
+        }
         let found_before = self.reading.workloads.len() + self.strings.len();
         match kind {
             Some(kind) if is_core && pod_spec_path(kind).is_some() => self.built_in(item, kind, &identity),
@@ -182,7 +184,7 @@ impl Finder<'_> {
                 return self.reading.nodes.push(scheduling::node(item));
             }
             Some("Event") if is_built_in => return self.event(item),
-            Some("Service") if is_core => self.service(item, &identity),
+
             Some(kind) if NEVER_WORKLOADS.contains(&kind) || (is_built_in && !group.is_empty() && !is_core) => {}
             _ => self.search_object(item, &identity),
         }
@@ -308,27 +310,6 @@ impl Finder<'_> {
             status::read(item, &mut workload);
         }
         self.add(workload, findings_before);
-    }
-
-    fn service(&mut self, item: Item<'_>, identity: &Identity) {
-        let Some(spec) = item.get("spec") else { return };
-        self.reading.services.push(Service {
-            name: identity.name.clone().unwrap_or_default(),
-            namespace: identity.namespace.clone(),
-            selector: spec.strings("selector"),
-            target_ports: spec
-                .list("ports")
-                // A scrape that fails while the pod boots harms nobody.
-                .filter(|port| {
-                    !["name", "targetPort"]
-                        .iter()
-                        .any(|key| port.text_at(key).is_some_and(|name| name.contains("metric")))
-                })
-                .filter_map(|port| port.text_at("targetPort").or(port.text_at("port")))
-                .map(Port::parse)
-                .collect(),
-            publishes_unready: spec.flag("publishNotReadyAddresses") == Some(true),
-        });
     }
 
     fn add(&mut self, workload: Workload, findings_before: usize) {

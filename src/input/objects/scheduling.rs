@@ -10,11 +10,11 @@ fn texts(item: Item<'_>, key: &str) -> Vec<String> {
     item.list(key).filter_map(Item::text).map(str::to_owned).collect()
 }
 
-fn equalities(labels: &Labels) -> Selector {
+pub fn equalities(labels: &Labels) -> Selector {
     labels.iter().map(|(key, value)| Requirement::equal(key, value)).collect()
 }
 
-fn selector(item: Item<'_>) -> Selector {
+pub fn selector(item: Item<'_>) -> Selector {
     let requirement = |each: Item<'_>| Requirement {
         key: each.string_at("key"),
         operator: each.string_at("operator"),

@@ -2,8 +2,10 @@
 
 use super::{ScenarioResult, lanes};
 use crate::model::{HandlerKind, ProbeKind, Time};
-use crate::report::headline;
-use crate::timing::{Fault, Figure, Subject, runs};
+use crate::report::chart::{Lane, Tone};
+use crate::report::{headline, path};
+use crate::timing::runs::Sample;
+use crate::timing::{Fault, Figure, Subject, runs, traffic};
 
 const WATCHING: [ProbeKind; 2] = [ProbeKind::Readiness, ProbeKind::Liveness];
 
@@ -19,6 +21,7 @@ pub fn summarise(subject: Subject<'_>, fault: Fault, result: &mut ScenarioResult
     }) {
         result.row(figure.name(), figure.title(), figures[figure]);
     }
+    result.notes.extend(path::sentence(subject, fault));
     let mut probes = WATCHING.into_iter().filter_map(|kind| subject.working(kind));
     if fault == Fault::Slow {
         for probe in probes.filter(|probe| !probe.uses(HandlerKind::Tcp)) {
@@ -46,7 +49,37 @@ pub fn draw(subject: Subject<'_>, fault: Fault, result: &mut ScenarioResult) -> 
     container.window("running again", sample.origin, figures[Figure::Restart]);
     traffic.window("removed", sample.origin, figures[Figure::Removal]);
     traffic.window("serving again", sample.origin, figures[Figure::Outage]);
+    if let Some(lane) = path_lane(subject, &sample) {
+        scene.lanes.insert(scene.lanes.len() - 1, lane);
+    }
     result.scene = Some(scene);
     result.tell_sample(subject, &sample);
     Some(())
+}
+
+/// What the load balancer waits for, between the endpoints and the traffic.
+fn path_lane(subject: Subject<'_>, sample: &Sample) -> Option<Lane> {
+    let (pod, lag) = (subject.timed_pod(), subject.known_lag()?);
+    let mut lane = Lane::new(if pod.path()?.kind.is_cloud() { "Load balancer" } else { "Proxy" });
+    let (from, until) =
+        traffic::distrusted(subject, &sample.script, &sample.runs[0]).unwrap_or((Time::FOREVER, Time::FOREVER));
+    let (check, note) = (path::check(subject).unwrap_or_default(), "It has not caught up with the endpoints yet.");
+    for &(joined, left) in &sample.ready {
+        if joined > sample.origin {
+            let known = joined + lag;
+            lane.bar(joined, known, Tone::Busy, format!("lag, {lag}"), note);
+            lane.bar(known, known + sample.script.bound.pick_sum(pod.first_checks()), Tone::Quiet, "checks", &check);
+        }
+        lane.bar(
+            left,
+            (left + lag).min(if left < until { from } else { Time::FOREVER }),
+            Tone::Busy,
+            format!("lag, {lag}"),
+            note,
+        );
+    }
+    let rejoins = sample.ready.iter().map(|&(joined, _)| joined).find(|&joined| joined > from).unwrap_or(until);
+    lane.bar(from, until.min(rejoins), Tone::Bad, "its own check fails", &check);
+    lane.window("its own check fails", sample.origin, subject.path_detection(sample.script.fault));
+    Some(lane)
 }

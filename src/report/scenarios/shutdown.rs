@@ -12,7 +12,7 @@ use crate::timing::{Behaviour, Fact, Fault, Subject, traffic};
 pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
     let (shutdown, Some(stop)) = (subject.timed_pod().shutdown(), subject.deletion()) else { return };
     let (refused, closes) = (subject.refused_for(stop), subject.closes(stop));
-    result.sentence = match subject.given.lag {
+    result.sentence = match subject.known_lag() {
         None if closes.min == Time::ZERO => format!(
             "If the pod is deleted, SIGTERM {} **at once**. Connections can be refused until your load balancer catches up.",
             if stop.sigterm == Range::ZERO { "comes" } else { "can come" }
@@ -41,7 +41,7 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
     if shutdown.gone != stop.exit {
         result.card("shutdown", "The pod is gone", shutdown.gone, "with its last container");
     }
-    if subject.given.lag.is_some() {
+    if subject.known_lag().is_some() {
         result.card("refusedFor", "Connections are refused for", refused, "until the load balancer catches up");
     }
     result.notes = notes(subject, stop);
@@ -51,7 +51,9 @@ fn notes(subject: Subject<'_>, stop: Stop) -> Vec<String> {
     let (drain, cut) = (subject.assumed(Fact::Stop), stop.cut_short(subject));
     let has_sidecars = subject.pod_mates().any(|mate| mate.role() == Role::Sidecar);
     let doubles = subject.has(Behaviour::HookNotDeductedOnDeletion) && stop.sigterm != Range::ZERO;
+    let proxy = subject.pod.mesh.zip(Some(subject.proxy_closes()).filter(|&at| at < subject.app_closes(stop).max));
     let notes = [
+        proxy.map(|(mesh, at)| format!("{}'s proxy takes no requests after {at}{}.", mesh.kind, mesh.unless_native())),
         (cut.max > Time::ZERO).then(|| format!("SIGKILL cuts its {drain} of draining short by {cut}.")),
         has_sidecars.then(|| "Sidecars get SIGTERM last, in reverse order, within the same grace period.".to_owned()),
         doubles
@@ -99,7 +101,7 @@ pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
     let closes = traffic::closing(subject, own);
     let stretches = traffic::of_loss(subject, from, closes, Time::ZERO, Time::FOREVER);
     let mut traffic = lanes::traffic(&stretches);
-    if subject.given.lag.is_none() {
+    if subject.known_lag().is_none() {
         let note = "How long requests keep coming depends on your load balancer's lag.";
         traffic.bars.clear();
         traffic.bar(from, closes, Tone::Good, "served", note);
@@ -114,7 +116,7 @@ pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
         vec![Measure::new("SIGTERM", stop.sigterm, Some(own.sigterm)), Measure::new("Exit", stop.exit, Some(own.exit))];
     result.step(Time::ZERO, "The pod is deleted, and **removed from the endpoints**.");
     result.tell_events(subject, Fault::default(), &sim::shutdown_events(&ends));
-    if subject.given.lag.is_some() {
+    if subject.known_lag().is_some() {
         result.tell_traffic(subject, &stretches);
     }
     Some(())

@@ -44,7 +44,8 @@ pub fn crash_loop(
         witness::aim_at_kill(subject, &mut script, bound);
         script
     };
-    let after_fix = last_of([cure.back + subject.lag()]).max(Time::secs(30)).scaled(1.1).max(options.lasts);
+    let after_fix =
+        last_of([cure.back + subject.timed_pod().joining()]).max(Time::secs(30)).scaled(1.1).max(options.lasts);
     let fixed_at =
         |script, fixed| Script { broken_until: Some(fixed), horizon: looping.max(fixed) + after_fix, ..script };
     let measured = |script: Script| {

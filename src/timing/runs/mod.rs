@@ -68,7 +68,7 @@ impl Sample {
         let mut simulation = Simulation::default();
         simulation.add(0, subject, script.clone());
         let (runs, events) = simulation.finish();
-        let traffic = traffic::of_run(subject, &runs[0], &runs[0].ready, script.begins);
+        let traffic = traffic::of_run(subject, &script, &runs[0], &runs[0].ready, script.begins);
         Self { script, ready: runs[0].ready.clone(), runs, events, traffic, origin, measures: Vec::new() }
     }
 

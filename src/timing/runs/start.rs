@@ -21,7 +21,9 @@ fn horizon(subject: Subject<'_>) -> Time {
         }
     };
     let each = subject.pod_mates().map(|mate| start.runs[mate.index] + settled(mate));
-    (last_of(each.chain(start.done.iter().copied())) + subject.lag()).max(Time::secs(15)).scaled(1.15)
+    (last_of(each.chain(start.done.iter().copied())) + last_of([subject.timed_pod().joining()]))
+        .max(Time::secs(15))
+        .scaled(1.15)
 }
 
 /// `kill` is how soon a probe strikes a boot that is in danger.
@@ -47,7 +49,7 @@ pub fn start(subject: Subject<'_>, options: RunOptions) -> Option<Sample> {
         let (runs, events) = simulation.finish();
         let long_running = subject.pod_mates().zip(&runs).filter(|(mate, _)| mate.role() != Role::Init);
         let ready = traffic::all_ready(long_running.map(|(_, run)| run).chain([&runs[app.index]]));
-        let traffic = traffic::of_run(app, &runs[app.index], &ready, Time::ZERO);
+        let traffic = traffic::of_run(app, &script, &runs[app.index], &ready, Time::ZERO);
         let life = runs[subject.index].instances.first().and_then(|first| Some(first.end?.decided - first.start));
         let mut sample = Sample { script, runs, events, ready, traffic, origin: Time::ZERO, measures: Vec::new() };
         if app.role() != Role::Init {

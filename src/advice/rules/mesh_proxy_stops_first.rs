@@ -1,0 +1,51 @@
+use super::{Advice, Case, Rule};
+use crate::model::{Change, Fix, MeshKind, Role, RuleName, Time};
+use crate::timing::{Fact, sizing};
+
+pub const RULE: Rule = Rule {
+    name: RuleName::MeshProxyStopsFirst,
+    why: "A mesh's proxy gets SIGTERM as soon as the pod is deleted, whatever the app's preStop hook does. Istio's \
+          exits 5 s later, and Linkerd's takes no new requests. The app then has no network for the rest of its hook \
+          and its shutdown. A native sidecar outlives the app, and is not reported if the pod says that it is one.",
+    bad: "\
+kind: Pod
+metadata:
+  labels: {sidecar.istio.io/inject: 'true'}
+spec:
+  containers:
+    - name: app
+      lifecycle: {preStop: {sleep: {seconds: 10}}}",
+    good: "\
+kind: Pod
+metadata:
+  labels: {sidecar.istio.io/inject: 'true'}
+  annotations: {proxy.istio.io/config: 'terminationDrainDuration: 20s'}
+spec:
+  containers:
+    - name: app
+      lifecycle: {preStop: {sleep: {seconds: 10}}}",
+    options: "",
+    check,
+};
+
+fn check(case: &Case<'_>) -> Option<Advice> {
+    let subject = case.subject;
+    let mesh = subject.pod.mesh.filter(|_| subject.role() == Role::App && !case.is_mesh_proxy())?;
+    let (proxy, stop) = (mesh.stops_after?, subject.deletion().filter(|stop| !stop.exit.unknown)?);
+    // Linkerd lets open requests finish, so only the hook is at stake there.
+    let drains = mesh.kind == MeshKind::Istio && subject.told(Fact::Stop).is_some_and(|stop| !stop.is_forever());
+    let (needed, what) = if drains { (stop.exit.min, "needs") } else { (stop.sigterm.min, "keeps serving for") };
+    (proxy < needed).then(|| {
+        let message = format!(
+            "Requests fail for {} every time a pod is deleted. The app {what} {needed}, but {}'s proxy stops after {proxy}{}.",
+            needed - proxy,
+            mesh.kind,
+            mesh.unless_native()
+        );
+        let spare = if drains || mesh.kind == MeshKind::Linkerd { Time::ZERO } else { Time::secs(5) };
+        let seconds = sizing::whole_seconds(needed + spare).min(subject.pod.grace.value.max(sizing::whole_seconds(needed)));
+        let key = if mesh.kind == MeshKind::Istio { format!("terminationDrainDuration: {seconds}s") } else { format!("proxy-wait-before-exit-seconds: {seconds}") };
+        let fix = Fix { summary: format!("`{key}`"), changes: vec![Change::ProxyDrain(seconds)] };
+        Advice::warning(mesh.span, message).fix((!mesh.is_shown).then_some(fix))
+    })
+}

@@ -1,0 +1,85 @@
+//! What the path of a pod's traffic adds to the endpoints' times: its lag and its own health check.
+
+use super::{Assumptions, Fault, Subject, TimedPod, attempts};
+use crate::model::{Field, Path, PathKind, Probe, Range, Time, Workload};
+
+/// The user's choice counts where the text shows no way in from outside.
+pub(super) fn in_effect(pod: &Workload, given: &Assumptions) -> Option<Path> {
+    let chosen = given.path.filter(|_| is_open_to_choice(pod)).map(|kind| Path::of(kind, None));
+    chosen.or_else(|| pod.path.as_deref().cloned())
+}
+
+pub fn is_open_to_choice(pod: &Workload) -> bool {
+    pod.path.as_ref().is_none_or(|path| path.kind == PathKind::Mesh)
+}
+
+/// How long this many passes in a row can take, counted from any moment.
+fn passes(check: &Probe, count: i64) -> Range {
+    match check.knows(&[Field::Period, Field::Successes]) {
+        true => Range::up_to(check.period()) + check.period() * (count - 1),
+        false => Range::UNKNOWN,
+    }
+}
+
+impl<'a> TimedPod<'a> {
+    /// What the user gave, or else what is usual for the path.
+    pub fn known_lag(self) -> Option<Time> {
+        self.given.lag.or_else(|| self.path()?.kind.usual_lag())
+    }
+
+    pub fn path_check(self) -> Option<&'a Probe> {
+        self.path()?.check.as_ref()
+    }
+
+    /// From the path's learning of a new pod to its sending requests. An ALB needs only one pass.
+    pub fn first_checks(self) -> Range {
+        let is_alb = self.path().is_some_and(|path| path.kind == PathKind::Alb);
+        self.path_check().map_or(Range::ZERO, |check| passes(check, if is_alb { 1 } else { check.successes() }))
+    }
+
+    /// From healing to being trusted again by a path whose own check had failed.
+    pub fn path_recovery(self) -> Range {
+        self.path_check().map_or(Range::ZERO, |check| passes(check, check.successes()))
+    }
+
+    /// From joining the endpoints to getting requests.
+    pub fn joining(self) -> Range {
+        self.first_checks() + self.known_lag().unwrap_or_default()
+    }
+
+    /// As the text or the user gives them, and else one.
+    pub fn replicas(self) -> i64 {
+        self.known_replicas().unwrap_or(1)
+    }
+
+    pub fn known_replicas(self) -> Option<i64> {
+        match &self.pod.controller {
+            Some(controller) if self.pod.controller_kind() == Some(crate::model::Kind::DaemonSet) => {
+                self.given.nodes.or(controller.replicas)
+            }
+            Some(controller) => controller.replicas,
+            None => self.given.replicas,
+        }
+    }
+}
+
+impl Subject<'_> {
+    pub fn known_lag(self) -> Option<Time> {
+        self.timed_pod().known_lag()
+    }
+
+    pub fn lag(self) -> Time {
+        self.known_lag().unwrap_or_default()
+    }
+
+    /// From a fault to the verdict of the path's own health check.
+    pub fn path_detection(self, fault: Fault) -> Range {
+        self.timed_pod().path_check().map_or(Range::NEVER, |check| attempts::detection(self, check, fault))
+    }
+
+    /// The same, as far as it stops requests: with no healthy pod left, AWS sends to all of them.
+    pub fn path_removal(self, fault: Fault) -> Range {
+        let detection = self.path_detection(fault);
+        if self.timed_pod().replicas() > 1 { detection } else { detection.or_never() }
+    }
+}
