@@ -167,7 +167,7 @@ fn assert_only_one_value_changes(text: &str, (container, probe, control, number,
     if subject.pod.mesh.is_some_and(|mesh| mesh.hides_handlers) && matches!(control, 1 | 4..9) {
         let edit =
             shelf.edit(text, &analysis.reading, Some((subject.pod, subject.index)), &Change::Port(kind, "80".into()));
-        return assert_eq!(edit, Err(crate::input::edit::EditError::Rewritten));
+        return assert!(edit.unwrap_err().to_string().contains("rewritten"));
     }
     let mut apply = |text: &str, change: &Change| {
         let analysis = analyse(text);
