@@ -117,7 +117,7 @@ fn real_pods_get_their_diagnosis() {
         ("manifests/bergerx-kubectl-status-get-pod-liveness-restarting.yaml", "unexplained"),
         ("manifests/bergerx-kubectl-status-get-pod-native-sidecar.yaml", "healthy"),
         ("manifests/bergerx-kubectl-status-get-pod-readiness-failing.yaml", "not-ready"),
-        ("manifests/bergerx-kubectl-status-get-pods-list.yaml", "unexplained own-exit"),
+        ("manifests/bergerx-kubectl-status-get-pods-list.yaml", "healthy own-exit"),
         ("manifests/derailed-k9s-get-cilium-pod.json", "healthy"),
         ("manifests/bergerx-kubectl-status-get-pod-liveness-137.yaml", "liveness-kill"),
         ("describe/holmesgpt-holmesgpt-pending-pvc.txt", "volume"),
