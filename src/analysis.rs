@@ -27,7 +27,7 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// Set aside by an annotation or by the team, each with its reason.
     pub ignored: Vec<(Finding, String)>,
-    standards: Standards,
+    pub standards: Standards,
     /// These two have one entry for each workload.
     times: Vec<Times>,
     diagnoses: Vec<Option<Diagnosis>>,
@@ -73,7 +73,11 @@ impl Analysis {
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = (Pick, Subject<'_>)> {
-        (0..self.times.len()).flat_map(|workload| {
+        self.subjects_in(0..self.times.len())
+    }
+
+    pub fn subjects_in(&self, workloads: Range<usize>) -> impl Iterator<Item = (Pick, Subject<'_>)> {
+        workloads.take_while(|&workload| workload < self.times.len()).flat_map(|workload| {
             self.timed(workload).containers().map(move |subject| (Pick { workload, container: subject.index }, subject))
         })
     }
@@ -126,7 +130,7 @@ impl Analysis {
                 !shows_numbers,
             )
         };
-        self.subjects().filter(|(pick, _)| workloads.contains(&pick.workload)).min_by_key(rank).map(|(pick, _)| pick)
+        self.subjects_in(workloads).min_by_key(rank).map(|(pick, _)| pick)
     }
 
     /// Each container of either text, with its counterpart in the other.

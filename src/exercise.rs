@@ -24,6 +24,7 @@ pub fn exercise(text: &str) {
         None,
         Fault::Hang,
         &ScenarioOptions::of(Scenario::ALL[text.len() % Scenario::ALL.len()]),
+        None,
     )
     .scene
     {

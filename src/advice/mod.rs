@@ -1,6 +1,7 @@
 //! Judgement: rules, a team's standards, settings from targets, and before against after.
 
 pub mod compare;
+pub mod cure;
 pub mod pairing;
 mod platform;
 mod review;
@@ -10,6 +11,7 @@ pub mod solver;
 mod standards;
 mod team;
 mod trial;
+mod tunings;
 
 pub use platform::Profile;
 pub use review::review;

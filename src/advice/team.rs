@@ -3,7 +3,7 @@
 use super::review::can_be_ignored;
 use super::{Profile, Standards};
 use crate::input::team_file::{self, Preset, TeamFile};
-use crate::model::{Time, quoted};
+use crate::model::{PathKind, Time, quoted};
 use crate::timing::back_off::DEFAULT_CAP;
 use crate::timing::{Assumptions, Figure, Version};
 
@@ -63,6 +63,8 @@ impl Team {
             })
             .unwrap_or_default();
         self.given.lag = file.lag.and_then(|lag| seconds(&lag).map_err(|mistake| report("lag", mistake)).ok());
+        let paths = || format!("choose from {}", PathKind::ALL.map(PathKind::name).join(", "));
+        self.given.path = file.path.and_then(|name| name.parse().map_err(|_| report("path", paths())).ok());
         let cap = |cap: String| {
             Time::parse(&cap)
                 .filter(|cap| (Time::secs(1)..=DEFAULT_CAP).contains(cap))

@@ -6,6 +6,7 @@ use clap::{Parser, ValueEnum};
 use crate::advice::rules;
 use crate::model::{PathKind, Severity, Time};
 use crate::report::scenarios::Scenario;
+use crate::timing::service::Dependent;
 use crate::timing::sim::Bound;
 use crate::timing::{Assumptions, Fact, Fault, Version};
 
@@ -23,9 +24,11 @@ Exit status: 0; 1 for a finding at or above --fail-on, or a broken budget;
 
 const YOUR_APP: &str = "What a manifest cannot say (NAME is a container's; repeatable)";
 
+const YOUR_SERVICE: &str = "All replicas (--story lose-one, dependency, spike, rollout or drain)";
+
 /// When a failing pod loses its traffic, is restarted and comes back: the earliest and the latest.
 #[derive(Parser)]
-#[command(name = "probetime", version, after_help = EXAMPLES)]
+#[command(name = "probetime", version, allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Arguments {
     /// Manifests, fragments or kubectl output; standard input if there are none
     #[arg(value_name = "FILE|DIR|-")]
@@ -60,13 +63,13 @@ pub struct Arguments {
     /// Say what a rule is about, with a bad and a good example
     #[arg(long, value_name = "RULE", exclusive = true, hide_possible_values = true, value_parser = rules::ALL.map(|rule| rule.name.name()))]
     pub explain: Option<String>,
-    /// The scenario to describe (text) or to draw (svg)
+    /// The scenario to describe, to simulate or to draw
     #[arg(long = "story", value_parser = one_of(&Scenario::ALL, Scenario::name))]
     pub scenario: Option<Scenario>,
     /// How the app fails in sentences and drawings
     #[arg(long, default_value = "hang", value_parser = one_of(&Fault::ALL, Fault::name))]
     pub fault: Fault,
-    /// The run to tell step by step (with --story) or to draw
+    /// The run to tell step by step (with --story) or to draw; of all replicas, earliest is the best and latest the worst
     #[arg(long, default_value = "typical", value_parser = one_of(&Bound::ALL, Bound::name))]
     pub run: Bound,
     /// Print or draw only the containers of this name; JSON and SARIF stay whole
@@ -94,6 +97,34 @@ pub struct Arguments {
     /// How long after each start it crashes
     #[arg(long, value_name = "[NAME=]SECONDS", help_heading = YOUR_APP, value_parser = fact(Fact::CrashAfter))]
     crash_after: Vec<Told>,
+
+    /// Requests a second to the whole service; without it, failures are given in shares and seconds
+    #[arg(long, value_name = "N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Rate))]
+    rate: Vec<Told>,
+    /// The same during a spike [default: twice the rate]
+    #[arg(long, value_name = "N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::SpikeRate))]
+    spike_rate: Vec<Told>,
+    /// Requests a second that one pod can serve; without it there is no queue
+    #[arg(long, value_name = "N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Capacity))]
+    capacity: Vec<Told>,
+    /// Of the dependency's outage or of the spike, up to 3600 [default: 60]
+    #[arg(long, value_name = "SECONDS", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Duration))]
+    duration: Vec<Told>,
+    /// How long to follow the incident, up to 7200 [default: long enough to recover, and 300 at least]
+    #[arg(long, value_name = "SECONDS", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Watch))]
+    watch: Vec<Told>,
+    /// A request that takes longer has failed [default: 10]
+    #[arg(long, value_name = "SECONDS", help_heading = YOUR_SERVICE, value_parser = fact(Fact::ClientTimeout))]
+    client_timeout: Vec<Told>,
+    /// Clients keep their connections
+    #[arg(long, help_heading = YOUR_SERVICE)]
+    keep_alive: bool,
+    /// The probes that fail while the dependency is down [default: readiness, and liveness if it looks alike]
+    #[arg(long, value_name = "liveness,readiness|none", help_heading = YOUR_SERVICE, value_parser = Dependent::parse)]
+    dependent: Option<Dependent>,
+    /// Probes are answered ahead of waiting requests
+    #[arg(long, help_heading = YOUR_SERVICE)]
+    probes_skip_queue: bool,
 
     /// What sends the traffic, where the input does not show it
     #[arg(long, help_heading = "Your cluster", value_parser = one_of(&PathKind::ALL, PathKind::name))]
@@ -181,11 +212,16 @@ impl Arguments {
             nodes: self.nodes,
             path: self.path.or(team.path),
             replicas: self.replicas,
+            keeps_alive: self.keep_alive,
+            probes_skip_queue: self.probes_skip_queue,
+            dependent: self.dependent,
             ..Assumptions::default()
         };
         let told =
             [&self.boot, &self.stop, &self.pull, &self.post_start, &self.pre_stop, &self.response, &self.crash_after];
-        for Told { container, fact, value } in told.into_iter().flatten() {
+        let of_service =
+            [&self.rate, &self.spike_rate, &self.capacity, &self.duration, &self.watch, &self.client_timeout];
+        for Told { container, fact, value } in told.into_iter().chain(of_service).flatten() {
             given.set(container, *fact, Some(*value));
         }
         given

@@ -17,7 +17,7 @@ use crate::input::Reader;
 use crate::model::{RuleName, Severity};
 use crate::report::comparison::{self, Pair};
 use crate::report::markdown::Markdown;
-use crate::report::scenarios::{self, ScenarioOptions};
+use crate::report::scenarios::{self, Scenario, ScenarioOptions};
 use crate::report::text::Terminal;
 use crate::report::{json, sarif, words};
 use crate::timing::Subject;
@@ -168,13 +168,33 @@ fn report(
             pairs.map_or_else(|| terminal.report(chosen), |pairs| terminal.comparison(&pairs))
         }
         Format::Markdown => {
-            let markdown =
-                Markdown { analysis, files: &input.files, fault: arguments.fault, tells_all: arguments.tells_all() };
-            pairs.map_or_else(|| markdown.report(chosen, |_| true), |pairs| markdown.comparison(&pairs, |_| true))
+            let chosen: Vec<_> = chosen.collect();
+            let tell = |&(pick, subject): &(_, Subject<'_>)| {
+                let scenario = arguments.scenario.filter(|scenario| scenario.applies_to(subject))?;
+                let options = ScenarioOptions { bound: arguments.run, ..ScenarioOptions::of(scenario) };
+                Some((pick, scenarios::tell_in_full(analysis, subject, arguments.fault, &options)))
+            };
+            let scenarios = &chosen.iter().filter_map(tell).collect::<Vec<_>>();
+            let markdown = Markdown {
+                analysis,
+                files: &input.files,
+                fault: arguments.fault,
+                tells_all: arguments.tells_all(),
+                scenarios,
+            };
+
+            pairs.map_or_else(
+                || markdown.report(chosen.into_iter(), |_| true),
+                |pairs| markdown.comparison(&pairs, |_| true),
+            )
         }
         Format::Json => {
             let comparison = pairs.map(|pairs| pairs.into_iter().map(json::comparison).collect());
-            let compared = json::Compared { report: json::report(analysis, &input.files), comparison };
+            let compared = json::Compared {
+                report: json::report(analysis, &input.files)
+                    .simulating(arguments.scenario.and_then(Scenario::story), arguments.fault),
+                comparison,
+            };
             let written = serde_json::to_writer_pretty(&mut *out, &compared)
                 .map_err(io::Error::from)
                 .and_then(|()| writeln!(out));
@@ -226,6 +246,7 @@ fn picture(analysis: &Analysis, pair: Pair<'_>, arguments: &Arguments) -> Result
         return Err(format!("the {} scenario does not apply to this container", options.scenario.name()));
     }
     let before = if let Pair::Both { before, .. } = pair { Some(before) } else { None };
-    let result = scenarios::tell_in(analysis, subject, before, arguments.fault, &options);
+    let forecast = scenarios::forecast(subject, arguments.fault, options.scenario);
+    let result = scenarios::tell_in(analysis, subject, before, arguments.fault, &options, forecast.as_ref());
     Ok(result.picture(subject).ok_or_else(|| words::plain(&result.sentence))?.svg)
 }

@@ -48,7 +48,7 @@ macro_rules! example {
 
 pub const WORKED: Example = example!("worked-example", "The worked example");
 
-pub const GROUPS: [(&str, &[Example]); 4] = [
+pub const GROUPS: [(&str, &[Example]); 5] = [
     (
         "Probes",
         &[
@@ -77,6 +77,21 @@ pub const GROUPS: [(&str, &[Example]); 4] = [
                     ("app", Fact::Stop, 8),
                     ("proxy", Fact::Stop, 2),
                 ])
+            },
+        ],
+    ),
+    (
+        "All replicas",
+        &[
+            Example {
+                scenario: Scenario::Dependency,
+                facts: &[("app", Fact::Boot, 45)],
+                ..example!("checkout", "The database is away for a minute")
+            },
+            Example {
+                scenario: Scenario::LoseOne,
+                facts: &[("app", Fact::Boot, 20), ("app", Fact::Rate, 340), ("app", Fact::Capacity, 100)],
+                ..example!("spiral", "One hung pod overloads the rest")
             },
         ],
     ),

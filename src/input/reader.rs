@@ -1,8 +1,8 @@
 //! Reads whole texts: every part in turn, each by the reader for its form.
 
+use crate::model::at_once;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::task::{Context, Poll, Waker};
 
 use super::document::Document;
 use super::limits::{MAX_BYTES, MAX_DOCUMENTS, MAX_LINES, MAX_NODES, looks_past_max_nodes};
@@ -38,11 +38,7 @@ impl Reader {
     }
 
     pub fn read(&mut self, texts: &[&str]) -> Reading {
-        let reading = std::pin::pin!(self.read_in_steps(texts, async |_| true));
-        match reading.poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(Some(reading)) => reading,
-            _ => unreachable!("this reading neither waits nor gives up"),
-        }
+        at_once(async |_| self.read_in_steps(texts, async |_| true).await).expect("this reading never gives up")
     }
 
     /// Between documents it calls `go_on` with the share that is done, and gives up if told to.

@@ -15,6 +15,7 @@ pub struct TeamFile {
     pub version: Option<u32>,
     pub kubernetes: Option<String>,
     pub lag: Option<String>,
+    pub path: Option<String>,
     pub back_off_cap: Option<String>,
     pub platform: Option<String>,
     pub budgets: Option<BTreeMap<String, String>>,

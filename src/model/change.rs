@@ -82,10 +82,10 @@ impl Change {
             Self::ProxyDrain(seconds) => {
                 pod.mesh.iter_mut().for_each(|mesh| mesh.stops_after = Some(Time::secs(seconds)))
             }
-            Self::AllowEviction => pod
-                .disruption_budget
-                .iter_mut()
-                .for_each(|budget| budget.limit = Some(BudgetLimit::MaxUnavailable(Amount::Pods(1)))),
+            Self::AllowEviction => {
+                pod.disruption_budget.get_or_insert_default().limit = Some(BudgetLimit::MaxUnavailable(Amount::Pods(1)))
+            }
+
             Self::ProgressDeadline(seconds) => {
                 pod.controller.iter_mut().for_each(|controller| controller.deadline = Some(written(seconds)))
             }

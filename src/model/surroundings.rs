@@ -166,7 +166,7 @@ impl BudgetLimit {
     pub const KEYS: [&str; 2] = ["minAvailable", "maxUnavailable"];
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct DisruptionBudget {
     pub name: String,
     /// None where a template fills it in.

@@ -4,6 +4,7 @@ use super::comparison::{NO_CHANGE, Pair};
 use super::headline::{self, TABLE};
 use super::on_call;
 use super::on_call::triage::{Triage, triage};
+use super::scenarios::{Row, Scenario, ScenarioResult};
 use super::table::Table;
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
@@ -17,6 +18,8 @@ pub struct Markdown<'a> {
     pub fault: Fault,
     /// Every workload in full, however many there are.
     pub tells_all: bool,
+    /// Told in place of these containers' tables.
+    pub scenarios: &'a [(Pick, ScenarioResult)],
 }
 
 /// The user's words stand in code spans, where nothing is markup, a link or a mention.
@@ -55,6 +58,16 @@ fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     lines.map(|line| format!("    {}", printable(line))).collect::<Vec<_>>().join("\n")
 }
 
+fn scenario(subject: Subject<'_>, result: &ScenarioResult) -> Vec<String> {
+    let row = |Row { label, value, detail, .. }: &Row| vec![label.clone(), value.clone(), detail.clone()];
+    let figures =
+        Table::new([result.options.scenario.title(), "", ""], result.cards.iter().chain(&result.ranges).map(row));
+    let notes = result.notes.iter().cloned().chain(headline::caveats(subject)).chain(words::assumed_defaults(subject));
+    let notes = notes.chain(words::assumed(subject)).chain(result.assumed.clone());
+    let lead = [format!("### {}", code(&words::full_title(subject))), prose(&result.sentence)];
+    lead.into_iter().chain(of_table(&figures)).chain(notes.map(|note| prose(&note))).collect()
+}
+
 impl Markdown<'_> {
     pub fn report<'a>(
         &self,
@@ -76,7 +89,11 @@ impl Markdown<'_> {
                     format!("{}: {}", code(&words::workload_title(subject.pod)), code(&placement.summary))
                 }));
             }
-            if subject.pod.origin != Origin::Listing {
+            let has_table =
+                |result: &ScenarioResult| matches!(result.options.scenario, Scenario::Breaks | Scenario::LastRun);
+            if let Some((_, result)) = self.scenarios.iter().find(|(of, result)| *of == pick && !has_table(result)) {
+                blocks.extend(scenario(subject, result));
+            } else if subject.pod.origin != Origin::Listing {
                 blocks.extend(self.container(subject));
             }
         }

@@ -68,6 +68,9 @@ pub fn yaml(subject: Subject<'_>, reading: &Reading, changes: &[Change]) -> Stri
                 mesh.kind.drain_annotation()
             )
         }),
+        Change::AllowEviction if subject.pod.disruption_budget.is_none() => {
+            Some("# In the spec of a PodDisruptionBudget that selects these pods:\nmaxUnavailable: 1\n".to_owned())
+        }
         Change::AllowEviction => {
             Some("# In the PodDisruptionBudget's spec, in place of its limit:\nmaxUnavailable: 1\n".to_owned())
         }
@@ -94,6 +97,10 @@ fn of_probe(subject: Subject<'_>, reading: &Reading, probe: &Probe, changes: &[C
     let moves_port = changes.iter().any(|change| matches!(change, Change::Port(kind, _) if *kind == probe.kind));
     if let Some(handler) = probe.handler.as_ref().filter(|_| moves_port) {
         fields[handler.kind.key()]["port"] = handler.port.to_string().parse::<i64>().ok().into();
+    }
+    let moves_path = changes.iter().any(|change| matches!(change, Change::Target(kind, _) if *kind == probe.kind));
+    if let Some(handler) = probe.handler.as_ref().filter(|handler| moves_path && handler.kind == HandlerKind::Http) {
+        fields[handler.kind.key()]["path"] = handler.target.as_str().into();
     }
     let settings = Field::ALL.map(|field| (field.key(), Some(probe.setting(field))));
     for (key, setting) in settings.into_iter().chain([("terminationGracePeriodSeconds", probe.grace)]) {

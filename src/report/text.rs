@@ -166,7 +166,7 @@ impl Terminal<'_> {
 
     fn scenario(&self, subject: Subject<'_>, scenario: Scenario) -> Vec<String> {
         let options = ScenarioOptions { bound: self.bound, ..ScenarioOptions::of(scenario) };
-        let result = scenarios::tell_in(self.analysis, subject, None, self.fault, &options);
+        let result = scenarios::tell_in_full(self.analysis, subject, self.fault, &options);
         let row = |row: &Row| {
             let (label, detail) = (printable(&row.label), self.paint("2", &row.detail));
             format!("  {label:<30} {:<15} {detail}", row.value).trim_end().to_owned()
@@ -178,7 +178,7 @@ impl Terminal<'_> {
         lines.extend(
             result.steps.iter().map(|step| format!("  {:>9}  {}", step.at.to_string(), self.prose(&step.text))),
         );
-        lines.extend(result.shortfalls);
+        lines.extend(result.shortfalls.into_iter().chain(result.assumed));
         lines
     }
 

@@ -190,6 +190,12 @@ pub fn fact_phrase(fact: Fact, role: Role) -> &'static str {
         Fact::PreStop => "runs preStop for",
         Fact::Response => "answers in",
         Fact::CrashAfter => "crashes after",
+        Fact::Rate => "gets",
+        Fact::SpikeRate => "in the spike gets",
+        Fact::Capacity => "can serve, per pod,",
+        Fact::ClientTimeout => "has clients that give up after",
+        Fact::Duration => "loses a dependency for",
+        Fact::Watch => "is watched for",
     }
 }
 
@@ -202,9 +208,15 @@ pub fn assumed(subject: Subject<'_>) -> Option<String> {
     };
     let path = subject.timed_pod().path().map_or("a load balancer", |path| path.kind.title());
     let lag = subject.known_lag().map(|lag| format!("is behind {path} that lags by {lag}"));
-    let all: Vec<_> = Fact::ALL.into_iter().filter_map(said).chain(lag).collect();
-    let (last, others) = all.split_last()?;
-    Some(format!("Assuming it {}{}{last}.", others.join(", "), if others.is_empty() { "" } else { " and " }))
+    let all: Vec<_> = Fact::ALL.into_iter().filter(|fact| !fact.is_of_service()).filter_map(said).chain(lag).collect();
+    (!all.is_empty()).then(|| format!("Assuming it {}.", listed(all)))
+}
+
+/// "a, b and c"
+pub fn listed(items: impl IntoIterator<Item = String>) -> String {
+    let mut items: Vec<_> = items.into_iter().collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
 
 /// The settings that the text leaves out, where it cannot show that Kubernetes' defaults apply.
@@ -238,4 +250,13 @@ pub fn node_verdict(verdict: &Verdict) -> String {
 pub fn unchecked(placement: &Placement) -> Option<String> {
     (!placement.unchecked.is_empty())
         .then(|| format!("Not checked, because the text does not show it: {}.", placement.unchecked.join("; ")))
+}
+
+/// A clause as a sentence of its own.
+pub fn capitalised(clause: &str) -> String {
+    let mut text = clause.to_owned();
+    if let Some(letter) = text.find(|c| c != '*').and_then(|at| text.get_mut(at..=at)) {
+        letter.make_ascii_uppercase();
+    }
+    text
 }

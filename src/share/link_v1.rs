@@ -11,6 +11,7 @@ use crate::analysis::Pick;
 use crate::model::{Change, ContainerId, Field, ProbeKind, Time};
 use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::timing::back_off::Ending;
+use crate::timing::service::Dependent;
 use crate::timing::sim::Bound;
 use crate::timing::{Assumptions, Fact, Facts, Fault};
 
@@ -26,6 +27,9 @@ pub struct LinkV1 {
     lag: Option<Seconds>,
     path: Option<String>,
     replicas: Option<i64>,
+    keep_alive: Option<bool>,
+    probes_skip_queue: Option<bool>,
+    dependent: Option<String>,
     back_off_cap: Option<Seconds>,
     nodes: Option<i64>,
     #[serde(default)]
@@ -147,6 +151,7 @@ fn times(names: impl IntoIterator<Item = &'static str>, values: &[Option<Time>])
 fn facts(times: &Times) -> Facts {
     Fact::ALL.map(|fact| match times.get(fact.name())?.as_ref()? {
         Seconds::Word(word) => (fact == Fact::Stop && word == Seconds::NEVER).then_some(Time::FOREVER),
+        Seconds::Number(number) if fact.is_of_service() => fact.parse(&number.to_string()).ok(),
         number => number.length(),
     })
 }
@@ -171,6 +176,9 @@ impl LinkV1 {
             lag: given.lag.map(Seconds::of),
             path: given.path.map(|path| path.name().to_owned()),
             replicas: given.replicas,
+            keep_alive: given.keeps_alive.then_some(true),
+            probes_skip_queue: given.probes_skip_queue.then_some(true),
+            dependent: given.dependent.map(|dependent| dependent.name().to_owned()),
             back_off_cap: given.back_off_cap.map(Seconds::of),
             nodes: given.nodes,
             facts: given.facts.iter().map(|(name, facts)| (name.clone(), of_facts(facts))).collect(),
@@ -203,6 +211,9 @@ impl LinkV1 {
                 lag: length(&self.lag),
                 path: self.path.and_then(|name| name.parse().ok()),
                 replicas: self.replicas.map(|count| count.clamp(1, 1_000_000)),
+                keeps_alive: self.keep_alive == Some(true),
+                probes_skip_queue: self.probes_skip_queue == Some(true),
+                dependent: self.dependent.and_then(|names| Dependent::parse(&names).ok()),
                 back_off_cap: length(&self.back_off_cap),
                 nodes: self.nodes.map(|nodes| nodes.clamp(1, 1_000_000)),
                 facts: self.facts.into_iter().map(|(name, times)| (name, facts(&times))).collect(),

@@ -277,6 +277,7 @@ fn a_node_dies() {
             None,
             Fault::Hang,
             &ScenarioOptions::of(Scenario::NodeDies),
+            None,
         );
         (result.sentence, result.cards.into_iter().chain(result.ranges).map(|row| row.value).collect::<Vec<_>>())
     };

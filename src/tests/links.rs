@@ -24,7 +24,11 @@ fn full_view() -> View {
         nodes: Some(7),
         ..Assumptions::default()
     };
-    Fact::ALL.into_iter().zip(1..).for_each(|(fact, seconds)| given.set("app", fact, Some(Time::secs(seconds))));
+    Fact::ALL
+        .into_iter()
+        .filter(|fact| !fact.is_of_service())
+        .zip(1..)
+        .for_each(|(fact, seconds)| given.set("app", fact, Some(Time::secs(seconds))));
     given.set("", Fact::Stop, Some(Time::FOREVER));
     View {
         merges: false,

@@ -141,7 +141,9 @@ fn trying_other_settings_leaves_what_was_observed_alone() {
     assert_eq!(subject(&tried).figures(Fault::Refused)[Figure::KillFromStart].max, Time::secs(500));
     assert_eq!(diagnoses_of(&tried), diagnoses_of(&plain));
     let scene = |analysis| {
-        tell_in(analysis, subject(analysis), None, Fault::Hang, &ScenarioOptions::of(Scenario::LastRun)).scene.unwrap()
+        tell_in(analysis, subject(analysis), None, Fault::Hang, &ScenarioOptions::of(Scenario::LastRun), None)
+            .scene
+            .unwrap()
     };
     assert_eq!(scene(&tried), scene(&plain));
 }
@@ -223,7 +225,8 @@ fn a_replacement_needs_a_node_that_its_anti_affinity_allows() {
             "kind: Deployment\nspec:\n  replicas: 2\n  template:\n    metadata: {{labels: {{app: a}}}}\n    spec:\n      containers: [{{name: a}}]\n      \
              affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}\n{nodes}"
         ));
-        tell_in(&analysis, subject(&analysis), None, Fault::Hang, &ScenarioOptions::of(Scenario::NodeDies)).sentence
+        tell_in(&analysis, subject(&analysis), None, Fault::Hang, &ScenarioOptions::of(Scenario::NodeDies), None)
+            .sentence
     };
     assert!(told(&["a", "b"]).contains("no other node") && told(&["a", "b", "c"]).contains("a replacement is Ready"));
 }

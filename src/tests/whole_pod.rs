@@ -7,6 +7,7 @@ use super::ranges::{HORIZON, assert_inside, assert_reaches};
 use super::subject;
 use crate::model::{HandlerKind, ProbeKind, Range, Role, Time};
 use crate::timing::back_off::{CrashLoop, Ending, RESET};
+use crate::timing::rollout::Plan;
 use crate::timing::sim::{self, Bound, Run, Script, witness};
 use crate::timing::starting::{self, Survival};
 use crate::timing::{Fact, Fault, Subject};
@@ -18,6 +19,18 @@ fn pod_ready(app: Subject<'_>, scripts: &[Script]) -> Option<Time> {
         .filter(|(mate, _)| mate.role() != Role::Init)
         .map(|(mate, script)| sim::play(mate, script).ready_from(Time::ZERO));
     each.collect::<Option<Vec<_>>>()?.into_iter().max()
+}
+
+/// The fewest pods that serve and when it is complete, if every pod takes the same time.
+fn play_in_batches(plan: Plan, stop: Time, start: Time) -> (i64, Time) {
+    let (mut now, mut left, mut fewest) = (Time::ZERO, plan.updated, plan.replicas);
+    while left > 0 {
+        let pods = left.min(plan.width);
+        fewest = fewest.min(plan.replicas - plan.unavailable.min(left));
+        now += start * plan.starts_for(pods) + if plan.stops_first { stop } else { Time::ZERO };
+        left -= pods;
+    }
+    (fewest, if plan.stops_last { now + stop } else { now })
 }
 
 fn waits(run: &Run) -> impl Iterator<Item = Time> {
@@ -35,13 +48,13 @@ proptest! {
             return Ok(());
         }
         let range = starting::pod_start(app.timed_pod(), case.fault).ready;
-        assert_inside("podReady", pod_ready(app, &sim::plan_start(app, case.fault, chances.bound, HORIZON, |_, script| chances.apply(script))), range);
+        assert_inside("podReady", pod_ready(app, &sim::plan_start(app, case.fault, chances.bound, Time::ZERO, HORIZON, |_, script| chances.apply(script))), range);
         let is_plain = |mate: Subject<'_>| mate.container().all_probes().all(|probe| probe.successes() == 1 && probe.timeout() < probe.period() && !(probe.kind == ProbeKind::Startup && probe.uses(HandlerKind::Tcp)));
         for bound in [Bound::Earliest, Bound::Latest].into_iter().filter(|_| app.pod_mates().all(is_plain)) {
             // A sidecar's startup probe delays what follows it, and its readiness has a worst case of its own.
             let is_torn = |mate: Subject<'_>| mate.role() == Role::Sidecar && mate.probe(ProbeKind::Startup).and(mate.probe(ProbeKind::Readiness)).is_some();
             if !app.pod_mates().any(is_torn) {
-                assert_reaches("podReady", bound, pod_ready(app, &sim::plan_start(app, case.fault, bound, HORIZON, witness::aim_at_ready)), range);
+                assert_reaches("podReady", bound, pod_ready(app, &sim::plan_start(app, case.fault, bound, Time::ZERO, HORIZON, witness::aim_at_ready)), range);
             }
         }
     }
@@ -114,12 +127,10 @@ proptest! {
         let rollout = app.timed_pod().rollout().unwrap();
         let (start, stop) = (app.timed_pod().ready(), app.timed_pod().shutdown().gone);
         for bound in [Bound::Earliest, Bound::Latest].into_iter().filter(|_| start.is_bounded()) {
-            let (waves, done) = sim::play_rollout(rollout.plan, bound.pick(stop), bound.pick(start), bound.pick(rollout.min_ready));
-            assert!(waves.len() <= 8);
-            assert_eq!(waves.iter().map(|wave| wave.pods).sum::<i64>(), rollout.plan.updated);
+            let (fewest, done) = play_in_batches(rollout.plan, bound.pick(stop), bound.pick(start) + bound.pick(rollout.min_ready));
             assert_reaches("rollout", bound, Some(done), rollout.duration);
-            let fewest = waves.iter().map(|wave| wave.old_serving + wave.new_serving).min().unwrap_or(replicas.into());
-            assert_eq!(fewest, rollout.plan.fewest_ready());
+
+assert_eq!(fewest, rollout.plan.fewest_ready());
         }
     }
 }

@@ -13,6 +13,7 @@ pub mod path;
 mod questions;
 pub mod rollout;
 pub mod runs;
+pub mod service;
 pub mod sim;
 pub mod sizing;
 pub mod stall;

@@ -24,6 +24,15 @@ pub fn after_paint(run: impl FnOnce() + 'static) {
     request_animation_frame(|| set_timeout(run, Duration::ZERO));
 }
 
+/// A hidden tab paints nothing, so there it is only the next task.
+pub async fn next_paint() {
+    if !document().hidden() {
+        let mut wait = |resolve: js_sys::Function, _| _ = window().request_animation_frame(&resolve);
+        _ = JsFuture::from(js_sys::Promise::new(&mut wait)).await;
+    }
+    next_task().await;
+}
+
 /// Lets the browser paint and take input. A timer would make us wait 4 ms each time.
 pub async fn next_task() {
     let channel = web_sys::MessageChannel::new().unwrap_throw();

@@ -7,8 +7,10 @@ use super::editor::LineLink;
 use super::state::{Page, Pointed};
 use super::suggestion::Suggestion;
 use crate::analysis::Pick;
-use crate::model::{Finding, Severity, quoted};
+use crate::model::{Finding, RuleName, Severity, quoted};
+use crate::report::scenarios::{self, Scenario, ScenarioOptions};
 use crate::report::{proposal, words};
+use crate::timing::Fact;
 
 const MOST_LISTED: usize = 50;
 
@@ -188,6 +190,7 @@ fn Item(finding: Finding, unfolded: Signal<bool>) -> impl IntoView {
                     </b>
                     " "
                     <LineLink span />
+                    <SeeIt rule pick />
                 </p>
                 <Show when=move || unfolded.get()>
                     <p class="note">
@@ -198,6 +201,31 @@ fn Item(finding: Finding, unfolded: Signal<bool>) -> impl IntoView {
             </div>
         </li>
     }
+}
+
+/// Opens the scenario of all replicas that a finding is about.
+#[component]
+fn SeeIt(rule: RuleName, pick: Option<Pick>) -> impl IntoView {
+    let page = Page::get();
+    let (scenario, pick) = Scenario::showing(rule).zip(pick)?;
+    let is_elsewhere = move || {
+        page.scenario() != scenario
+            && page.analysis.read().subject(pick).is_some_and(|subject| scenario.applies_to(subject))
+    };
+    let open = move |_| {
+        page.choose(pick);
+        let outage =
+            untrack(|| page.with_subject(|subject| Some((subject.id(), scenarios::outage_for(rule, subject)?))));
+        if let Some((id, outage)) = outage.flatten() {
+            page.assumptions.write().set_for(&id, Fact::Duration, Some(outage));
+        }
+        page.options.set(ScenarioOptions::of(scenario));
+    };
+    Some(view! {
+        <button type="button" class="link see" hidden=move || !is_elsewhere() on:click=open>
+            "See it"
+        </button>
+    })
 }
 
 #[component]

@@ -50,6 +50,7 @@ fn App(team: Team, early_text: Option<String>) -> impl IntoView {
     let page = Page::new(team);
     provide_context(page);
     page.resume(early_text);
+    page.keep_simulating();
     view! {
         <Header />
         <main>

@@ -11,6 +11,7 @@ use super::{Page, browser};
 use crate::model::Finding;
 use crate::report::comparison::Pair;
 use crate::report::markdown::Markdown;
+use crate::report::scenarios::service::Outlook;
 
 /// Longer links are often cut off by chats and mail.
 const SAFE_LENGTH: usize = 4000;
@@ -43,6 +44,9 @@ pub fn Share() -> impl IntoView {
         let Some(chart) = untrack(|| page.with_subject(|subject| page.result.read().picture(subject))).flatten() else {
             return problem.set("There is no timeline to save.");
         };
+        if page.result.read_untracked().is_pending {
+            return problem.set("The simulation is still running. Try again when its figures are there.");
+        }
         let svg = format!("data:image/svg+xml;charset=utf-8,{}", js_sys::encode_uri_component(&chart.svg));
         if !is_png {
             return browser::download("timeline.svg", &svg);
@@ -102,7 +106,11 @@ pub fn Share() -> impl IntoView {
 
 fn markdown(page: Page) -> String {
     let (analysis, workload) = (page.analysis.read(), page.pick.get().map(|pick| pick.workload));
-    let report = Markdown { analysis: &analysis, files: &[], fault: page.fault.get(), tells_all: true };
+    let mut shown = page.result.get();
+    let outlook = page.simulation.outlook.get().filter(|_| !page.simulation.is_outlook_pending.get());
+    shown.notes.extend(outlook.into_iter().flat_map(Outlook::sentences));
+    let scenarios = &Vec::from_iter(page.pick.get().zip((!shown.is_pending).then_some(shown)));
+    let report = Markdown { analysis: &analysis, files: &[], fault: page.fault.get(), tells_all: true, scenarios };
     let is_listed = |finding: &Finding| page.is_about(finding);
     page.with_pair(|before, after| report.comparison(&[Pair::Both { before, after }], is_listed)).unwrap_or_else(|| {
         report.report(analysis.subjects().filter(|(pick, _)| Some(pick.workload) == workload), is_listed)

@@ -15,6 +15,7 @@ pub fn Suggestion(
     /// Otherwise the YAML is shown only in place of Apply.
     #[prop(optional)]
     shows_yaml: bool,
+    #[prop(optional, into)] applied: Option<Callback<()>>,
 ) -> impl IntoView {
     let page = Page::get();
     let can_apply = Memo::new(move |_| {
@@ -27,10 +28,9 @@ pub fn Suggestion(
         });
         is_suitable && !page.is_stale.get() && page.edited(&page.answered.get(), pick, &changes).is_ok()
     });
-    let apply = move |_| {
-        if let Err(error) = page.apply(pick.get_untracked(), &changes.get_untracked()) {
-            page.notice.set(Some(error.to_string()));
-        }
+    let apply = move |_| match page.apply(pick.get_untracked(), &changes.get_untracked()) {
+        Ok(_) => applied.iter().for_each(|applied| applied.run(())),
+        Err(error) => page.notice.set(Some(error.to_string())),
     };
     let has_yaml = move || shows_yaml || !can_apply.get();
     view! {

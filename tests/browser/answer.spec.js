@@ -19,10 +19,10 @@ test("it opens on the worked example, with the usual formula only where that dif
 });
 
 test("a pasted bundle is answered, container by container", async ({ app, page }) => {
-  await app.paste(fixture("bundle.yaml"));
+  await app.paste(`${fixture("bundle.yaml")}---\napiVersion: v1\nkind: Secret\n`);
   await expect(app.figure("kill")).toHaveText("43–63 s");
   await expect(app.figure("restart")).toHaveText("43–108 s");
-  await expect(page.locator("#read-as")).toHaveText("Skipped: 1 × Service.");
+  await expect(page.locator("#read-as")).toHaveText("Skipped: 1 × Secret.");
   await app.press("metrics");
   await expect(app.figure("kill")).toHaveText("121–181 s");
   await page.selectOption("#workload", { label: "StatefulSet db" });
@@ -41,7 +41,7 @@ test("a paste over everything scrolls to its probes", async ({ app, page }) => {
     await app.press("Clear");
   }
   await app.paste("NAME   READY   STATUS   RESTARTS   AGE\nweb-1   0/1   OOMKilled   3   5m");
-  await expect(page.locator(".answer")).toContainText("paste its manifest");
+  await expect(page.locator("#diagnosis")).toHaveAttribute("data-cause", "oom");
   await expect(page.locator("#probes")).toBeHidden();
 });
 
@@ -69,7 +69,8 @@ test("a slip of the keyboard keeps the last answer; a reload, or another broken 
   await expect(page.locator(".stale [data-figure=kill]")).toHaveText("25–35 s");
   await page.reload();
   await expect(page.locator("#unreadable")).toContainText("line 3");
-  await expect(page.locator("[data-figure]")).toHaveCount(0);
+  // Only the readiness probe is intact.
+  await expect(app.figure("kill")).toHaveText("unknown");
   await app.paste(text);
   await expect(app.figure("kill")).toHaveText("25–35 s");
   const broken = "livenessProbe:\n  periodSeconds: 5\n    timeoutSeconds: 30\n";

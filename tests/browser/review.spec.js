@@ -50,7 +50,8 @@ test("the table sorts and filters thousands of containers, and a row opens its t
   await expect(app.source).toHaveValue(text.slice(0, text.indexOf("\n---")));
   await page.locator("#workloads").getByRole("button", { name: "Restart" }).click();
   await expect(rows.first()).toContainText("p4999");
-  expect(await rows.count()).toBeLessThan(20);
+  // A screenful, and a few to scroll into.
+  expect(await rows.count()).toBeLessThan(page.viewportSize().height / 28 + 5);
   await page.fill("#filter", "restart<20 warnings=0");
   await expect(page.locator("#workloads h2")).toHaveText("4 of 5000 containers");
   await rows.first().click();

@@ -34,9 +34,12 @@ spec:
 fn check(case: &Case<'_>) -> Option<Advice> {
     let liveness = case.probe(ProbeKind::Liveness)?;
     let handler = liveness.handler.as_ref()?;
-    liveness.looks_deep().then(|| {
-let replicas = case.subject.pod.controller.as_ref().map_or(Some(1), |controller| controller.replicas);
-        let who = replicas.filter(|&count| count > 1).map_or("every replica".to_owned(), |count| format!("all {count} replicas"));
+    let is_dependent =
+        case.subject.given.dependent.map_or(liveness.looks_deep(), |told| told.liveness && liveness.looks_deep());
+    let replicas = case.subject.timed_pod().known_replicas().or(case.subject.pod.controller.is_none().then_some(1));
+    let who =
+        replicas.filter(|&count| count > 1).map_or("every replica".to_owned(), |count| format!("all {count} replicas"));
+    is_dependent.then(|| {
         let message = format!(
             "If a dependency is down for {}, {who} can restart at once. The liveness probe calls {}, and a path like that usually checks dependencies too.",
             case.subject.stall(ProbeKind::Liveness, Fault::Error).max,

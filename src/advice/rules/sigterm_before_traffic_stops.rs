@@ -1,6 +1,7 @@
 use super::{Advice, Case, Rule};
-use crate::model::{Change, Fix, Origin, ProbeKind, Role, RuleName, Time};
-use crate::timing::{Behaviour, Fact, sizing};
+use crate::advice::tunings;
+use crate::model::{Origin, ProbeKind, Role, RuleName, Time};
+use crate::timing::Fact;
 
 pub const RULE: Rule = Rule {
     name: RuleName::SigtermBeforeTrafficStops,
@@ -70,15 +71,8 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         }
         _ => return None,
     };
-    let (seconds, grace) = (sizing::whole_seconds(wait), sizing::grace_for(subject, wait));
-    let mut fix = Fix {
-        summary: format!("a preStop sleep of {seconds} s"),
-        changes: vec![Change::PreStopSleep { seconds, as_action: subject.has(Behaviour::SleepHooks) }],
-    };
-    if grace > subject.pod.grace.value {
-        fix.summary += &format!(" and `terminationGracePeriodSeconds: {grace}`");
-        fix.changes.push(Change::Grace(grace));
-    }
+    let fix = tunings::pre_stop_sleep(subject, wait);
+
     // A hook that does more than sleep must not be thrown away.
     Some(advice.fix(container.pre_stop.is_none_or(|hook| hook.is_sleep_action).then_some(fix)))
 }

@@ -137,6 +137,15 @@ impl<'a> Canvas<'a> {
         _ = self.backend.draw_rect((area.left, area.top), (area.right, area.bottom), &colour.filled(), true);
     }
 
+    pub fn polygon(&mut self, corners: impl IntoIterator<Item = (i32, i32)>, colour: RGBColor) {
+        _ = self.backend.fill_polygon(corners, &colour.filled());
+    }
+
+    pub fn cross(&mut self, area: Area, colour: RGBColor) {
+        self.line((area.left, area.top), (area.right, area.bottom), colour, 2);
+        self.line((area.left, area.bottom), (area.right, area.top), colour, 2);
+    }
+
     pub fn outline(&mut self, area: Area, colour: RGBColor) {
         _ = self.backend.draw_rect((area.left, area.top), (area.right, area.bottom), &colour.stroke_width(1), false);
     }

@@ -14,6 +14,8 @@ const CAPTION_ROW: i32 = 19;
 const HANDLE_ROW: i32 = 24;
 const MILESTONE_ROW: i32 = 16;
 const LANE: i32 = 26;
+const SLIM_LANE: i32 = 17;
+const STACK_LANE: i32 = 52;
 const WINDOW_ROW: i32 = 15;
 const LABEL_ROW: i32 = 14;
 const HEADING_ROW: i32 = 26;
@@ -77,7 +79,9 @@ pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme, caption: &[Stri
     let handles_top = 2 * margin + CAPTION_ROW * caption.len() as i32;
     let labels_top = handles_top + if scene.handles.is_empty() { 0 } else { HANDLE_ROW };
     let top = labels_top + MILESTONE_ROW * if width < NARROW { 2 } else { 1 } + 4;
-    let lane_height = |lane: &Lane| label_row + LANE + WINDOW_ROW * lane.windows.len() as i32;
+    let lane_height = |lane: &Lane| {
+        body_height(lane) + if lane.is_slim { 0 } else { label_row } + WINDOW_ROW * lane.windows.len() as i32
+    };
     let heading = if scene.earlier.is_empty() { 0 } else { HEADING_ROW };
     let own_bottom = top + heading + scene.lanes.iter().map(lane_height).sum::<i32>();
     let bottom = own_bottom + heading + scene.earlier.iter().map(lane_height).sum::<i32>();
@@ -106,6 +110,14 @@ pub fn draw(scene: &Scene, view: View, width: i32, theme: Theme, caption: &[Stri
     }
     let marks = painter.finish();
     Chart { svg, height, lanes_bottom: bottom, axis, marks, handles, probe_lanes }
+}
+
+fn body_height(lane: &Lane) -> i32 {
+    match lane.stack {
+        Some(_) => STACK_LANE,
+        None if lane.is_slim => SLIM_LANE,
+        None => LANE,
+    }
 }
 
 impl Painter<'_> {
@@ -207,15 +219,16 @@ impl Painter<'_> {
     }
 
     fn lane(&mut self, lane: &Lane, top: i32, label_row: i32) {
-        let (palette, y) = (self.canvas.palette, top + label_row + LANE / 2);
-        if label_row > 0 {
+        let (palette, half) = (self.canvas.palette, body_height(lane) / 2);
+        let y = top + half + if lane.is_slim { 0 } else { label_row };
+        if label_row > 0 && !lane.is_slim {
             let label = shortened(&lane.label, self.axis.right);
             self.canvas.fill(
                 Area { left: 0, top: top + 2, right: text_width(&label) + 4, bottom: top + label_row + 3 },
                 palette.paper,
             );
             self.canvas.text(&label, (2, top + 10), HPos::Left, palette.faint);
-        } else {
+        } else if label_row == 0 {
             self.canvas.text(
                 &shortened(&lane.label, self.axis.left - self.margin - 12),
                 (self.margin, y),
@@ -224,15 +237,23 @@ impl Painter<'_> {
             );
         }
         for (row, window) in (0..).zip(&lane.windows) {
-            self.window(window, y + LANE / 2 + WINDOW_ROW * row + 6);
+            self.window(window, y + half + WINDOW_ROW * row + 6);
         }
         for bar in &lane.bars {
-            self.bar(&lane.label, bar, y);
+            self.bar(&lane.label, bar, y, if lane.is_slim { half - 1 } else { half - 3 });
+        }
+        if let Some(stack) = &lane.stack {
+            self.stack(&lane.label, stack, y - half + 6, y + half - 3);
         }
         if let Some(attempts) = &lane.attempts {
             self.attempts(attempts, y);
         }
         let axis = self.axis;
+        for &kill in lane.kills.iter().filter(|&&kill| axis.shows(kill)) {
+            let area = Area::around(axis.x(kill), y, 4, 4);
+            self.canvas.cross(area, palette.ink);
+            self.mark(area, kill, format!("{}: killed by a probe at {}.", lane.label, self.scene.label(kill)), None);
+        }
         for point in lane.points.iter().filter(|point| axis.shows(point.at)) {
             let area = Area::around(axis.x(point.at), y, 5, 7);
             self.point(area, point.is_bad);
@@ -247,18 +268,23 @@ impl Painter<'_> {
         }
     }
 
-    fn bar(&mut self, lane: &str, bar: &Bar, y: i32) {
+    fn bar(&mut self, lane: &str, bar: &Bar, y: i32, half_height: i32) {
         let view = self.axis.view;
         if bar.to <= view.from || bar.from >= view.to {
             return;
         }
         let ((fill, ink), left) = (self.canvas.palette.tone(bar.tone), self.axis.x(bar.from));
-        let area = Area { left, top: y - 10, right: (self.axis.x(bar.to) - 1).max(left + 2), bottom: y + 10 };
+        let area = Area {
+            left,
+            top: y - half_height,
+            right: (self.axis.x(bar.to) - 1).max(left + 2),
+            bottom: y + half_height,
+        };
         self.canvas.fill(area, fill);
         // The words before a comma are enough where the whole label does not fit.
         let labels = [bar.label.as_str(), bar.label.split(',').next().unwrap_or_default()];
         if let Some(label) = labels.into_iter().find(|label| text_width(label) + 8 <= area.width()) {
-            self.canvas.text(label, (left + 5, y), HPos::Left, ink);
+            self.canvas.text(label, (left + if self.scene.is_of_replicas { 7 } else { 5 }, y), HPos::Left, ink);
         }
         let (from, to) = (self.scene.label(bar.from), self.scene.label(bar.to));
         let when = match (bar.from <= view.from, bar.to >= view.to) {
@@ -309,6 +335,7 @@ impl Painter<'_> {
         };
         self.canvas.fill(Area { left: x - 2, top: y - 7, right: x + text_width(text), bottom: y + 7 }, palette.paper);
         self.canvas.text(text, (x, y), HPos::Left, palette.window);
-        self.mark(area, range.min, format!("The earliest and the latest: {label}."), None);
+        let among = if self.scene.is_of_replicas { " of the simulated runs" } else { "" };
+        self.mark(area, range.min, format!("The earliest and the latest{among}: {label}."), None);
     }
 }

@@ -14,6 +14,7 @@ enum Symbol {
     Pass,
     Failure,
     Window,
+    Kill,
     Point { is_bad: bool },
     Bar(Tone),
 }
@@ -33,10 +34,22 @@ pub fn lay_out(scene: &Scene, left: i32, right: i32) -> Vec<Key> {
             Symbol::Failure => bursts.any(|burst| !burst.passes),
             Symbol::Point { is_bad } => lane.points.iter().any(|point| point.is_bad == is_bad),
             Symbol::Window => !lane.windows.is_empty(),
-            Symbol::Bar(tone) => lane.bars.iter().any(|bar| bar.tone == tone),
+            Symbol::Kill => !lane.kills.is_empty(),
+            Symbol::Bar(tone) => {
+                let mut layers = lane.stack.iter().flat_map(|stack| &stack.layers);
+                lane.bars.iter().any(|bar| bar.tone == tone) || layers.any(|&(own, _)| own == tone)
+            }
         }
     };
-    let all = [
+    let of_replicas = [
+        (Symbol::Bar(Tone::Good), "Ready"),
+        (Symbol::Bar(Tone::Bad), "failing"),
+        (Symbol::Bar(Tone::Busy), "not Ready or stopping"),
+        (Symbol::Bar(Tone::Quiet), "starting"),
+        (Symbol::Kill, "killed"),
+        (Symbol::Window, "spread of the simulated runs"),
+    ];
+    let of_one_pod = [
         (Symbol::Point { is_bad: true }, "observed failure"),
         (Symbol::Point { is_bad: false }, "other observation"),
         (Symbol::Pass, "check passes"),
@@ -57,7 +70,9 @@ pub fn lay_out(scene: &Scene, left: i32, right: i32) -> Vec<Key> {
         x += width + 8;
         key
     };
-    all.into_iter()
+    let all: &[_] = if scene.is_of_replicas { &of_replicas } else { &of_one_pod };
+    all.iter()
+        .copied()
         .filter(|&(symbol, _)| scene.lanes.iter().chain(&scene.earlier).any(|lane| uses(symbol, lane)))
         .map(place)
         .collect()
@@ -73,6 +88,7 @@ impl Painter<'_> {
                 Symbol::Pass => self.canvas.dot(area.centre(), 4, palette.pass, true),
                 Symbol::Failure => self.failure_box(Area::around(key.x + 7, y, 6, 7), "n"),
                 Symbol::Point { is_bad } => self.point(Area::around(key.x + 7, y, 5, 7), is_bad),
+                Symbol::Kill => self.canvas.cross(Area::around(key.x + 7, y, 4, 4), palette.ink),
                 Symbol::Window => self.bracket(area, [true, true]),
                 Symbol::Bar(tone) => self.canvas.fill(area, palette.tone(tone).0),
             }

@@ -6,8 +6,10 @@ mod canvas;
 mod draw;
 mod legend;
 mod scene;
+mod stack;
 
 pub use axis::View;
 pub use canvas::{Area, Theme};
 pub use draw::{Chart, PICTURE_WIDTH, draw};
 pub use scene::{Attempts, Bar, Grip, Handle, Lane, Point, Scene, Tone, Window};
+pub use stack::Stack;

@@ -1,3 +1,4 @@
+use super::Stack;
 use crate::model::{ProbeKind, Range, Time};
 use crate::timing::sim::Burst;
 
@@ -53,6 +54,10 @@ pub struct Lane {
     pub bars: Vec<Bar>,
     pub attempts: Option<Attempts>,
     pub windows: Vec<Window>,
+    /// One of many alike.
+    pub is_slim: bool,
+    pub kills: Vec<Time>,
+    pub stack: Option<Stack>,
 }
 
 impl Lane {
@@ -89,6 +94,7 @@ pub enum Grip {
     Boot,
     Fix,
     Lag,
+    Duration,
 }
 
 impl Grip {
@@ -99,11 +105,12 @@ impl Grip {
             "When the app has booted",
             "When the cause is fixed",
             "When the load balancer catches up",
+            "When the outage or the spike ends",
         ][self as usize]
     }
 
     pub fn label(self) -> &'static str {
-        ["fault", "heals", "booted", "fixed", "lag ends"][self as usize]
+        ["fault", "heals", "booted", "fixed", "lag ends", "ends"][self as usize]
     }
 }
 
@@ -123,6 +130,8 @@ pub struct Scene {
     pub origin: Time,
     /// Its times count from a midnight, and are shown as a clock's.
     pub is_on_clock: bool,
+    /// It shows all replicas, and its windows are the spread of simulated runs rather than bounds.
+    pub is_of_replicas: bool,
     /// Of `lanes` and of `earlier`, where there are both.
     pub headings: [&'static str; 2],
     pub lanes: Vec<Lane>,

@@ -2,6 +2,7 @@
 
 mod container;
 mod seconds;
+mod service;
 mod workload;
 
 use indexmap::IndexMap;
@@ -11,6 +12,7 @@ use super::comparison::Pair;
 use crate::analysis::Analysis;
 use crate::model::Span;
 use crate::timing::Fault;
+use crate::timing::service::Story;
 use seconds::Bounds;
 use workload::Workload;
 
@@ -31,13 +33,21 @@ pub struct Report<'a> {
 struct Workloads<'a> {
     analysis: &'a Analysis,
     files: &'a [String],
+    incident: Option<(Story, Fault)>,
 }
 
 impl Serialize for Workloads<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (Self { analysis, files }, cluster) = (self, self.analysis.cluster());
-        serializer
-            .collect_seq((0..analysis.workloads().len()).map(|index| Workload::of(analysis, &cluster, index, files)))
+        let (&Self { analysis, files, incident }, cluster) = (self, self.analysis.cluster());
+        let each = |index| Workload::of(analysis, &cluster, index, files, incident);
+        serializer.collect_seq((0..analysis.workloads().len()).map(each))
+    }
+}
+
+impl Report<'_> {
+    pub fn simulating(mut self, story: Option<Story>, fault: Fault) -> Self {
+        self.workloads.incident = story.map(|story| (story, fault));
+        self
     }
 }
 
@@ -124,7 +134,7 @@ pub fn report<'a>(analysis: &'a Analysis, files: &'a [String]) -> Report<'a> {
         schema_version: 1,
         kubernetes: analysis.given.version.known().to_string(),
         notes: super::words::cluster_notes(&analysis.given),
-        workloads: Workloads { analysis, files },
+        workloads: Workloads { analysis, files, incident: None },
         findings: findings.collect(),
         ignored: ignored.collect(),
         read_as: &reading.forms,

@@ -4,12 +4,14 @@ use serde::Serialize;
 use super::Place;
 use super::container::{Container, Provenance};
 use super::seconds::{Bounds, Seconds};
+use super::service::Service;
 use crate::analysis::Analysis;
 use crate::incident::placement::{self, Cluster};
 use crate::incident::{fault, timeline};
 use crate::model::{Origin, Range};
 use crate::report::{on_call, words};
-use crate::timing::rollout;
+use crate::timing::service::{Incident, Story};
+use crate::timing::{Fault, rollout};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,6 +29,22 @@ pub struct Workload<'a> {
     node_loss: NodeLoss,
     diagnosis: Option<Diagnosis<'a>>,
     placement: Option<Placement<'a>>,
+    replicas: Option<i64>,
+    path: Option<Path>,
+    evictions_allowed: Option<i64>,
+    service: Option<Service>,
+    /// Why `service` is `null`, where it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_simulated: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Path {
+    kind: &'static str,
+    lag: Option<Seconds>,
+    lag_is_assumed: bool,
+    joining: Option<Bounds>,
 }
 
 #[derive(Serialize)]
@@ -108,8 +126,17 @@ struct Node<'a> {
 }
 
 impl<'a> Workload<'a> {
-    pub fn of(analysis: &'a Analysis, cluster: &Cluster<'a>, index: usize, files: &'a [String]) -> Self {
+    pub fn of(
+        analysis: &'a Analysis,
+        cluster: &Cluster<'a>,
+        index: usize,
+        files: &'a [String],
+        incident: Option<(Story, Fault)>,
+    ) -> Self {
         let timed = analysis.timed(index);
+        let incident = incident.and_then(|(story, fault)| {
+            Some(Incident::new(analysis.subject(analysis.first_pick_in(index..index + 1)?)?, story, fault))
+        });
         let (pod, loss) = (timed.pod, timed.node_loss());
         let has_spec = pod.origin != Origin::Listing;
         let bounds = |range| Bounds::of(if has_spec { range } else { Range::UNKNOWN });
@@ -134,6 +161,19 @@ impl<'a> Workload<'a> {
             },
             diagnosis: Diagnosis::of(analysis, index),
             placement: cluster.place(pod).map(|placement| Placement::of(cluster, placement)),
+            replicas: timed.known_replicas(),
+            path: timed.path().map(|path| Path {
+                kind: path.kind.name(),
+                lag: timed.known_lag().and_then(Seconds::of),
+                lag_is_assumed: analysis.given.lag.is_none(),
+                joining: Bounds::of(timed.joining()),
+            }),
+            evictions_allowed: pod
+                .disruption_budget
+                .as_ref()
+                .and_then(|budget| budget.allowed(timed.known_replicas()?)),
+            service: incident.and_then(Result::ok).map(|incident| Service::of(incident, &analysis.standards)),
+            not_simulated: incident.and_then(Result::err).map(|obstacle| obstacle.to_string()),
         }
     }
 }

@@ -6,6 +6,7 @@ mod lanes;
 mod last_run;
 mod node_dies;
 mod rollout;
+pub mod service;
 mod shutdown;
 mod stalls;
 mod starts;
@@ -15,14 +16,17 @@ pub use steps::Step;
 
 use super::chart::{self, Chart, Scene, Theme, View};
 use super::{headline, words};
+use crate::advice::cure::Alternatives;
 use crate::analysis::Analysis;
-use crate::model::{Field, Origin, ProbeKind, Role, Time};
+use crate::model::{Field, Kind, Origin, ProbeKind, Role, RuleName, Time, at_once};
 use crate::timing::back_off::Ending;
 use crate::timing::runs::{Measure, RunOptions};
+use crate::timing::service::{Forecast, Incident, Obstacle, Story};
 use crate::timing::sim::Bound;
-use crate::timing::{Fault, Figure, Subject};
+use crate::timing::{Fact, Fault, Figure, Subject};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Scenario {
     #[default]
     Breaks,
@@ -33,22 +37,53 @@ pub enum Scenario {
     Rollout,
     NodeDies,
     LastRun,
+    LoseOne,
+    Dependency,
+    Spike,
+    Drain,
 }
 
 impl Scenario {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 12] = [
         Self::LastRun,
         Self::Breaks,
         Self::Stalls,
         Self::Starts,
         Self::CrashLoop,
         Self::Shutdown,
+        Self::LoseOne,
+        Self::Dependency,
+        Self::Spike,
         Self::Rollout,
+        Self::Drain,
         Self::NodeDies,
     ];
 
     pub fn name(self) -> &'static str {
-        ["breaks", "stalls", "starts", "crash-loop", "shutdown", "rollout", "node-dies", "last-run"][self as usize]
+        self.into()
+    }
+
+    /// Where all replicas are simulated.
+    pub fn story(self) -> Option<Story> {
+        match self {
+            Self::LoseOne => Some(Story::LoseOne),
+            Self::Dependency => Some(Story::Dependency),
+            Self::Spike => Some(Story::Spike),
+            Self::Rollout => Some(Story::Rollout),
+            Self::Drain => Some(Story::Drain),
+            _ => None,
+        }
+    }
+
+    /// The one that shows what a finding about several replicas says.
+    pub fn showing(rule: RuleName) -> Option<Self> {
+        match rule {
+            RuleName::DependencyRestartsAll => Some(Self::Dependency),
+            RuleName::SharedEndpoint | RuleName::HairTriggerLiveness => Some(Self::Spike),
+            RuleName::SigtermBeforeTrafficStops | RuleName::MeshProxyStopsFirst => Some(Self::Rollout),
+            RuleName::BudgetBlocksDrain => Some(Self::Drain),
+            _ => None,
+        }
     }
 
     pub fn title(self) -> &'static str {
@@ -61,6 +96,10 @@ impl Scenario {
             Self::Rollout => "Rollout",
             Self::NodeDies => "Node dies",
             Self::LastRun => "What happened",
+            Self::LoseOne => "One fails",
+            Self::Dependency => "Dependency",
+            Self::Spike => "Spike",
+            Self::Drain => "Drain",
         }
     }
 
@@ -71,6 +110,10 @@ impl Scenario {
             Self::Breaks | Self::Stalls | Self::Shutdown => subject.role() != Role::Init,
             Self::Starts | Self::CrashLoop | Self::NodeDies => true,
             Self::Rollout => subject.pod.controller.is_some(),
+            Self::Drain if subject.pod.controller_kind() == Some(Kind::DaemonSet) => false,
+            Self::LoseOne | Self::Dependency | Self::Spike | Self::Drain => {
+                subject.role() != Role::Init && !subject.pod.is_batch()
+            }
         }
     }
 }
@@ -105,7 +148,11 @@ impl ScenarioOptions {
     }
 
     pub fn run_name(&self) -> &'static str {
-        if self.is_dragged() { "your own" } else { self.bound.name() }
+        match self.scenario.story() {
+            Some(_) => ["best", "typical", "worst"][self.bound as usize],
+            None if self.is_dragged() => "your own",
+            None => self.bound.name(),
+        }
     }
 }
 
@@ -130,6 +177,10 @@ pub struct ScenarioResult {
     pub scene: Option<Scene>,
     /// For what was observed: whose clock the scene is on.
     pub clock: String,
+    /// What a simulation of all replicas rests on.
+    pub assumed: Option<String>,
+    /// The simulation of the present text is under way. Any figures are those of an earlier one.
+    pub is_pending: bool,
     pub steps: Vec<Step>,
     /// The figures, as that run has them.
     pub measures: Vec<Measure>,
@@ -162,7 +213,8 @@ impl ScenarioResult {
         let version = format!("Kubernetes {}.", subject.given.version);
         let assumed = words::assumed(subject).map_or(version.clone(), |assumed| format!("{assumed} {version}"));
         let assumed = if options.scenario == Scenario::LastRun { self.clock.clone() } else { assumed };
-        let caption = [vec![title, words::plain(&self.sentence), assumed], self.shortfalls.clone()].concat();
+        let lead = [title, words::plain(&self.sentence), assumed].into_iter();
+        let caption: Vec<_> = lead.chain(self.assumed.clone()).chain(self.shortfalls.clone()).collect();
         Some(chart::draw(scene, View::fitting(scene), chart::PICTURE_WIDTH, Theme::Light, &caption))
     }
 }
@@ -200,11 +252,18 @@ pub fn summarise(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) 
         Scenario::Shutdown => shutdown::summarise(subject, &mut result),
         Scenario::NodeDies => node_dies::summarise(subject, &mut result),
         Scenario::Rollout => rollout::summarise(subject, &mut result),
+        // These need a simulation, which `tell_in` is given.
+        Scenario::LoseOne | Scenario::Dependency | Scenario::Spike | Scenario::Drain => {
+            result.sentence = match incident(subject, fault, scenario) {
+                Some(Err(obstacle)) => format!("Its replicas cannot be simulated. {obstacle}"),
+                _ => "Simulating its replicas…".to_owned(),
+            }
+        }
     }
     result
 }
 
-/// The same with its run, as a chart and as steps.
+/// The same with the run of its one pod, as a chart and as steps.
 pub fn tell(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) -> ScenarioResult {
     let mut result = summarise(subject, fault, options);
     match result.options.scenario {
@@ -215,21 +274,59 @@ pub fn tell(subject: Subject<'_>, fault: Fault, options: &ScenarioOptions) -> Sc
         Scenario::CrashLoop => crash_loop::draw(subject, fault, &mut result),
         Scenario::Shutdown => shutdown::draw(subject, &mut result),
         Scenario::NodeDies => node_dies::draw(subject, &mut result),
-        Scenario::LastRun => None,
-        Scenario::Rollout => rollout::draw(subject, &mut result),
+        _ => None,
     };
     result.settle_steps();
     result
 }
 
+/// None unless the scenario simulates this container's replicas.
+pub fn incident(subject: Subject<'_>, fault: Fault, scenario: Scenario) -> Option<Result<Incident<'_>, Obstacle>> {
+    scenario.story().filter(|_| scenario.applies_to(subject)).map(|story| Incident::new(subject, story, fault))
+}
+
+/// The outage that a finding speaks of, where the assumed one is too short to show it.
+pub fn outage_for(rule: RuleName, subject: Subject<'_>) -> Option<Time> {
+    let outage = subject.stall(ProbeKind::Liveness, Fault::Error).max;
+    let is_needed = (subject.assumed(Fact::Duration)..=Fact::LONGEST_DURATION).contains(&outage);
+    (rule == RuleName::DependencyRestartsAll && is_needed).then_some(outage)
+}
+
+pub fn forecast(subject: Subject<'_>, fault: Fault, scenario: Scenario) -> Option<Forecast> {
+    Some(at_once(Forecast::of(incident(subject, fault, scenario)?.ok()?)))
+}
+
+/// With all the simulation that it needs, and the alternatives among its notes.
+pub fn tell_in_full(
+    analysis: &Analysis,
+    subject: Subject<'_>,
+    fault: Fault,
+    options: &ScenarioOptions,
+) -> ScenarioResult {
+    let forecast = forecast(subject, fault, options.scenario);
+    let mut result = tell_in(analysis, subject, None, fault, options, forecast.as_ref());
+    if let Some(forecast) = forecast {
+        let alternatives = at_once(async |pace| Alternatives::to(&forecast, &analysis.standards, pace).await);
+        result.notes.extend(service::Outlook::of(&forecast, &alternatives).sentences());
+    }
+    result
+}
+
 /// With what the rest of the text adds and, in a comparison, with the earlier run below on one axis.
+/// A `forecast` of an earlier text stands in until there is a new one.
 pub fn tell_in(
     analysis: &Analysis,
     subject: Subject<'_>,
     before: Option<Subject<'_>>,
     fault: Fault,
     options: &ScenarioOptions,
+    forecast: Option<&Forecast>,
 ) -> ScenarioResult {
+    if let Some(Ok(now)) = incident(subject, fault, options.scenario) {
+        let earlier = before.and_then(|before| incident(before, fault, options.scenario)?.ok());
+        return service::tell(now, earlier, forecast, options);
+    }
+
     let mut result = tell(subject, fault, options);
     if let Some(before) = before {
         result = over_earlier(before, subject, fault, options, &result);

@@ -2,11 +2,10 @@
 
 use super::ScenarioResult;
 use crate::model::{Role, Time};
-use crate::report::chart::{Lane, Scene, Tone};
+
 use crate::report::words::count;
 use crate::timing::rollout::{Deadline, Rollout};
-use crate::timing::runs::{Measure, last_of};
-use crate::timing::sim::{self, Bound, Wave};
+
 use crate::timing::{Fact, Subject};
 
 pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
@@ -67,7 +66,7 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
             "old and new together",
         );
         let each = if wave.is_never() { String::new() } else { format!(", {wave} each") };
-        result.card("waves", "Batches", plan.waves(), format!("{} at a time{each}", count(plan.width, "pod")));
+        result.row("waves", "Batches", format!("{}, of {}{each}", plan.waves(), count(plan.width, "pod")));
     }
     let controller = subject.pod.controller.as_ref();
     if let Some((verdict, limit)) = rollout.deadline.zip(controller.and_then(|controller| controller.deadline)) {
@@ -89,92 +88,4 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
             ));
         }
     }
-}
-
-pub fn draw(subject: Subject<'_>, result: &mut ScenarioResult) -> Option<()> {
-    let (pod, bound) = (subject.timed_pod(), result.options.bound);
-    let rollout = pod.rollout().filter(|each| !each.duration.unknown && !each.duration.is_never() && !each.is_stuck)?;
-    let plan = Some(rollout.plan).filter(|plan| plan.updated > 0)?;
-    let usual = Some(pod.usually_ready()).filter(|usual| !usual.is_never())?;
-    let start = match bound {
-        Bound::Earliest => pod.ready().min,
-        Bound::Latest if pod.ready().is_bounded() => pod.ready().max,
-        _ => bound.pick_sum(usual),
-    };
-    let stop = bound.pick(pod.shutdown().gone);
-    let (waves, done) = sim::play_rollout(plan, stop, start, bound.pick_sum(rollout.min_ready));
-    let to = last_of([rollout.duration]).max(done).max(Time::secs(5)).scaled(1.1);
-    let mut scene = Scene { to, ..Scene::default() };
-    let mut serving = Lane::new("Available");
-    for wave in &waves {
-        let mut lane = Lane::new(new_pods(wave));
-        if wave.repeats > 1 {
-            lane.bar(
-                wave.begins,
-                wave.available,
-                Tone::Quiet,
-                format!("{} more batches", wave.repeats),
-                "Each is like those above.",
-            );
-        } else {
-            lane.bar(
-                wave.begins,
-                wave.created,
-                Tone::Busy,
-                "old pod stops",
-                "This controller creates the new pod only when the old one is gone.",
-            );
-            lane.bar(wave.created, wave.ready, Tone::Quiet, "starts", "Until all its containers are Ready.");
-            lane.bar(
-                wave.ready,
-                wave.available,
-                Tone::Busy,
-                "minReadySeconds",
-                "It gets traffic, but does not count as available yet.",
-            );
-        }
-        lane.bar(wave.available, Time::FOREVER, Tone::Good, "available", "");
-        scene.lanes.push(lane);
-        let available = wave.old_serving + wave.new_serving;
-        let tone = if available == 0 {
-            Tone::Bad
-        } else if available < plan.replicas {
-            Tone::Busy
-        } else {
-            Tone::Good
-        };
-        serving.bar(
-            wave.begins,
-            wave.available,
-            tone,
-            format!("{available} of {}", plan.replicas),
-            format!("{} old and {} new.", wave.old_serving, wave.new_serving),
-        );
-    }
-    serving.bar(
-        waves.last().map_or(done, |wave| wave.available),
-        Time::FOREVER,
-        Tone::Good,
-        format!("{0} of {0}", plan.replicas),
-        "",
-    );
-    serving.window("done", Time::ZERO, if rollout.uncounted { rollout.wave } else { rollout.duration });
-    scene.lanes.push(serving);
-    scene.milestone("done", Some(done));
-    result.scene = Some(scene);
-    result.measures = vec![Measure::new("Done", rollout.duration, Some(done))];
-    for wave in &waves {
-        if plan.stops_first && wave.repeats == 1 {
-            result.step(wave.begins, format!("Stopping {}.", count(wave.pods, "old pod")));
-        }
-        result.step(wave.created, format!("{}: starting.", new_pods(wave)));
-        result.step(wave.available, format!("{}: available.", new_pods(wave)));
-    }
-    result.step(done, "The rollout is **done**.");
-    Some(())
-}
-
-fn new_pods(wave: &Wave) -> String {
-    let (first, last) = (wave.new_serving + 1, wave.new_serving + wave.pods);
-    if first == last { format!("New pod {first}") } else { format!("New pods {first}–{last}") }
 }

@@ -43,7 +43,8 @@ pub fn start(subject: Subject<'_>, options: RunOptions) -> Option<Sample> {
     let is_risky = subject.pod_mates().any(|mate| mate.boot_survival() != Survival::Always);
     let app = subject.pod_mates().skip(subject.index).find(|mate| mate.role() == Role::App).unwrap_or(subject);
     let measured = |bound, fault, kill| {
-        let scripts = sim::plan_start(subject, fault, bound, horizon, |mate, script| aim(mate, script, kill));
+        let scripts =
+            sim::plan_start(subject, fault, bound, Time::ZERO, horizon, |mate, script| aim(mate, script, kill));
         let (mut simulation, script) = (Simulation::default(), scripts[subject.index].clone());
         subject.pod_mates().zip(scripts).for_each(|(mate, script)| simulation.add(0, mate, script));
         let (runs, events) = simulation.finish();

@@ -1,6 +1,6 @@
 //! One container through its starts, probes, kills and restarts.
 
-use super::app::answer;
+use super::app::{answer, times_out_behind};
 use super::event::{Event, EventKind, Exit};
 use super::run::{End, Instance, Run, terminate};
 use super::script::Script;
@@ -46,6 +46,13 @@ struct Process {
     is_published: bool,
 }
 
+impl Process {
+    fn is_calm(&self, now: Time) -> bool {
+        let Instance { booted, episode, end, .. } = &self.instance;
+        self.ready_since.is_some() && self.is_published && *booted <= now && episode.is_none() && end.is_none()
+    }
+}
+
 impl<'a> Kubelet<'a> {
     pub fn new(pod: usize, subject: Subject<'a>, script: Script) -> Self {
         let workers = ProbeKind::ALL.map(|kind| {
@@ -69,6 +76,22 @@ impl<'a> Kubelet<'a> {
             self.reap(process);
         }
         self.coming.extract_if(.., |event| event.at < until).collect()
+    }
+
+    /// Like `advance`, for probes that wait this long from `now` on. While they would all go on passing,
+    /// their attempts are left to be made in one step later.
+    pub fn advance_behind_queue(&mut self, now: Time, until: Time, wait: Time) -> Vec<Event> {
+        let times_out = self.subject.container().all_probes().any(|probe| times_out_behind(probe, wait));
+        let is_sound = self.script.queue == Time::ZERO && self.script.outage.is_none_or(|outage| outage.until < now);
+        let is_calm =
+            is_sound && self.coming.is_empty() && self.process.as_ref().is_some_and(|process| process.is_calm(now));
+        if is_calm && !times_out {
+            return Vec::new();
+        }
+        let mut events = if is_calm || self.process.is_none() { self.advance(now) } else { Vec::new() };
+        self.script.queue = if times_out { wait } else { Time::ZERO };
+        events.append(&mut self.advance(until));
+        events
     }
 
     pub fn into_run(mut self) -> Run {

@@ -4,7 +4,7 @@ mod app;
 mod event;
 mod kubelet;
 mod pod;
-mod rollout;
+
 mod run;
 mod script;
 mod syncs;
@@ -13,14 +13,14 @@ mod worker;
 
 pub use event::{Event, EventKind, Exit};
 pub use pod::{plan_start, play_shutdown, shutdown_events};
-pub use rollout::{Wave, play_rollout};
+
+pub(super) use kubelet::Kubelet;
 pub use run::{End, Instance, Run};
-pub use script::{Bound, Episode, Script};
+pub use script::{Bound, Episode, Outage, Script};
 pub use worker::Burst;
 
 use super::Subject;
 use crate::model::Time;
-use kubelet::Kubelet;
 
 /// The containers of any number of pods, on one clock.
 #[derive(Default)]

@@ -7,18 +7,19 @@ use super::script::{Bound, Script};
 use crate::model::{Role, Time};
 use crate::timing::{Fact, Fault, Subject};
 
-/// The scripts of a pod that is created at time 0: init containers one at a time, each sidecar up to
+/// The scripts of a new pod: init containers one at a time, each sidecar up to
 /// its startup probe, then the apps (kubelet/kuberuntime/kuberuntime_container.go, `computeInitContainerActions`).
 /// `tune` settles each container's chances once its turn is known.
 pub fn plan_start(
     subject: Subject<'_>,
     fault: Fault,
     bound: Bound,
+    created: Time,
     horizon: Time,
     mut tune: impl FnMut(Subject<'_>, &mut Script),
 ) -> Vec<Script> {
     let bring_up = |mate: Subject<'_>| mate.assumed(Fact::Pull) + bound.pick_finite(mate.post_start());
-    let mut turn = Time::ZERO;
+    let mut turn = created;
     let mut apps_up = None;
     let plan_in_turn = |mate: Subject<'_>| {
         let mut script = Script::new(mate, fault, bound, turn + mate.assumed(Fact::Pull), horizon);

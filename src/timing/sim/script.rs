@@ -58,6 +58,14 @@ impl Episode {
     }
 }
 
+/// A dependency is down from time 0, for whichever process is running.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outage {
+    pub until: Time,
+    /// For each kind of probe.
+    pub fails: [bool; 3],
+}
+
 /// Everything that decides one container's run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script {
@@ -72,6 +80,9 @@ pub struct Script {
     pub boot: Time,
     /// Strikes the first process only.
     pub episode: Option<Episode>,
+    pub outage: Option<Outage>,
+    /// How long a probe waits behind requests.
+    pub queue: Time,
     /// Each process exits by itself after this long.
     pub exits_after: Option<Time>,
     /// Processes that start before this moment never boot, or exit; later ones are sound.
@@ -103,6 +114,8 @@ impl Script {
             hidden_until: begins,
             boot: subject.assumed(Fact::Boot),
             episode: None,
+            outage: None,
+            queue: Time::ZERO,
             exits_after: None,
             broken_until: None,
             broken_boot: Time::FOREVER,

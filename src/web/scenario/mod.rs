@@ -3,6 +3,7 @@
 mod assumptions;
 mod cards;
 mod comparison;
+mod cure;
 mod incident;
 
 use leptos::prelude::*;
@@ -16,18 +17,30 @@ use crate::report::{headline, words};
 use assumptions::Assumptions;
 use cards::Cards;
 use comparison::Comparison;
+use cure::Cure;
 use incident::{Diagnosis, Observations, Placement};
 
 const GROUPS: [(&str, &[Scenario]); 3] = [
     ("", &[Scenario::LastRun]),
     ("One pod", &[Scenario::Breaks, Scenario::Stalls, Scenario::Starts, Scenario::CrashLoop, Scenario::Shutdown]),
-    ("All replicas", &[Scenario::Rollout, Scenario::NodeDies]),
+    (
+        "All replicas",
+        &[
+            Scenario::LoseOne,
+            Scenario::Dependency,
+            Scenario::Spike,
+            Scenario::Rollout,
+            Scenario::Drain,
+            Scenario::NodeDies,
+        ],
+    ),
 ];
 
 #[component]
 pub fn Answer() -> impl IntoView {
     let page = Page::get();
     let is_diagnosis = Memo::new(move |_| page.scenario() == Scenario::LastRun);
+    let is_pending = Memo::new(move |_| page.result.read().is_pending);
     let sentence = Memo::new(move |_| match page.pick.get() {
         None => words::nothing_found(&page.latest.read().reading),
         Some(_) => page.result.read().sentence.clone(),
@@ -41,7 +54,16 @@ pub fn Answer() -> impl IntoView {
         <nav class="tabs" aria-label="Scenario" hidden=move || page.pick.read().is_none()>
             {GROUPS.map(|(title, scenarios)| view! { <TabGroup title scenarios /> })}
         </nav>
-        <section class="answer" aria-label="The answer">
+        <section
+            class="answer"
+            aria-label="The answer"
+            class:pending=move || is_pending.get()
+            aria-busy=move || is_pending.get().to_string()
+        >
+            {move || {
+                let done = page.simulation.progress.get()?;
+                Some(view! { <progress aria-label="Simulating" value=done /> })
+            }}
             <p id="sentence" role="status" tabindex="-1" node_ref=page.sentence>
                 <Prose text=sentence />
             </p>
@@ -52,6 +74,7 @@ pub fn Answer() -> impl IntoView {
             <Notes notes=caveats />
         </section>
         <Show when=move || !is_diagnosis.get()>
+            <Cure />
             <Warnings />
         </Show>
         <Comparison />

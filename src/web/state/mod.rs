@@ -3,6 +3,7 @@
 mod comparison;
 mod reading;
 mod session;
+mod simulation;
 mod text;
 mod what_if;
 
@@ -21,7 +22,11 @@ use crate::model::{Finding, ProbeKind, Span};
 use crate::report::scenarios::{self, Scenario, ScenarioOptions, ScenarioResult};
 use crate::timing::{Assumptions, Fault, Subject};
 use comparison::Before;
+use simulation::Simulation;
 pub use text::Edit;
+
+/// A progress bar for less than this would only flicker.
+const MOMENT_MILLIS: f64 = 150.0;
 
 /// A text, and what was read from it.
 #[derive(Clone)]
@@ -82,6 +87,7 @@ pub struct Page {
     pub before: Memo<Option<Before>>,
     /// The chosen scenario of the chosen container.
     pub result: Memo<ScenarioResult>,
+    pub simulation: Simulation,
 
     pub pointed: RwSignal<Option<Pointed>>,
     /// Something to say about the page as a whole, until it is dismissed.
@@ -127,6 +133,7 @@ impl Page {
             chosen.get().filter(|&pick| analysis.subject(pick).is_some()).or_else(|| analysis.first_pick())
         });
         let before = comparison::before(pinned, answered, analysis, pick);
+        let simulation = Simulation::default();
         let result = Memo::new(move |_| {
             let analysis = analysis.read();
             let Some(subject) = pick.get().and_then(|pick| analysis.subject(pick)) else {
@@ -139,6 +146,7 @@ impl Page {
                 before.as_ref().and_then(Before::subject),
                 fault.get(),
                 &options.read(),
+                simulation.forecast.read().as_deref(),
             )
         });
         Self {
@@ -161,6 +169,7 @@ impl Page {
             is_stale: Memo::new(move |_| *latest.read() != *answered.read()),
             before,
             result,
+            simulation,
             pointed: RwSignal::default(),
             notice: RwSignal::default(),
             history: RwSignal::default(),

@@ -6,15 +6,13 @@ use std::task::{Context, Waker};
 use js_sys::Date;
 use leptos::prelude::*;
 
-use super::{Edit, Page, Snapshot};
+use super::{Edit, MOMENT_MILLIS, Page, Snapshot};
 use crate::analysis::Pick;
 use crate::input::Reader;
 use crate::model::{ContainerId, Role, Workload};
 use crate::web::browser;
 
 const SLICE_MILLIS: f64 = 30.0;
-/// A progress bar for less than this would only flicker.
-const MOMENT_MILLIS: f64 = 150.0;
 
 /// In bytes.
 const SLOW_TO_COPY: usize = 4 << 20;

@@ -28,6 +28,10 @@ fn move_to(page: Page, handle: Handle, time: Time) {
             let container = untrack(|| page.with_subject(|subject| subject.id())).unwrap_or_default();
             page.assumptions.write().set_for(&container, Fact::Boot, Some(time - handle.reach.min));
         }
+        Grip::Duration => {
+            let container = untrack(|| page.with_subject(|subject| subject.id())).unwrap_or_default();
+            page.assumptions.write().set_for(&container, Fact::Duration, Some(time));
+        }
         Grip::Lag => page.assumptions.write().lag = Some(time),
     }
 }

@@ -28,7 +28,9 @@ pub fn Timeline() -> impl IntoView {
     let ranges = Memo::new(move |_| {
         page.result.read().ranges.iter().filter(|row| row.name != Figure::Restart.name()).cloned().collect::<Vec<_>>()
     });
-    let notes = Memo::new(move |_| page.result.read().notes.clone());
+    let notes = Memo::new(move |_| {
+        page.result.with(|result| result.notes.iter().chain(&result.assumed).cloned().collect::<Vec<_>>())
+    });
     let shortfalls = Memo::new(move |_| page.result.read().shortfalls.clone());
     let range = |row: Row| {
         view! {
@@ -76,7 +78,9 @@ pub fn Timeline() -> impl IntoView {
 #[component]
 fn Runs() -> impl IntoView {
     let page = Page::get();
-    let run = move |(bound, label): (Bound, &'static str)| {
+    let run = move |bound: Bound| {
+        let label =
+            move || words::capitalised(ScenarioOptions { bound, ..ScenarioOptions::of(page.scenario()) }.run_name());
         let is_shown = move || page.options.with(|options| options.bound == bound && !options.is_dragged());
         let show = move |_| {
             page.options.update(|options| {
@@ -97,7 +101,7 @@ fn Runs() -> impl IntoView {
             "Run"
         </span>
         <div class="segments" role="group" aria-labelledby="run">
-            {[(Bound::Earliest, "Earliest"), (Bound::Typical, "Typical"), (Bound::Latest, "Latest")].map(run)}
+            {Bound::ALL.map(run)}
         </div>
         <span class="hint" hidden=move || !page.options.read().is_dragged()>
             "Your own, as dragged"

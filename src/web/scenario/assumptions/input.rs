@@ -1,7 +1,7 @@
 //! The numbers that a manifest cannot give, and when a scenario needs each.
 
 use crate::model::{ContainerId, Role, Strategy, Time};
-use crate::report::scenarios::{Scenario, ScenarioOptions};
+use crate::report::scenarios::{self, Scenario, ScenarioOptions};
 use crate::report::words;
 use crate::timing::back_off::{DEFAULT_CAP, Ending};
 use crate::timing::{Assumptions, Fact, Fault, Subject};
@@ -12,6 +12,7 @@ pub enum Input {
     Lag,
     BackOffCap,
     Nodes,
+    Replicas,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,8 +22,14 @@ pub enum Need {
     Now,
 }
 
+fn loses_traffic_on_purpose(scenario: Scenario) -> bool {
+    matches!(scenario, Scenario::Shutdown | Scenario::Rollout | Scenario::Drain)
+}
+
 impl Input {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 17] = [
+        Self::Fact(Fact::Duration),
+        Self::Replicas,
         Self::Fact(Fact::Response),
         Self::Fact(Fact::Boot),
         Self::Fact(Fact::CrashAfter),
@@ -30,6 +37,11 @@ impl Input {
         Self::Fact(Fact::PreStop),
         Self::Fact(Fact::PostStart),
         Self::Fact(Fact::Pull),
+        Self::Fact(Fact::Rate),
+        Self::Fact(Fact::SpikeRate),
+        Self::Fact(Fact::Capacity),
+        Self::Fact(Fact::ClientTimeout),
+        Self::Fact(Fact::Watch),
         Self::Lag,
         Self::BackOffCap,
         Self::Nodes,
@@ -41,12 +53,15 @@ impl Input {
             Self::Lag => "lag",
             Self::BackOffCap => "back-off-cap",
             Self::Nodes => "nodes",
+            Self::Replicas => "replicas",
         }
     }
 
     /// It follows "Assuming it".
-    pub fn phrase(self, role: Role) -> &'static str {
+    pub fn phrase(self, role: Role, scenario: Scenario) -> &'static str {
         match self {
+            Self::Fact(Fact::Duration) if scenario == Scenario::Spike => "meets a spike of",
+            Self::Replicas => "has",
             Self::Fact(fact) => words::fact_phrase(fact, role),
             Self::Lag => "has a load balancer lag of",
             Self::BackOffCap => "has its back-off capped at",
@@ -55,7 +70,12 @@ impl Input {
     }
 
     pub fn unit(self) -> &'static str {
-        if self == Self::Nodes { "nodes" } else { "s" }
+        match self {
+            Self::Nodes | Self::Replicas => self.name(),
+            Self::Fact(Fact::Rate) => "requests/s",
+            Self::Fact(fact) if fact.is_rate() => "/s",
+            _ => "s",
+        }
     }
 
     pub fn value(self, subject: Subject<'_>) -> Option<Time> {
@@ -64,19 +84,27 @@ impl Input {
             Self::Lag => subject.given.lag,
             Self::BackOffCap => subject.given.back_off_cap,
             Self::Nodes => subject.given.nodes.map(Time::secs),
+            Self::Replicas => subject.given.replicas.map(Time::secs),
         }
     }
 
     /// What applies until the user says.
-    pub fn placeholder(self, subject: Subject<'_>, scenario: Scenario) -> String {
+    pub fn placeholder(self, subject: Subject<'_>, scenario: Scenario, fault: Fault) -> String {
+        let incident = || scenarios::incident(subject, fault, scenario)?.ok();
+        let loaded = || incident().filter(|incident| incident.counts_requests() || incident.capacity.is_some());
         let stand_in = match self {
+            Self::Fact(Fact::Rate) => loaded().map(|incident| Time::from_secs(incident.rate)),
+            Self::Fact(Fact::SpikeRate) => loaded().map(|incident| Time::from_secs(incident.spike_rate)),
+            Self::Fact(Fact::Capacity) => incident().and_then(|incident| incident.capacity).map(Time::from_secs),
+            Self::Fact(Fact::Watch) => incident().map(|incident| incident.watch),
+            Self::Replicas => Some(Time::secs(1)),
             Self::Fact(Fact::CrashAfter) if subject.role() == Role::Init && scenario != Scenario::CrashLoop => {
                 return "never".to_owned();
             }
             Self::Fact(Fact::PreStop) if subject.container().pre_stop.is_none() => Some(Time::ZERO),
             Self::Fact(Fact::PostStart) if subject.container().post_start.is_none() => Some(Time::ZERO),
             Self::Fact(fact) => fact.stand_in(),
-            Self::Lag => (scenario != Scenario::Shutdown).then_some(Time::ZERO),
+            Self::Lag => subject.known_lag().or((!loses_traffic_on_purpose(scenario)).then_some(Time::ZERO)),
             Self::BackOffCap => Some(DEFAULT_CAP),
             Self::Nodes => subject.pod.controller.as_ref().and_then(|controller| controller.replicas).map(Time::secs),
         };
@@ -88,7 +116,16 @@ impl Input {
         let now_if = |is_needed: bool| if is_needed || self.value(subject).is_some() { Need::Now } else { Need::Rare };
         let strategy = subject.pod.controller.as_ref().map(|controller| controller.strategy);
         let stops = matches!(scenario, Scenario::Breaks | Scenario::Shutdown);
+        let is_told = |fact| subject.told(fact).is_some();
+        let is_spike = scenario == Scenario::Spike;
         match self {
+            Self::Fact(fact) if fact.is_of_service() && scenario.story().is_none() => Need::None,
+            Self::Fact(Fact::Duration) if is_spike || scenario == Scenario::Dependency => Need::Now,
+            Self::Fact(Fact::Rate) => Need::Now,
+            Self::Fact(Fact::SpikeRate) if is_spike => Need::Now,
+            Self::Fact(Fact::Capacity) => now_if(is_spike || (scenario == Scenario::LoseOne && is_told(Fact::Rate))),
+            Self::Fact(Fact::ClientTimeout | Fact::Watch) => now_if(false),
+            Self::Replicas if scenario.story().is_some() && subject.pod.controller.is_none() => Need::Now,
             Self::Fact(Fact::Boot | Fact::Pull) if scenario == Scenario::Shutdown => Need::None,
             Self::Fact(Fact::Boot) => Need::Now,
             Self::Fact(Fact::Pull) => now_if(scenario == Scenario::Starts),
@@ -98,14 +135,15 @@ impl Input {
                 Need::Now
             }
             Self::BackOffCap if scenario == Scenario::CrashLoop => now_if(false),
-            Self::Nodes if scenario == Scenario::Rollout && matches!(strategy, Some(Strategy::DaemonSet { .. })) => {
+            Self::Nodes if scenario.story().is_some() && matches!(strategy, Some(Strategy::DaemonSet { .. })) => {
                 Need::Now
             }
             _ if is_init => Need::None,
             Self::Fact(Fact::Stop) => now_if(stops),
-            Self::Lag => now_if(scenario == Scenario::Shutdown),
+            Self::Lag => now_if(loses_traffic_on_purpose(scenario) || subject.known_lag().is_some()),
             Self::Fact(Fact::Response)
-                if fault == Fault::Slow && matches!(scenario, Scenario::Breaks | Scenario::Stalls) =>
+                if fault == Fault::Slow
+                    && matches!(scenario, Scenario::Breaks | Scenario::Stalls | Scenario::LoseOne) =>
             {
                 Need::Now
             }
@@ -119,22 +157,26 @@ impl Input {
         }
     }
 
-    pub fn parse(self, typed: &str) -> Result<Time, &'static str> {
-        match self {
+    pub fn parse(self, typed: &str) -> Result<Time, String> {
+        let parsed = match self {
             Self::Fact(Fact::Stop) => {
                 Fact::Stop.parse(typed).or(Err("Type seconds, or “never” if it ignores SIGTERM."))
+            }
+            Self::Fact(fact) if fact.is_of_service() => {
+                return fact.parse(typed).map_err(|wish| format!("{}.", wish.replacen("expected", "Type", 1)));
             }
             Self::Fact(_) | Self::Lag => Time::parse(typed).ok_or("Type seconds, such as 45, 0.5 or 1m30s."),
             Self::BackOffCap => Time::parse(typed)
                 .filter(|cap| (Time::secs(1)..=DEFAULT_CAP).contains(cap))
                 .ok_or("Type 1 to 300 seconds."),
-            Self::Nodes => typed
+            Self::Nodes | Self::Replicas => typed
                 .parse()
                 .ok()
                 .filter(|nodes| (1..=1_000_000).contains(nodes))
                 .map(Time::secs)
                 .ok_or("Type a whole number, from 1."),
-        }
+        };
+        Ok(parsed?)
     }
 
     pub fn set(self, assumptions: &mut Assumptions, container: &ContainerId, value: Option<Time>) {
@@ -142,6 +184,7 @@ impl Input {
             Self::Fact(fact) => assumptions.set_for(container, fact, value),
             Self::Lag => assumptions.lag = value,
             Self::BackOffCap => assumptions.back_off_cap = value,
+            Self::Replicas => assumptions.replicas = value.map(|count| count.count(Time::secs(1))),
             Self::Nodes => assumptions.nodes = value.map(|count| count.count(Time::secs(1))),
         }
     }

@@ -1,19 +1,21 @@
 //! "Assuming it…": what moves this scenario's answer, beside its sentence. The rest is folded away.
 
 mod input;
+mod menus;
 
 use leptos::prelude::*;
 
 use crate::incident::fault::{self, Measure};
 use crate::model::{Role, Time};
 use crate::report::scenarios::Scenario;
-use crate::report::words;
+
 use crate::timing::back_off::Ending;
-use crate::timing::{Fact, Fault, starting};
+use crate::timing::{Fact, path};
 use crate::web::Page;
-use crate::web::controls::{Disclosure, Menu};
+use crate::web::controls::Disclosure;
 use crate::web::text_field::{Content, Draft, Shape, TextField};
 use input::{Input, Need};
+use menus::{DependentProbes, Habits, LoopCause, Path, Platform, WayOfFailing, WhileBooting};
 
 #[component]
 pub fn Assumptions() -> impl IntoView {
@@ -30,7 +32,13 @@ pub fn Assumptions() -> impl IntoView {
         };
         Input::ALL.into_iter().filter(is_shown).collect::<Vec<_>>()
     });
-    let is_about_failing = Memo::new(move |_| matches!(page.scenario(), Scenario::Breaks | Scenario::Stalls));
+    let is_about_failing =
+        Memo::new(move |_| matches!(page.scenario(), Scenario::Breaks | Scenario::Stalls | Scenario::LoseOne));
+    let has_choice_of_path = Memo::new(move |_| {
+        let is_about_traffic =
+            page.scenario().story().is_some() || matches!(page.scenario(), Scenario::Breaks | Scenario::Shutdown);
+        is_about_traffic && page.subject_is(|subject| path::is_open_to_choice(subject.pod) && !subject.pod.is_batch())
+    });
     let boots_under_probes = move || {
         let options = page.result.read().options;
         options.scenario == Scenario::CrashLoop && options.ending == Some(Ending::ProbeKill)
@@ -49,6 +57,15 @@ pub fn Assumptions() -> impl IntoView {
                     on:focusout=move |_| _ = focused.try_set(None)
                 />
             </For>
+            <Show when=move || page.scenario() == Scenario::Dependency>
+                <DependentProbes />
+            </Show>
+            <Show when=move || has_choice_of_path.get()>
+                <Path />
+            </Show>
+            <Show when=move || page.scenario().story().is_some()>
+                <Habits is_open />
+            </Show>
             <ObservedBoot />
             <Show when=boots_under_probes>
                 <WhileBooting />
@@ -70,7 +87,7 @@ fn Assumption(input: Input) -> impl IntoView {
         let shown = |time: Time| if time.is_forever() { "never".to_owned() } else { time.as_secs().to_string() };
         let content = page.with_subject(|subject| Content {
             value: input.value(subject).map(shown).unwrap_or_default(),
-            placeholder: input.placeholder(subject, page.scenario()),
+            placeholder: input.placeholder(subject, page.scenario(), page.fault.get()),
             is_disabled: false,
         });
         content.unwrap_or_default()
@@ -89,7 +106,7 @@ fn Assumption(input: Input) -> impl IntoView {
         })
     };
     let phrase = Signal::derive(move || {
-        input.phrase(page.with_subject(|subject| subject.role()).unwrap_or(Role::App)).to_owned()
+        input.phrase(page.with_subject(|subject| subject.role()).unwrap_or(Role::App), page.scenario()).to_owned()
     });
     let is_word = move || {
         let content = content.read();
@@ -101,7 +118,7 @@ fn Assumption(input: Input) -> impl IntoView {
         <span class="assumption" class:worded=is_word>
             <label for=input.name()>{phrase}</label>
             <TextField id=input.name() label=phrase content begin shape />
-            <span class="unit" hidden=is_word>
+            <span class="unit" hidden=move || is_word() && input != Input::Fact(Fact::Rate)>
                 {input.unit()}
             </span>
         </span>
@@ -138,99 +155,5 @@ fn ObservedBoot() -> impl IntoView {
                 }}
             </button>
         })
-    }
-}
-
-#[component]
-fn Alternatives(
-    id: &'static str,
-    phrase: &'static str,
-    labels: Vec<String>,
-    #[prop(into)] chosen: Signal<Option<usize>>,
-    #[prop(into)] choose: Callback<(usize,)>,
-) -> impl IntoView {
-    view! {
-        <span class="assumption">
-            <label for=id>{phrase}</label>
-            <Menu labels chosen choose attr:id=id />
-        </span>
-    }
-}
-
-fn labels<const N: usize>(labels: [&str; N]) -> Vec<String> {
-    labels.map(str::to_owned).to_vec()
-}
-
-#[component]
-fn WayOfFailing() -> impl IntoView {
-    let fault = Page::get().fault;
-    view! {
-        <Alternatives
-            id="fault"
-            phrase="fails by"
-            labels=labels(Fault::ALL.map(words::way_of_failing))
-            chosen=Signal::derive(move || Fault::ALL.iter().position(|&each| each == fault.get()))
-            choose=move |index: usize| fault.set(Fault::ALL[index])
-        />
-    }
-}
-
-#[component]
-fn WhileBooting() -> impl IntoView {
-    let fault = Page::get().fault;
-    let ways = [Fault::Hang, Fault::Error, Fault::Refused];
-    view! {
-        <Alternatives
-            id="while-booting"
-            phrase="and until it has booted, it"
-            labels=labels(ways.map(Fault::verb))
-            chosen=Signal::derive(move || ways.iter().position(|&each| each == starting::while_booting(fault.get())))
-            choose=move |index: usize| fault.set(ways[index])
-        />
-    }
-}
-
-#[component]
-fn LoopCause() -> impl IntoView {
-    let page = Page::get();
-    let options = Memo::new(move |_| page.result.read().options);
-    let endings = [Ending::Exit, Ending::ProbeKill];
-    view! {
-        <Show when=move || {
-            options.get().scenario == Scenario::CrashLoop && page.subject_is(|subject| subject.boot_guard().is_some())
-        }>
-            <Alternatives
-                id="ending"
-                phrase="loops because"
-                labels=labels(["it exits", "a probe kills it"])
-                chosen=Signal::derive(move || endings.iter().position(|&each| options.get().ending == Some(each)))
-                choose=move |index: usize| {
-                    page.options.update(|options| (options.ending, options.at) = (Some(endings[index]), None))
-                }
-            />
-        </Show>
-    }
-}
-
-#[component]
-fn Platform() -> impl IntoView {
-    let page = Page::get();
-    let names = StoredValue::new(
-        page.team.read_value().profiles.iter().map(|profile| profile.name.clone()).collect::<Vec<_>>(),
-    );
-    let chosen = move || {
-        let platform = page.platform.get();
-        Some(names.read_value().iter().rposition(|name| Some(name) == platform.as_ref()).map_or(0, |index| index + 1))
-    };
-    view! {
-        <Alternatives
-            id="platform"
-            phrase="runs on"
-            labels=[labels(["plain Kubernetes"]), names.get_value()].concat()
-            chosen=Signal::derive(chosen)
-            choose=move |index: usize| {
-                page.platform.set(index.checked_sub(1).map(|index| names.read_value()[index].clone()))
-            }
-        />
     }
 }

@@ -1,0 +1,111 @@
+//! One incident of a whole service.
+
+use serde::Serialize;
+
+use super::seconds::Seconds;
+use crate::advice::Standards;
+use crate::advice::cure::Alternatives;
+use crate::model::at_once;
+use crate::report::words;
+use crate::timing::service::{self, Forecast, Incident, Study};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Service {
+    story: &'static str,
+    container: Option<String>,
+    runs: usize,
+    #[serde(flatten)]
+    figures: Figures,
+    tipping_point: Option<TippingPoint>,
+    without_probes: Option<Figures>,
+    cure: Option<Cure>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Figures {
+    failed: Option<Band<u64>>,
+    failing_for: Band<Option<Seconds>>,
+    last_failure: Band<Option<Seconds>>,
+    worst_share: Band<f64>,
+    restarts: Band<usize>,
+    fewest_ready: Band<usize>,
+    took: Option<Band<Option<Seconds>>>,
+    watched: Band<Option<Seconds>>,
+    recovers: &'static str,
+}
+
+#[derive(Serialize)]
+struct Band<T> {
+    min: T,
+    median: T,
+    max: T,
+}
+
+#[derive(Serialize)]
+struct TippingPoint {
+    load: f64,
+    rate: Option<f64>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Cure {
+    summary: String,
+    needs_own_check: bool,
+    #[serde(flatten)]
+    figures: Figures,
+    tipping_point: Option<TippingPoint>,
+}
+
+fn band<T, U>(band: service::Band<T>, spelt: impl Fn(T) -> U) -> Band<U> {
+    Band { min: spelt(band.min), median: spelt(band.median), max: spelt(band.max) }
+}
+
+fn thousandths(number: f64) -> f64 {
+    (number * 1000.0).round() / 1000.0
+}
+
+impl Figures {
+    fn of(study: &Study, incident: Incident<'_>) -> Self {
+        Self {
+            failed: incident
+                .counts_requests()
+                .then(|| band(study.band(|run| run.failed), |count| count.round() as u64)),
+            failing_for: band(study.band(|run| run.failing_for), Seconds::of),
+            last_failure: band(study.band(|run| run.last_failure), Seconds::of),
+            worst_share: band(study.band(|run| run.worst_share), thousandths),
+            restarts: band(study.band(|run| run.restarts), |count| count),
+            fewest_ready: band(study.band(|run| run.fewest_ready), |count| count),
+            took: Some(study.took()).filter(|took| !took.min.is_forever()).map(|took| band(took, Seconds::of)),
+            watched: band(study.band(|run| run.watched), Seconds::of),
+            recovers: study.recovers().into(),
+        }
+    }
+}
+
+impl Service {
+    pub fn of(incident: Incident<'_>, standards: &Standards) -> Self {
+        let forecast = at_once(Forecast::of(incident));
+        let others = at_once(async |pace| Alternatives::to(&forecast, standards, pace).await);
+        let tipping_point = |point: service::TippingPoint| TippingPoint {
+            load: thousandths(point.load),
+            rate: incident.knows_capacity().then(|| thousandths(point.rate)),
+        };
+        Self {
+            story: incident.story.name(),
+            container: incident.subject.container().name.clone(),
+            runs: forecast.study.outcomes.len(),
+            figures: Figures::of(&forecast.study, incident),
+            tipping_point: others.tipping_point.map(tipping_point),
+            without_probes: others.without_probes.map(|study| Figures::of(&study, incident)),
+            cure: others.cure.map(|cure| Cure {
+                summary: words::plain(&cure.remedy.fix.summary),
+                needs_own_check: cure.remedy.needs_own_check,
+                figures: Figures::of(&cure.study, incident),
+                tipping_point: cure.tipping_point.map(tipping_point),
+            }),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The sentence, the cards and the assumptions of a simulated incident.
+
+use super::bands::{self, between, percent, rounded, times};
+use crate::model::Time;
+use crate::report::scenarios::ScenarioResult;
+use crate::report::words::{self, count};
+use crate::timing::Fact;
+use crate::timing::service::{Incident, Recovers, Story, Study};
+
+pub fn add(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
+    result.assumed = Some(assumed(incident, study));
+    if incident.story == Story::Rollout {
+        if study.took().min.is_forever() && study.band(|run| run.failing_for).max == Time::ZERO {
+            return;
+        }
+        result.sentence += &format!(" {}", words::capitalised(&harm(incident, study)));
+        let deadline = result.cards.pop_if(|card| card.name == "deadline");
+        requests_card(incident, study, result);
+        return result.cards.extend(deadline);
+    }
+    result.sentence = sentence(incident, study);
+    let (runs, replicas) = (study.outcomes.len(), incident.replicas);
+    let (ready, restarts) = (study.band(|run| run.fewest_ready), study.band(|run| run.restarts));
+    requests_card(incident, study, result);
+    result.card(
+        "fewestReady",
+        "Fewest replicas Ready",
+        format!("{} of {replicas}", between(ready.min, ready.max)),
+        "at the worst moment",
+    );
+    if incident.story == Story::Drain {
+        let took = if study.took().min.is_forever() { "never ends".to_owned() } else { times(study.took()) };
+        result.card("took", "The drain takes", took, "until all are Ready elsewhere");
+    } else {
+        result.card("restarts", "Restarts", between(restarts.min, restarts.max), "of all replicas together");
+    }
+    let (verdict, share) = match study.recovers() {
+        Recovers::Always => ("Always", format!("in {runs} simulated runs")),
+        Recovers::Sometimes => ("Sometimes", format!("in {} of {runs} simulated runs", study.recovered())),
+        Recovers::Never => ("Never", format!("in {runs} simulated runs of {}", incident.watch.as_age())),
+    };
+    result.card("recovers", "Recovers by itself", verdict, share);
+}
+
+fn requests_card(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
+    let (failing, share) = (study.failing_for(), study.band(|run| run.worst_share));
+    let length = if failing.min.is_forever() { "good".to_owned() } else { times(failing) };
+    if failing.max == Time::ZERO {
+        result.card("failed", "Failed requests", "none", format!("in {} simulated runs", study.outcomes.len()));
+    } else if incident.counts_requests() {
+        let watched = if failing.max.is_forever() {
+            format!("in the first {}", incident.watch.as_age())
+        } else {
+            format!("over {length}")
+        };
+        result.card("failed", "Failed requests", bands::failed(study), watched);
+    } else {
+        result.card(
+            "failingFor",
+            "Requests fail for",
+            length,
+            format!("up to {} of them at a time", percent(share.max)),
+        );
+    }
+}
+
+/// What happens to the requests in the middle run, as a clause with its full stop.
+pub fn harm(incident: Incident<'_>, study: &Study) -> String {
+    let (failing, runs, watch) = (study.failing_for(), study.outcomes.len(), incident.watch.as_age());
+    let share = study.band(|run| run.worst_share).median;
+    let which = match incident.counts_requests() {
+        true => format!("about **{}** requests", bands::requests(study.band(|run| run.failed).median)),
+        false if share >= 0.995 => "requests".to_owned(),
+        false => format!("up to **{}** of requests", percent(share)),
+    };
+
+    let length = if incident.counts_requests() { "over" } else { "for" };
+    let stuck = runs - study.recovered();
+    match study.recovers() {
+        Recovers::Never => format!("{which} fail, and it **does not recover** in the {watch} watched."),
+        _ if failing.median.is_forever() => {
+            format!("{which} fail, and in **{stuck} of {runs}** runs it **does not recover** in {watch}.")
+        }
+        _ if failing.max == Time::ZERO && incident.story.replaces_pods() && incident.subject.known_lag().is_none() => {
+            "**no request fails**, if traffic follows the endpoints at once.".to_owned()
+        }
+        _ if failing.max == Time::ZERO => "**no request fails**.".to_owned(),
+        _ if failing.median == Time::ZERO => {
+            let harmed = study.outcomes.iter().filter(|run| run.failing_for > Time::ZERO).count();
+            format!("requests fail in **{harmed} of {runs}** runs.")
+        }
+        Recovers::Sometimes => format!(
+            "{which} fail {length} about **{}**, but in **{stuck} of {runs}** runs it does not recover.",
+            rounded(failing.median)
+        ),
+        Recovers::Always => format!("{which} fail {length} about **{}**.", rounded(failing.median)),
+    }
+}
+
+fn sentence(incident: Incident<'_>, study: &Study) -> String {
+    let (replicas, duration, harm) = (incident.replicas, incident.duration().as_age(), harm(incident, study));
+    let failing = words::failing(incident.subject, incident.fault);
+    let lead = match incident.story {
+        Story::LoseOne if replicas == 1 => format!("If its only replica {failing}, {harm}"),
+        Story::LoseOne => format!("If one of {replicas} replicas {failing}, {harm}"),
+        Story::Dependency => format!("If a dependency is down for {duration}, {harm}{}", aftermath(incident, study)),
+        Story::Spike => match [incident.rate, incident.spike_rate].map(|rate| incident.load(rate).map(percent)) {
+            [Some(usual), Some(peak)] => {
+                format!("If the load goes from {usual} to {peak} of capacity for {duration}, {harm}")
+            }
+            _ => "Say how many requests one pod can serve. With no limit, a spike harms nothing.".to_owned(),
+        },
+        Story::Drain | Story::Rollout => drain(incident, study, &harm),
+    };
+    let is_overloaded = incident.load(incident.rate).is_some_and(|load| load >= 1.0);
+    lead + if is_overloaded { " Even its usual rate is all that its replicas can serve, or more." } else { "" }
+}
+
+fn aftermath(incident: Incident<'_>, study: &Study) -> String {
+    let overrun = rounded(incident.overrun(study.band(|run| run.last_failure).median));
+    match study.recovers() {
+        Recovers::Always if overrun >= Time::secs(1) => {
+            format!(" The last fails about **{overrun}** after it is back.")
+        }
+        _ => String::new(),
+    }
+}
+
+fn drain(incident: Incident<'_>, study: &Study, harm: &str) -> String {
+    let (allowed, replicas, took) = (incident.evictions_allowed(), incident.replicas as i64, study.took().median);
+    let evicted = match allowed.min(replicas) {
+        0 => return "A drain **never finishes**: the disruption budget allows no eviction.".to_owned(),
+        _ if replicas == 1 => "its only replica".to_owned(),
+        pods if pods == replicas => format!("all {replicas} replicas at once"),
+        pods => format!("{} at a time", count(pods, "pod")),
+    };
+    let why =
+        if incident.subject.pod.disruption_budget.is_none() { "With no disruption budget in the text, a" } else { "A" };
+    let length =
+        if took.is_forever() { "**does not finish**".to_owned() } else { format!("takes about **{}**", rounded(took)) };
+    format!("{why} drain can evict {evicted}, and {length}. {}", words::capitalised(harm))
+}
+
+fn assumed(incident: Incident<'_>, study: &Study) -> String {
+    let (subject, given) = (incident.subject, incident.subject.given);
+    let checkers = match incident.dependent.name() {
+        "none" => "no probe checks".to_owned(),
+        "liveness,readiness" => "liveness and readiness check".to_owned(),
+        probe => format!("{probe} checks"),
+    };
+    let usual_load = incident.load(incident.rate).filter(|_| !incident.counts_requests());
+    let parts = [
+        Some(count(incident.replicas as i64, "replica")),
+        incident.counts_requests().then(|| format!("{} requests a second", bands::rate(incident.rate))),
+        usual_load.map(|load| format!("a usual load of {}", percent(load))),
+        incident.capacity.map(|capacity| format!("each pod serves {} a second", bands::rate(capacity))),
+        incident.capacity.map(|_| format!("clients give up after {}", subject.assumed(Fact::ClientTimeout))),
+        incident.capacity.is_none().then(|| "no pod is ever overloaded".to_owned()),
+        (incident.story == Story::Dependency).then(|| format!("{checkers} the dependency")),
+        given.keeps_alive.then(|| "clients keep their connections".to_owned()),
+        given.probes_skip_queue.then(|| "probes skip the queue".to_owned()),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    format!("Simulated {} times, so these are not bounds: {}.", study.outcomes.len(), parts.join("; "))
+}

@@ -1,0 +1,97 @@
+//! Where the requests of a stretch of time go, and how many of them fail.
+
+use super::replica::Replica;
+use super::{Incident, Story};
+use crate::model::Time;
+use crate::timing::{Fact, Fault};
+
+pub struct Flow<'a> {
+    incident: Incident<'a>,
+    /// In seconds.
+    client_timeout: f64,
+    slow_answer: f64,
+    tries: usize,
+    duration: Time,
+    /// Of each replica in the last stretch: the share of its requests that failed, if it got any.
+    pub failing: Vec<Option<f64>>,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(incident: Incident<'a>) -> Self {
+        let [client_timeout, slow_answer] =
+            [Fact::ClientTimeout, Fact::Response].map(|fact| incident.subject.assumed(fact).as_secs());
+        let tries = incident.subject.timed_pod().path().map_or(1, |path| path.tries as usize);
+        Self { incident, client_timeout, slow_answer, tries, duration: incident.duration(), failing: Vec::new() }
+    }
+
+    pub fn rate(&self, now: Time) -> f64 {
+        if self.incident.story == Story::Spike && now < self.duration {
+            self.incident.spike_rate
+        } else {
+            self.incident.rate
+        }
+    }
+
+    pub fn is_dependency_down(&self, now: Time) -> bool {
+        self.incident.story == Story::Dependency && now < self.duration
+    }
+
+    /// Returns the share of all requests that fail.
+    pub fn send(&mut self, replicas: &mut [Replica<'_>], now: Time, seconds: f64) -> f64 {
+        // A load balancer that trusts none of the pods sends to all of them.
+        let trusts_any = replicas.iter().any(|replica| replica.routing.is_trusted() && replica.routing.is_known(now));
+        let is_routed =
+            |replica: &Replica<'_>| (replica.routing.is_trusted() || !trusts_any) && replica.routing.is_known(now);
+        let (mut routed, mut accepting, mut kept) = (0, 0, 0.0);
+        let keeps_alive = self.incident.subject.given.keeps_alive;
+        for replica in replicas.iter_mut() {
+            if !keeps_alive
+                || replica.fault == Some(Fault::Refused)
+                || replica.deletion.is_some_and(|deletion| deletion.exit <= now)
+            {
+                replica.connections = 0.0;
+            }
+            kept += replica.connections;
+            if is_routed(replica) {
+                (routed, accepting) = (routed + 1, accepting + usize::from(replica.accepts(now)));
+            }
+        }
+        // A client that keeps its connection tries until it has one.
+        let refused = if keeps_alive { f64::from(accepting == 0) } else { self.refused_each_time(routed, accepting) };
+        let unbound = if kept > 1.0 - 1e-9 { 0.0 } else { 1.0 - kept };
+        let each = unbound * (1.0 - refused) / accepting.max(1) as f64;
+        let mut failed = unbound * refused;
+        self.failing.clear();
+        for replica in replicas {
+            let is_routed = is_routed(replica);
+            replica.connections += if is_routed && replica.accepts(now) { each } else { 0.0 };
+            let failing = self.serve(replica, now, seconds);
+            failed += failing * replica.connections;
+            let refuses = is_routed && !replica.accepts(now) && unbound * refused > 0.0;
+            self.failing.push((replica.connections > 0.0).then_some(failing).or(refuses.then_some(1.0)));
+        }
+        failed.min(1.0)
+    }
+
+    /// The chance that every pod which the path tries refuses the connection.
+    fn refused_each_time(&self, routed: usize, accepting: usize) -> f64 {
+        (0..self.tries.min(routed))
+            .map(|tried| (routed - accepting).saturating_sub(tried) as f64 / (routed - tried) as f64)
+            .product()
+    }
+
+    /// The share of one replica's requests that fail.
+    fn serve(&self, replica: &mut Replica<'_>, now: Time, seconds: f64) -> f64 {
+        let is_down = self.is_dependency_down(now);
+        let patience = match replica.fault {
+            None => self.client_timeout,
+            Some(Fault::Slow) => self.client_timeout - self.slow_answer,
+            Some(_) => return 1.0,
+        };
+        let late = self.incident.capacity.map_or(f64::from(patience < 0.0), |capacity| {
+            let rate = if is_down { 0.0 } else { self.rate(now) * replica.connections };
+            replica.queue.serve(rate, capacity, seconds, patience - 1.0 / capacity, &mut replica.chance)
+        });
+        if is_down { 1.0 } else { late }
+    }
+}

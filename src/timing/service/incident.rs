@@ -1,0 +1,263 @@
+//! What happens to a service, with every assumption settled.
+
+use crate::model::{Field, HandlerKind, Kind, Origin, ProbeKind, Range, Role, Time};
+use crate::timing::back_off::Policy;
+use crate::timing::rollout::Rollout;
+use crate::timing::{Fact, Fault, Figure, Subject};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Story {
+    LoseOne,
+    Dependency,
+    Spike,
+    Rollout,
+    Drain,
+}
+
+impl Story {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn replaces_pods(self) -> bool {
+        matches!(self, Self::Rollout | Self::Drain)
+    }
+}
+
+/// The probes that fail while a dependency is down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dependent {
+    pub liveness: bool,
+    pub readiness: bool,
+}
+
+impl Dependent {
+    pub const NAMES: [&str; 4] = ["none", "readiness", "liveness", "liveness,readiness"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[usize::from(self.liveness) * 2 + usize::from(self.readiness)]
+    }
+
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let names = text.split(',').map(str::trim).filter(|_| text.trim() != "none");
+        names.into_iter().try_fold(Self::default(), |so_far, name| match name {
+            "liveness" => Ok(Self { liveness: true, ..so_far }),
+            "readiness" => Ok(Self { readiness: true, ..so_far }),
+            _ => Err("expected liveness, readiness, both with a comma between, or none"),
+        })
+    }
+
+    /// As the user says. Otherwise readiness asks the dependency, and liveness does if it looks alike.
+    pub fn of(subject: Subject<'_>) -> Self {
+        let asking = |kind| subject.probe(kind).filter(|probe| !probe.uses(HandlerKind::Tcp));
+        let (liveness, readiness) = (asking(ProbeKind::Liveness), asking(ProbeKind::Readiness));
+        let told = subject.given.dependent.unwrap_or(Self {
+            liveness: liveness.is_some_and(|probe| {
+                probe.looks_deep() || readiness.is_some_and(|other| probe.makes_same_check_as(other))
+            }),
+            readiness: readiness.is_some(),
+        });
+        Self {
+            liveness: told.liveness && subject.probe(ProbeKind::Liveness).is_some(),
+            readiness: told.readiness && subject.probe(ProbeKind::Readiness).is_some(),
+        }
+    }
+
+    /// For each kind of probe. A startup probe fares as the probe whose check it shares.
+    pub(super) fn by_kind(self, subject: Subject<'_>) -> [bool; 3] {
+        let named = |kind| if kind == ProbeKind::Liveness { self.liveness } else { self.readiness };
+        ProbeKind::ALL.map(|kind| match subject.probe(kind) {
+            Some(startup) if kind == ProbeKind::Startup => {
+                [ProbeKind::Liveness, ProbeKind::Readiness].into_iter().any(|other| {
+                    named(other) && subject.probe(other).is_some_and(|other| startup.makes_same_check_as(other))
+                })
+            }
+            _ => named(kind),
+        })
+    }
+}
+
+/// Why a story cannot be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Obstacle {
+    #[error("It runs to an end and serves no requests.")]
+    ServesNothing,
+    #[error("The text does not show all of its probes, its grace period or its controller's settings.")]
+    Unknown,
+    #[error("It has no replicas.")]
+    NoReplicas,
+    #[error("It has more than {} replicas, which is the most that are simulated.", Incident::MOST_REPLICAS)]
+    TooLarge,
+    #[error("No controller in the text rolls its pods out.")]
+    NoRollout,
+    #[error("A drain leaves a DaemonSet's pods where they are.")]
+    NotDrained,
+    #[error("Say on how many nodes it runs.")]
+    Uncounted,
+}
+
+#[derive(Clone, Copy)]
+pub struct Incident<'a> {
+    pub subject: Subject<'a>,
+    pub story: Story,
+    /// How the one replica fails.
+    pub fault: Fault,
+    pub replicas: usize,
+    /// Requests a second. Where the user gave none it is a stand-in, and requests are not counted.
+    pub rate: f64,
+    pub spike_rate: f64,
+    /// Of one pod. Without it there is no queue.
+    pub capacity: Option<f64>,
+    pub dependent: Dependent,
+    /// The latest moment that a run is followed to.
+    pub watch: Time,
+}
+
+impl<'a> Incident<'a> {
+    const MOST_REPLICAS: usize = 5000;
+    /// These stand in for a rate, a spike and, where a spike is wanted and nothing is typed, a capacity.
+    const USUAL_LOAD: f64 = 0.6;
+    const USUAL_SPIKE: f64 = 2.0;
+    const USUAL_CAPACITY: f64 = 100.0;
+
+    pub fn new(subject: Subject<'a>, story: Story, fault: Fault) -> Result<Self, Obstacle> {
+        let replicas = usize::try_from(subject.timed_pod().replicas()).unwrap_or(usize::MAX);
+        obstacle(subject, story, replicas).map_or_else(|| Ok(Self::settled(subject, story, fault)), Err)
+    }
+
+    /// For a container that is known to have no obstacle.
+    pub(super) fn settled(subject: Subject<'a>, story: Story, fault: Fault) -> Self {
+        let replicas = subject.timed_pod().replicas() as usize;
+        let [rate, spike_rate, capacity] =
+            [Fact::Rate, Fact::SpikeRate, Fact::Capacity].map(|fact| subject.told(fact).map(Time::as_secs));
+        let capacity =
+            capacity.or((story == Story::Spike && rate.or(spike_rate).is_none()).then_some(Self::USUAL_CAPACITY));
+        let rate = rate.unwrap_or(capacity.map_or(1.0, |capacity| capacity * replicas as f64 * Self::USUAL_LOAD));
+        let spike_rate = spike_rate.unwrap_or(rate * Self::USUAL_SPIKE);
+        let dependent = Dependent::of(subject);
+        let incident =
+            Self { subject, story, fault, replicas, rate, spike_rate, capacity, dependent, watch: Time::ZERO };
+        Self { watch: subject.told(Fact::Watch).unwrap_or_else(|| incident.long_enough()), ..incident }
+    }
+
+    /// The same incident, for a container with other settings.
+    pub fn befalling<'b>(self, subject: Subject<'b>) -> Incident<'b> {
+        let Self { story, fault, replicas, rate, spike_rate, capacity, watch, .. } = self;
+        let other = Incident {
+            subject,
+            story,
+            fault,
+            replicas,
+            rate,
+            spike_rate,
+            capacity,
+            dependent: Dependent::of(subject),
+            watch,
+        };
+        Incident { watch: if self.ends_by_itself() { other.long_enough() } else { watch }, ..other }
+    }
+
+    pub fn counts_requests(self) -> bool {
+        self.subject.told(Fact::Rate).is_some()
+    }
+
+    pub fn knows_capacity(self) -> bool {
+        self.subject.told(Fact::Capacity).is_some()
+    }
+
+    /// Of the outage or the spike.
+    pub fn duration(self) -> Time {
+        match self.story {
+            Story::Dependency | Story::Spike => self.subject.assumed(Fact::Duration),
+            _ => Time::ZERO,
+        }
+    }
+
+    /// A rate, as a share of what all replicas can serve.
+    pub fn load(self, rate: f64) -> Option<f64> {
+        Some(rate / (self.capacity? * self.replicas as f64))
+    }
+
+    /// By how much failing for this long outlasts the outage or the spike.
+    pub fn overrun(self, last_failure: Time) -> Time {
+        last_failure.beyond(self.duration())
+    }
+
+    pub fn rollout(self) -> Option<Rollout> {
+        self.subject.timed_pod().rollout().filter(|_| self.story == Story::Rollout)
+    }
+
+    /// How many pods a drain may take at once.
+    pub fn evictions_allowed(self) -> i64 {
+        let replicas = self.replicas as i64;
+        self.subject.pod.disruption_budget.as_ref().and_then(|budget| budget.allowed(replicas)).unwrap_or(replicas)
+    }
+
+    /// It is followed only until it is complete.
+    pub(super) fn ends_by_itself(self) -> bool {
+        self.story.replaces_pods() && self.subject.told(Fact::Watch).is_none()
+    }
+
+    /// Time for the slowest back-off and start that the story can bring.
+    fn long_enough(self) -> Time {
+        const LEAST: Time = Time::secs(300);
+        let (subject, pod) = (self.subject, self.subject.timed_pod());
+        let end = |range: Range| range.last_end().unwrap_or_default();
+        let replacement = end(pod.ready()) + end(pod.joining()) + end(pod.shutdown().gone) + Time::secs(5);
+        let (needed, most) = match self.story {
+            Story::Rollout => (
+                self.rollout().map_or(Time::ZERO, |rollout| {
+                    (replacement + rollout.min_ready.max) * rollout.plan.starts_for(rollout.plan.updated)
+                }),
+                self.longest_replacing(),
+            ),
+            Story::Drain if self.evictions_allowed() == 0 => (Time::ZERO, LEAST),
+            Story::Drain => {
+                let at_once =
+                    if subject.pod.controller_kind() == Some(Kind::StatefulSet) { 1 } else { self.evictions_allowed() };
+                (replacement * (self.replicas as i64 / at_once + 1), self.longest_replacing())
+            }
+            _ => {
+                let back_off = self.duration().min(Policy::of(subject.given).cap);
+                (
+                    self.duration() + back_off + end(subject.figures(self.fault)[Figure::Outage]).max(replacement),
+                    Fact::LONGEST_WATCH,
+                )
+            }
+        };
+        (needed + Time::secs(119)).floor_to(Time::secs(60)).clamp(LEAST, most)
+    }
+
+    /// Queues are stepped second by second. Without them a run costs only what happens in it.
+    fn longest_replacing(self) -> Time {
+        if self.capacity.is_some() { Fact::LONGEST_WATCH } else { Time::secs(7 * 86_400) }
+    }
+}
+
+fn obstacle(subject: Subject<'_>, story: Story, replicas: usize) -> Option<Obstacle> {
+    let pod = subject.pod;
+    let is_hidden =
+        |kind| subject.is_unseen(kind) || subject.probe(kind).is_some_and(|probe| !probe.knows(&Field::ALL));
+    let is_budget_hidden = pod.disruption_budget.as_ref().is_some_and(|budget| budget.limit.is_none());
+    let is_unknown = ProbeKind::ALL.into_iter().any(is_hidden)
+        || subject.timed_pod().shutdown().gone.unknown
+        || subject.timed_pod().joining().unknown
+        || (story.replaces_pods() && subject.timed_pod().ready().unknown)
+        || (story == Story::Drain && is_budget_hidden)
+        || (subject.timed_pod().known_replicas().is_none()
+            && pod.controller.as_ref().is_some_and(|controller| controller.unknown))
+        || (story == Story::Rollout && pod.controller.as_ref().is_some_and(|controller| controller.unknown));
+    match story {
+        _ if pod.origin == Origin::Listing => Some(Obstacle::Unknown),
+        _ if pod.is_batch() || subject.role() == Role::Init => Some(Obstacle::ServesNothing),
+        Story::Rollout if subject.timed_pod().rollout().is_none() => Some(Obstacle::NoRollout),
+        Story::Drain if pod.controller_kind() == Some(Kind::DaemonSet) => Some(Obstacle::NotDrained),
+        _ if is_unknown => Some(Obstacle::Unknown),
+        _ if subject.timed_pod().known_replicas().is_none() && pod.controller_kind() == Some(Kind::DaemonSet) => {
+            Some(Obstacle::Uncounted)
+        }
+        _ if replicas == 0 => Some(Obstacle::NoReplicas),
+        _ => (replicas > Incident::MOST_REPLICAS).then_some(Obstacle::TooLarge),
+    }
+}

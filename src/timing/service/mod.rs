@@ -1,0 +1,20 @@
+//! All the replicas of a workload, and their requests. Each replica is a `sim::Kubelet`; requests are a
+//! flow, so their rate costs nothing. The figures are bands over seeded runs, not bounds.
+
+mod controller;
+mod flow;
+mod forecast;
+mod incident;
+mod queue;
+mod replica;
+mod routing;
+mod run;
+mod study;
+mod tipping;
+
+pub use forecast::Forecast;
+pub use incident::{Dependent, Incident, Obstacle, Story};
+pub use replica::State;
+pub use run::{Outcome, Trace};
+pub use study::{Band, Recovers, Study};
+pub use tipping::TippingPoint;

@@ -1,0 +1,199 @@
+//! One pod of a service: its kubelet, and what its events mean for requests.
+
+use fastrand::Rng;
+
+use super::queue::Queue;
+use super::routing::Routing;
+use super::{Incident, Story};
+use crate::model::{ProbeKind, Range, Role, Time};
+use crate::timing::attempts::RESYNC;
+use crate::timing::sim::{self, Bound, Episode, Event, EventKind, Kubelet, Outage, Script, witness};
+use crate::timing::{Fact, Fault, Subject};
+
+/// What a replica is doing, as a chart shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Serving,
+    /// It gets requests, and they fail.
+    Failing,
+    NotReady,
+    Starting,
+    Stopping,
+    BackOff,
+    Gone,
+}
+
+/// What the replicas of one run have in common.
+#[derive(Clone, Copy)]
+pub struct Luck {
+    pub seed: u64,
+    pub bound: Bound,
+    /// Pods that were made together are probed in step, on one node or on several.
+    pub in_step: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Deletion {
+    pub closes: Time,
+    /// Of this container, and of the whole pod.
+    pub exit: Time,
+    pub gone: Time,
+}
+
+pub struct Replica<'a> {
+    kubelet: Kubelet<'a>,
+    pub chance: Rng,
+    pub queue: Queue,
+    pub routing: Routing,
+    /// Its share of the connections that clients keep.
+    pub connections: f64,
+    pub is_new: bool,
+    pub deletion: Option<Deletion>,
+    /// Of the pod, which needs its other containers too.
+    pub ready_since: Option<Time>,
+    pub others_ready: Time,
+    pub is_container_ready: bool,
+    pub fault: Option<Fault>,
+    is_up: bool,
+    /// What it is doing, if it gets no requests.
+    activity: State,
+    boots_at_once: bool,
+}
+
+/// Any moment of the range, or else where `bound` takes one that has no end.
+pub fn within(range: Range, bound: Bound, chance: &mut Rng) -> Time {
+    match bound {
+        _ if range.is_bounded() => range.min + (range.max - range.min).scaled(chance.f64()),
+        Bound::Earliest => range.min,
+        _ => Time::FOREVER,
+    }
+}
+
+fn any_ticks(subject: Subject<'_>, before: Time, chance: &mut Rng) -> [Time; 3] {
+    ProbeKind::ALL.map(|kind| {
+        let share = chance.f64();
+        before - subject.probe(kind).map_or(Time::ZERO, |probe| probe.period().scaled(share))
+    })
+}
+
+fn chance_of(luck: Luck, number: usize) -> Rng {
+    Rng::with_seed(luck.seed << 32 | number as u64).fork()
+}
+
+impl<'a> Replica<'a> {
+    /// One that has long been serving. The first is the one that `Story::LoseOne` loses.
+    pub fn established(incident: Incident<'a>, luck: Luck, number: usize) -> Self {
+        let (subject, mut chance) = (incident.subject, chance_of(luck, number));
+        let is_lost = incident.story == Story::LoseOne && number == 0;
+        let (fault, begins) =
+            (if is_lost { incident.fault } else { Fault::Refused }, -(witness::longest_period(subject) * 2));
+        let own_ticks = any_ticks(subject, begins, &mut chance);
+        let first_resync = RESYNC.scaled(chance.f64());
+        let script = Script {
+            established: true,
+            episode: is_lost.then_some(Episode::new(Time::ZERO, Time::FOREVER)),
+            outage: (incident.story == Story::Dependency)
+                .then(|| Outage { until: incident.duration(), fails: incident.dependent.by_kind(subject) }),
+            ticks: if luck.in_step { any_ticks(subject, begins, &mut chance_of(luck, 0)) } else { own_ticks },
+            start_syncs: vec![Time::from_secs(chance.f64())],
+            resyncs: (0..48)
+                .map(|count| first_resync + RESYNC.scaled(1.25) * count)
+                .take_while(|&at| at < incident.watch)
+                .collect(),
+            ..Script::new(subject, fault, luck.bound, begins, incident.watch)
+        };
+        let queue = incident
+            .capacity
+            .map(|capacity| Queue::settled(incident.rate / incident.replicas as f64, capacity, &mut chance));
+        Self {
+            queue: queue.unwrap_or_default(),
+            routing: Routing::new(true),
+            connections: 1.0 / incident.replicas as f64,
+            is_new: false,
+            ready_since: Some(begins),
+            is_container_ready: true,
+            is_up: true,
+            activity: State::NotReady,
+            ..Self::starting(subject, script, chance, number, begins)
+        }
+    }
+
+    pub fn created(incident: Incident<'a>, luck: Luck, number: usize, now: Time) -> Self {
+        let (subject, mut chance) = (incident.subject, chance_of(luck, number));
+        let scripts = sim::plan_start(subject, Fault::Refused, luck.bound, now, incident.watch, |mate, script| {
+            // The workers are made with the pod, and how long before its container starts is chance.
+            script.ticks = any_ticks(mate, script.begins, &mut chance);
+            script.start_syncs = vec![Time::from_secs(chance.f64())];
+        });
+        let others = subject.pod_mates().filter(|mate| mate.index != subject.index && mate.role() != Role::Init);
+        let ready = others.map(|mate| sim::play(mate, &scripts[mate.index]).ready_from(now).unwrap_or(Time::FOREVER));
+        Self::starting(subject, scripts[subject.index].clone(), chance, number, ready.max().unwrap_or(now))
+    }
+
+    fn starting(subject: Subject<'a>, script: Script, chance: Rng, number: usize, others_ready: Time) -> Self {
+        Self {
+            kubelet: Kubelet::new(number, subject, script),
+            chance,
+            queue: Queue::default(),
+            routing: Routing::new(false),
+            connections: 0.0,
+            is_new: true,
+            deletion: None,
+            ready_since: None,
+            others_ready,
+            is_container_ready: false,
+            fault: None,
+            is_up: false,
+            activity: State::Starting,
+            boots_at_once: subject.assumed(Fact::Boot) == Time::ZERO,
+        }
+    }
+
+    /// Its events from `now` until `until`, if its probes meet the queue as it stands.
+    pub fn probe(&mut self, now: Time, until: Time, skips_queue: bool) -> Vec<Event> {
+        let wait = if skips_queue { Time::ZERO } else { Time::from_secs(self.queue.wait) };
+        if self.deletion.is_some() { Vec::new() } else { self.kubelet.advance_behind_queue(now, until, wait) }
+    }
+
+    pub fn undergo(&mut self, event: EventKind, fault: Fault) {
+        match event {
+            EventKind::Started => (self.is_up, self.activity) = (self.boots_at_once, State::Starting),
+            EventKind::Booted => self.is_up = true,
+            EventKind::FaultBegins => self.fault = Some(fault),
+            EventKind::Ready => {
+                self.is_container_ready = true;
+                if self.activity == State::Starting {
+                    self.activity = State::NotReady;
+                }
+            }
+            EventKind::NotReady => self.is_container_ready = false,
+            EventKind::Killing(_) => self.activity = State::Stopping,
+            EventKind::Exited { .. } => {
+                (self.is_up, self.is_container_ready, self.fault, self.activity) = (false, false, None, State::BackOff);
+                (self.queue, self.connections) = Default::default();
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether its process takes new connections.
+    pub fn accepts(&self, now: Time) -> bool {
+        self.is_up && self.fault != Some(Fault::Refused) && self.deletion.is_none_or(|deletion| now < deletion.closes)
+    }
+
+    pub fn is_gone(&self, now: Time) -> bool {
+        self.deletion.is_some_and(|deletion| deletion.gone <= now)
+    }
+
+    /// `failing` is the share of its requests that fail, if it gets any.
+    pub fn state(&self, now: Time, failing: Option<f64>) -> State {
+        match failing {
+            Some(share) if share >= 0.5 => State::Failing,
+            _ if self.is_gone(now) => State::Gone,
+            _ if self.deletion.is_some() || self.activity == State::Stopping => State::Stopping,
+            _ if self.ready_since.is_some() => State::Serving,
+            _ if self.is_container_ready => State::Starting,
+            _ => self.activity,
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The assumptions that are chosen from a list.
+
+use leptos::prelude::*;
+
+use crate::model::PathKind;
+use crate::report::scenarios::Scenario;
+use crate::report::words;
+use crate::timing::back_off::Ending;
+use crate::timing::service::Dependent;
+use crate::timing::{Assumptions, Fault, starting};
+use crate::web::Page;
+use crate::web::controls::Menu;
+
+#[component]
+fn Alternatives(
+    id: &'static str,
+    phrase: &'static str,
+    labels: Vec<String>,
+    #[prop(into)] chosen: Signal<Option<usize>>,
+    #[prop(into)] choose: Callback<(usize,)>,
+) -> impl IntoView {
+    view! {
+        <span class="assumption">
+            <label for=id>{phrase}</label>
+            <Menu labels chosen choose attr:id=id />
+        </span>
+    }
+}
+
+fn labels<const N: usize>(labels: [&str; N]) -> Vec<String> {
+    labels.map(str::to_owned).to_vec()
+}
+
+#[component]
+pub fn WayOfFailing() -> impl IntoView {
+    let fault = Page::get().fault;
+    view! {
+        <Alternatives
+            id="fault"
+            phrase="fails by"
+            labels=labels(Fault::ALL.map(words::way_of_failing))
+            chosen=Signal::derive(move || Fault::ALL.iter().position(|&each| each == fault.get()))
+            choose=move |index: usize| fault.set(Fault::ALL[index])
+        />
+    }
+}
+
+#[component]
+pub fn WhileBooting() -> impl IntoView {
+    let fault = Page::get().fault;
+    let ways = [Fault::Hang, Fault::Error, Fault::Refused];
+    view! {
+        <Alternatives
+            id="while-booting"
+            phrase="and until it has booted, it"
+            labels=labels(ways.map(Fault::verb))
+            chosen=Signal::derive(move || ways.iter().position(|&each| each == starting::while_booting(fault.get())))
+            choose=move |index: usize| fault.set(ways[index])
+        />
+    }
+}
+
+#[component]
+pub fn LoopCause() -> impl IntoView {
+    let page = Page::get();
+    let options = Memo::new(move |_| page.result.read().options);
+    let endings = [Ending::Exit, Ending::ProbeKill];
+    view! {
+        <Show when=move || {
+            options.get().scenario == Scenario::CrashLoop && page.subject_is(|subject| subject.boot_guard().is_some())
+        }>
+            <Alternatives
+                id="ending"
+                phrase="loops because"
+                labels=labels(["it exits", "a probe kills it"])
+                chosen=Signal::derive(move || endings.iter().position(|&each| options.get().ending == Some(each)))
+                choose=move |index: usize| {
+                    page.options.update(|options| (options.ending, options.at) = (Some(endings[index]), None))
+                }
+            />
+        </Show>
+    }
+}
+
+#[component]
+pub fn Platform() -> impl IntoView {
+    let page = Page::get();
+    let names = StoredValue::new(
+        page.team.read_value().profiles.iter().map(|profile| profile.name.clone()).collect::<Vec<_>>(),
+    );
+    let chosen = move || {
+        let platform = page.platform.get();
+        Some(names.read_value().iter().rposition(|name| Some(name) == platform.as_ref()).map_or(0, |index| index + 1))
+    };
+    view! {
+        <Alternatives
+            id="platform"
+            phrase="runs on"
+            labels=[labels(["plain Kubernetes"]), names.get_value()].concat()
+            chosen=Signal::derive(chosen)
+            choose=move |index: usize| {
+                page.platform.set(index.checked_sub(1).map(|index| names.read_value()[index].clone()))
+            }
+        />
+    }
+}
+
+#[component]
+pub fn Path() -> impl IntoView {
+    let page = Page::get();
+    let chosen = move || {
+        let kind = page.with_subject(|subject| Some(subject.timed_pod().path()?.kind)).flatten();
+        PathKind::ALL.iter().position(|&each| each == kind.unwrap_or(PathKind::KubeProxy))
+    };
+    view! {
+        <Alternatives
+            id="path"
+            phrase="is behind"
+            labels=labels(PathKind::ALL.map(PathKind::title))
+            chosen=Signal::derive(chosen)
+            choose=move |index: usize| {
+                page.assumptions.write().path = Some(PathKind::ALL[index]).filter(|&kind| kind != PathKind::KubeProxy)
+            }
+        />
+    }
+}
+
+#[component]
+pub fn DependentProbes() -> impl IntoView {
+    let page = Page::get();
+    let chosen = move || {
+        Dependent::NAMES.iter().position(|&name| page.subject_is(|subject| Dependent::of(subject).name() == name))
+    };
+    view! {
+        <Alternatives
+            id="dependent"
+            phrase="checks the dependency in"
+            labels=labels(["no probe", "readiness", "liveness", "liveness and readiness"])
+            chosen=Signal::derive(chosen)
+            choose=move |index: usize| page.assumptions.write().dependent = Dependent::parse(Dependent::NAMES[index]).ok()
+        />
+    }
+}
+
+/// How requests and probes reach a pod. Each shows once it is unfolded, or differs from the usual.
+#[component]
+pub fn Habits(is_open: RwSignal<bool>) -> impl IntoView {
+    let given = Page::get().assumptions;
+    let habit = move |id,
+                      phrase,
+                      choices: [&'static str; 2],
+                      get: fn(&Assumptions) -> bool,
+                      set: fn(&mut Assumptions, bool)| {
+        view! {
+            <Show when=move || is_open.get() || get(&given.read())>
+                <Alternatives
+                    id
+                    phrase
+                    labels=labels(choices)
+                    chosen=Signal::derive(move || Some(usize::from(get(&given.read()))))
+                    choose=move |index: usize| set(&mut given.write(), index == 1)
+                />
+            </Show>
+        }
+    };
+    (
+        habit(
+            "keep-alive",
+            "has clients that",
+            ["reconnect", "keep connections"],
+            |given| given.keeps_alive,
+            |given, is_on| given.keeps_alive = is_on,
+        ),
+        habit(
+            "probes-skip-queue",
+            "answers probes",
+            ["in turn", "first"],
+            |given| given.probes_skip_queue,
+            |given, is_on| given.probes_skip_queue = is_on,
+        ),
+    )
+}
