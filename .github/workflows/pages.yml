@@ -15,13 +15,9 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/cache@v4
-        with:
-          path: ~/.cache/probetime
-          key: tools-${{ hashFiles('Cargo.lock', 'scripts/tools.sh') }}
-      - run: make dist
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/checkout@v7
+      - run: make test
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
 
@@ -36,4 +32,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

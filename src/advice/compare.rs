@@ -1,6 +1,6 @@
 //! A change as a change in seconds.
 
-use crate::model::Range;
+use crate::model::{Range, Role, Time};
 use crate::timing::{Fault, Figure, Subject};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -9,6 +9,41 @@ pub struct Row {
     pub title: &'static str,
     pub before: Range,
     pub after: Range,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Trend {
+    Worse,
+    Unknown,
+    /// It moved, which in itself is neither good nor bad.
+    Neither,
+    Better,
+}
+
+impl Trend {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Row {
+    /// Also by how much its worst end moved or, if that stays, its best.
+    pub fn trend(&self) -> (Trend, Time) {
+        let (before, after) = (self.before, self.after);
+        let is_tolerance = matches!(self.name, "bootBudget" | "stall");
+        let ends = |range: Range| if is_tolerance { [range.min, range.max] } else { [range.max, range.min] };
+        let (was, is) = ends(before).into_iter().zip(ends(after)).find(|(was, is)| was != is).unwrap_or_default();
+        let trend = match self.name {
+            _ if before.unknown || after.unknown => Trend::Unknown,
+            "killFromStart" | "sigterm" | "exit" => Trend::Neither,
+            // There is nothing to recover from, or to roll out, on one side.
+            "recovery" | "rollout" | "refusedFor" if before.is_never() || after.is_never() => Trend::Neither,
+            _ if (is > was) == is_tolerance => Trend::Better,
+            _ => Trend::Worse,
+        };
+        (trend, if was.max(is).is_forever() { Time::FOREVER } else { was.max(is) - was.min(is) })
+    }
 }
 
 const FIGURES: [Figure; 7] = [
@@ -28,6 +63,8 @@ fn measures(subject: Subject<'_>, fault: Fault) -> impl Iterator<Item = (&'stati
         ("stall", "Shortest stall noticed", Some(subject.stall_noticed(fault))),
         ("sigterm", "SIGTERM after deletion", deletion.map(|stop| stop.sigterm)),
         ("exit", "Gone after deletion", deletion.map(|stop| stop.exit)),
+        ("brokenTraffic", Figure::BrokenTraffic.title(), Some(figures[Figure::BrokenTraffic])),
+        ("refusedFor", "Connections refused at deletion", deletion.map(|stop| subject.refused_for(stop))),
         ("rollout", "Rollout takes", subject.timed_pod().rollout().map(|rollout| rollout.duration)),
     ];
     let others = others.map(|(name, title, range)| (name, title, range.unwrap_or(Range::NEVER)));
@@ -36,7 +73,10 @@ fn measures(subject: Subject<'_>, fault: Fault) -> impl Iterator<Item = (&'stati
 
 /// Each figure, old and new, but for those that come in neither.
 pub fn rows(before: Subject<'_>, after: Subject<'_>, fault: Fault) -> Vec<Row> {
-    let pairs = measures(before, fault).zip(measures(after, fault));
+    let has_path = [before, after].iter().any(|subject| subject.known_lag().is_some() && subject.role() == Role::App);
+    let pairs = measures(before, fault)
+        .zip(measures(after, fault))
+        .filter(|((name, ..), _)| has_path || !matches!(*name, "brokenTraffic" | "refusedFor"));
     pairs
         .map(|((name, title, before), (.., after))| Row { name, title, before, after })
         .filter(|row| !(row.before.is_never() && row.after.is_never()))
@@ -47,7 +87,7 @@ pub fn rows(before: Subject<'_>, after: Subject<'_>, fault: Fault) -> Vec<Row> {
 pub fn effects(before: Subject<'_>, after: Subject<'_>, fault: Fault) -> Option<String> {
     let only_follows = |row: &Row| match row.name {
         "restart" => row.before.is_never() == row.after.is_never(),
-        name => matches!(name, "outage" | "stall"),
+        name => matches!(name, "outage" | "stall" | "brokenTraffic" | "refusedFor"),
     };
     let changed = rows(before, after, fault).into_iter().filter(|row| row.before != row.after && !only_follows(row));
     let told: Vec<_> = changed

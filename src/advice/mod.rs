@@ -4,6 +4,7 @@ pub mod compare;
 pub mod cure;
 pub mod pairing;
 mod platform;
+pub mod reasons;
 mod review;
 pub mod rules;
 pub mod settings;

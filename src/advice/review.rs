@@ -3,7 +3,7 @@
 use super::Standards;
 use super::rules::{self, Case};
 use crate::input::Reading;
-use crate::model::{Finding, Ignore, RuleName, Severity, Workload, quoted};
+use crate::model::{Finding, Ignore, RuleName, Severity, Span, Workload, quoted};
 use crate::timing::{Subject, TimedPod};
 
 fn of_container(subject: Subject<'_>, standards: &Standards) -> Vec<Finding> {
@@ -38,7 +38,7 @@ pub fn review<'a>(
         let first = findings.len();
         findings.extend(timed.containers().flat_map(|subject| of_container(subject, standards)));
         findings.extend(standards.platform.iter().flat_map(|profile| profile.findings(reading, timed)));
-        findings.extend(faulty_ignores(pod));
+        findings.extend(faulty_ignores(pod).chain(faulty_assumptions(pod)));
         findings[first..].iter_mut().for_each(|finding| finding.workload = Some(index));
     }
     let mut ignored = Vec::new();
@@ -71,21 +71,28 @@ fn reason_to_ignore<'a>(finding: &Finding, pod: Option<&'a Workload>, standards:
         .map(String::as_str)
 }
 
+fn without_effect(rule: RuleName, span: Span, fault: &str) -> Finding {
+    Finding::new(rule, Severity::Warning, span, format!("This annotation has no effect: {fault}."))
+}
+
+fn unknown_container(pod: &Workload, name: Option<&String>) -> Option<String> {
+    let name = name.filter(|&name| pod.containers.iter().all(|container| container.name.as_ref() != Some(name)))?;
+    Some(format!("no container is named {}", quoted(name)))
+}
+
 fn faulty_ignores(pod: &Workload) -> impl Iterator<Item = Finding> {
     pod.ignores.iter().filter_map(|ignore| {
-        let fault = match &ignore.container {
-            _ if !can_be_ignored(&ignore.rule) => format!("no rule is named {}", quoted(&ignore.rule)),
-            Some(name) if pod.containers.iter().all(|container| container.name.as_ref() != Some(name)) => {
-                format!("no container is named {}", quoted(name))
-            }
-            _ if ignore.reason.is_empty() => "its value must give a reason".to_owned(),
-            _ => return None,
-        };
-        Some(Finding::new(
-            RuleName::FaultyIgnore,
-            Severity::Warning,
-            ignore.span,
-            format!("This annotation has no effect: {fault}."),
-        ))
+        let fault = (!can_be_ignored(&ignore.rule))
+            .then(|| format!("no rule is named {}", quoted(&ignore.rule)))
+            .or_else(|| unknown_container(pod, ignore.container.as_ref()))
+            .or_else(|| ignore.reason.is_empty().then(|| "its value must give a reason".to_owned()))?;
+        Some(without_effect(RuleName::FaultyIgnore, ignore.span, &fault))
+    })
+}
+
+fn faulty_assumptions(pod: &Workload) -> impl Iterator<Item = Finding> {
+    pod.assumed.iter().filter_map(|assumed| {
+        let fault = assumed.told.clone().err().or_else(|| unknown_container(pod, assumed.container.as_ref()))?;
+        Some(without_effect(RuleName::FaultyAssumption, assumed.span, &fault))
     })
 }

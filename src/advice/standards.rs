@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Profile;
 use super::rules::Case;
-use crate::model::{Finding, ProbeKind, Role, RuleName, Severity, Time};
-use crate::timing::{Fault, Figure};
+use crate::model::{Finding, ProbeKind, Range, Role, RuleName, Severity, Time};
+use crate::timing::{Fault, Figure, Subject};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Standards {
@@ -17,13 +17,23 @@ pub struct Standards {
 }
 
 impl Standards {
+    /// A budget must hold for a hang and for errors.
+    pub fn worst_case(&self, subject: Subject<'_>, figure: Figure) -> Range {
+        subject.figures(Fault::Hang)[figure].hull(subject.figures(Fault::Error)[figure])
+    }
+
+    /// The figure whose budget a finding is about.
+    pub fn broken_by(&self, finding: &Finding) -> Option<Figure> {
+        let budgets = self.budgets.iter().filter(|_| finding.rule == RuleName::BudgetExceeded);
+        budgets.map(|&(figure, _)| figure).find(|figure| finding.message.starts_with(&format!("“{}”", figure.title())))
+    }
     pub(super) fn broken_budgets(&self, case: &Case<'_>) -> Vec<Finding> {
         let (subject, container) = (case.subject, case.subject.container());
         if subject.role() == Role::Init || !(container.has_probes() || case.gets_traffic()) {
             return Vec::new();
         }
         let broken = |&(figure, budget): &(Figure, Time)| {
-            let range = subject.figures(Fault::Hang)[figure].hull(subject.figures(Fault::Error)[figure]);
+            let range = self.worst_case(subject, figure);
             let is_about_traffic = matches!(figure, Figure::Removal | Figure::BrokenTraffic);
             // A pod that never left has no recovery to be late, and one without traffic has none to lose.
             let is_moot = (range.is_never() && matches!(figure, Figure::Recovery | Figure::Stop))

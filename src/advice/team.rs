@@ -5,7 +5,7 @@ use super::{Profile, Standards};
 use crate::input::team_file::{self, Preset, TeamFile};
 use crate::model::{PathKind, Time, quoted};
 use crate::timing::back_off::DEFAULT_CAP;
-use crate::timing::{Assumptions, Figure, Version};
+use crate::timing::{Assumptions, Fact, Figure, Version};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Team {
@@ -81,6 +81,16 @@ impl Team {
             match figure.and_then(|figure| Ok((figure, seconds(&limit)?))) {
                 Ok(budget) => self.standards.budgets.push(budget),
                 Err(mistake) => report(&name, mistake),
+            }
+        }
+        for (scope, facts) in file.assume.into_iter().flatten() {
+            for (name, value) in facts {
+                match Fact::named(&name).and_then(|fact| Ok((fact, fact.parse(&value)?))) {
+                    Ok((fact, value)) => {
+                        self.given.team_facts.entry(scope.clone()).or_default()[fact as usize] = Some(value)
+                    }
+                    Err(mistake) => report(&scope, format!("{}: {mistake}", quoted(&name))),
+                }
             }
         }
         for (rule, reason) in file.ignore.into_iter().flatten() {

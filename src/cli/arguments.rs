@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, ValueEnum};
+use clap::{Parser, ValueEnum, ValueHint};
+use strum::VariantArray;
 
-use crate::advice::rules;
-use crate::model::{PathKind, Severity, Time};
+use crate::model::{Finding, PathKind, RuleName, Severity, Time};
 use crate::report::scenarios::Scenario;
 use crate::timing::service::Dependent;
 use crate::timing::sim::Bound;
@@ -15,14 +15,16 @@ Examples:
   probetime deployment.yaml
   kubectl get deploy -A -o yaml | probetime
   probetime --boot 45 --stop app=5 --story rollout manifests/
-  probetime --before old.yaml new.yaml --format markdown
+  probetime --story dependency --rate 200 --boot web/app=45 manifests/
+  probetime --base origin/main --only-new --fail-on warning --format markdown manifests/
   probetime --config probetime.yaml --fail-on warning --format sarif manifests/
   probetime --format svg pod.yaml > timeline.svg
 
 Exit status: 0; 1 for a finding at or above --fail-on, or a broken budget;
 2 for a wrong call or unreadable input.";
 
-const YOUR_APP: &str = "What a manifest cannot say (NAME is a container's; repeatable)";
+const YOUR_APP: &str =
+    "What a manifest cannot say (NAME is CONTAINER or [NAMESPACE/]WORKLOAD/CONTAINER, with * for any; repeatable)";
 
 const YOUR_SERVICE: &str = "All replicas (--story lose-one, dependency, spike, rollout or drain)";
 
@@ -31,7 +33,7 @@ const YOUR_SERVICE: &str = "All replicas (--story lose-one, dependency, spike, r
 #[command(name = "probetime", version, allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Arguments {
     /// Manifests, fragments or kubectl output; standard input if there are none
-    #[arg(value_name = "FILE|DIR|-")]
+    #[arg(value_name = "FILE|DIR|-", value_hint = ValueHint::AnyPath)]
     pub inputs: Vec<PathBuf>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
@@ -51,6 +53,15 @@ pub struct Arguments {
     /// Compare the input with this earlier version; a diff is compared with itself
     #[arg(long, value_name = "FILE|DIR", visible_alias = "compare")]
     pub before: Option<PathBuf>,
+    /// Compare the input with itself at this git revision
+    #[arg(long, value_name = "REVISION", conflicts_with = "before")]
+    pub base: Option<String>,
+    /// In a comparison, only what the change brings decides the exit status
+    #[arg(long)]
+    pub only_new: bool,
+    /// Exit with 0 where the input has nothing of Kubernetes in it
+    #[arg(long)]
+    pub allow_empty: bool,
     /// Lay later inputs over earlier ones: chart values as in helm -f, a patch over its base
     #[arg(long)]
     pub merge: bool,
@@ -61,8 +72,11 @@ pub struct Arguments {
     #[arg(long)]
     pub notes: bool,
     /// Say what a rule is about, with a bad and a good example
-    #[arg(long, value_name = "RULE", exclusive = true, hide_possible_values = true, value_parser = rules::ALL.map(|rule| rule.name.name()))]
-    pub explain: Option<String>,
+    #[arg(long, value_name = "RULE", exclusive = true, hide_possible_values = true, value_parser = one_of(RuleName::VARIANTS, RuleName::name))]
+    pub explain: Option<RuleName>,
+    /// Print the completion script for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    pub completions: Option<clap_complete::Shell>,
     /// The scenario to describe, to simulate or to draw
     #[arg(long = "story", value_parser = one_of(&Scenario::ALL, Scenario::name))]
     pub scenario: Option<Scenario>,
@@ -99,13 +113,13 @@ pub struct Arguments {
     crash_after: Vec<Told>,
 
     /// Requests a second to the whole service; without it, failures are given in shares and seconds
-    #[arg(long, value_name = "N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Rate))]
+    #[arg(long, value_name = "[NAME=]N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Rate))]
     rate: Vec<Told>,
     /// The same during a spike [default: twice the rate]
-    #[arg(long, value_name = "N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::SpikeRate))]
+    #[arg(long, value_name = "[NAME=]N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::SpikeRate))]
     spike_rate: Vec<Told>,
     /// Requests a second that one pod can serve; without it there is no queue
-    #[arg(long, value_name = "N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Capacity))]
+    #[arg(long, value_name = "[NAME=]N", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Capacity))]
     capacity: Vec<Told>,
     /// Of the dependency's outage or of the spike, up to 3600 [default: 60]
     #[arg(long, value_name = "SECONDS", help_heading = YOUR_SERVICE, value_parser = fact(Fact::Duration))]
@@ -203,6 +217,11 @@ impl Arguments {
         self.all || self.scenario.is_some() || self.container.is_some()
     }
 
+    /// It makes the exit status 1, if it counts.
+    pub fn is_stopped_by(&self, finding: &Finding) -> bool {
+        self.fail_on.is_reached_by(finding.severity) || finding.rule == RuleName::BudgetExceeded
+    }
+
     /// The options, over the team's defaults.
     pub fn assumptions(&self, team: &Assumptions) -> Assumptions {
         let mut given = Assumptions {
@@ -212,6 +231,7 @@ impl Arguments {
             nodes: self.nodes,
             path: self.path.or(team.path),
             replicas: self.replicas,
+            team_facts: team.team_facts.clone(),
             keeps_alive: self.keep_alive,
             probes_skip_queue: self.probes_skip_queue,
             dependent: self.dependent,

@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -38,22 +39,26 @@ fn read(source: impl Read) -> io::Result<String> {
     Ok(decode(bytes))
 }
 
+fn is_passed_over(name: &OsStr) -> bool {
+    name.to_str().is_some_and(|name| name.starts_with('.') || name == "node_modules")
+}
+
+/// Of a file, by its path from the folder that is searched.
+pub fn is_wanted(path: &Path) -> bool {
+    let has_extension = |known: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
+    EXTENSIONS.iter().any(has_extension) && !path.iter().any(is_passed_over)
+}
+
 fn expand(input: &Path) -> Result<Vec<PathBuf>, String> {
     if !input.is_dir() {
         return Ok(vec![input.to_owned()]);
     }
-    let is_ours = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0
-            || !entry.file_name().to_str().is_some_and(|name| name.starts_with('.') || name == "node_modules")
-    };
+    let is_ours = |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_passed_over(entry.file_name());
+
     let mut paths = Vec::new();
     for entry in WalkDir::new(input).sort_by_file_name().into_iter().filter_entry(is_ours) {
         let path = entry.map_err(|error| error.to_string())?.into_path();
-        if path.is_file()
-            && path
-                .extension()
-                .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
-        {
+        if path.is_file() && path.strip_prefix(input).is_ok_and(is_wanted) {
             paths.push(path);
         }
     }

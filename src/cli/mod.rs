@@ -2,26 +2,22 @@
 
 mod arguments;
 mod files;
+mod git;
+mod output;
 
-use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::advice::Team;
-use crate::advice::rules::{self, Rule};
+use crate::advice::{Team, reasons};
 use crate::analysis::Analysis;
-use crate::input::Reader;
-use crate::model::{RuleName, Severity};
-use crate::report::comparison::{self, Pair};
-use crate::report::markdown::Markdown;
-use crate::report::scenarios::{self, Scenario, ScenarioOptions};
-use crate::report::text::Terminal;
-use crate::report::{json, sarif, words};
-use crate::timing::Subject;
-use arguments::{Arguments, Format};
+use crate::input::{Reader, Reading};
+use crate::model::Finding;
+use crate::report::words;
+use crate::timing::scope;
+use arguments::Arguments;
 
 const FOUND_PROBLEMS: u8 = 1;
 const CANNOT_ANSWER: u8 = 2;
@@ -53,33 +49,22 @@ struct Input {
 }
 
 impl Input {
-    fn read(paths: &[PathBuf]) -> Result<Self, String> {
-        let (files, texts) = files::read_all(paths)?.into_iter().unzip();
-        Ok(Self { files, texts })
+    fn of(named_texts: Vec<(String, String)>) -> Self {
+        let (files, texts) = named_texts.into_iter().unzip();
+        Self { files, texts }
     }
 
-    fn analyse(&self, reader: Reader, arguments: &Arguments, team: &Team) -> Analysis {
-        let reading = reader.merging(arguments.merge).read(&self.texts.iter().map(String::as_str).collect::<Vec<_>>());
-        Analysis::new(Arc::new(reading), arguments.assumptions(&team.given), &team.standards)
-    }
-
-    fn terminal<'a>(&'a self, analysis: &'a Analysis, arguments: &Arguments) -> Terminal<'a> {
-        Terminal {
-            analysis,
-            files: &self.files,
-            fault: arguments.fault,
-            scenario: arguments.scenario,
-            bound: arguments.run,
-            lists_notes: arguments.notes,
-            tells_all: arguments.tells_all(),
-            colour: false,
-        }
+    fn read(&self, reader: Reader, arguments: &Arguments) -> Arc<Reading> {
+        Arc::new(reader.merging(arguments.merge).read(&self.texts.iter().map(String::as_str).collect::<Vec<_>>()))
     }
 
     /// Why this input gives no answer.
     fn refusal(&self, analysis: &Analysis, arguments: &Arguments) -> String {
-        let mut causes: Vec<_> =
-            analysis.findings.iter().map(|finding| self.terminal(analysis, arguments).finding(finding)).collect();
+        let mut causes: Vec<_> = analysis
+            .findings
+            .iter()
+            .map(|finding| output::terminal(analysis, &self.files, arguments).finding(finding))
+            .collect();
         if !analysis.reading.is_broken {
             let skipped = words::skipped(&analysis.reading).map_or(
                 if self.texts.iter().all(|text| text.trim().is_empty()) {
@@ -112,141 +97,69 @@ fn team(arguments: &Arguments) -> Result<Team, String> {
 }
 
 fn answer(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode, String> {
-    if let Some(Rule { name, why, bad, good, options, .. }) =
-        rules::ALL.iter().find(|rule| Some(rule.name.name()) == arguments.explain.as_deref())
-    {
-        let written = writeln!(out, "{name}\n\n{why}\n\n# Bad {options}\n{bad}\n\n# Good\n{good}");
+    if let Some(text) = help(arguments) {
+        let written = out.write_all(&text);
         return finish(out, written).map(|()| ExitCode::SUCCESS);
     }
-    let (team, input) = (team(arguments)?, Input::read(&arguments.inputs)?);
-    let analysis = input.analyse(Reader::default(), arguments, &team);
-    if analysis.is_empty() {
+    let (team, input) = (team(arguments)?, Input::of(files::read_all(&arguments.inputs)?));
+    let analysis =
+        Analysis::new(input.read(Reader::default(), arguments), arguments.assumptions(&team.given), &team.standards);
+    if analysis.is_empty() && (analysis.reading.is_broken || !arguments.allow_empty) {
         return Err(input.refusal(&analysis, arguments));
     }
     check_names(arguments, &analysis)?;
-    let before = match &arguments.before {
-        Some(path) => {
-            let earlier = Input::read(std::slice::from_ref(path))?;
-            let before = earlier.analyse(Reader::default(), arguments, &team);
-            if before.is_empty() || before.reading.is_broken {
-                return Err(earlier.refusal(&before, arguments));
-            }
-            Some(before)
-        }
-        None => analysis
-            .reading
-            .is_diff()
-            .then(|| input.analyse(Reader::of_old_side(), arguments, &team))
-            .filter(|before| !before.workloads().is_empty()),
-    };
-    report(arguments, &input, &analysis, before.as_ref(), out)?;
-    let fails = analysis
-        .findings
-        .iter()
-        .any(|finding| arguments.fail_on.is_reached_by(finding.severity) || finding.rule == RuleName::BudgetExceeded);
+    let before = earlier(arguments, &input, &analysis)?;
+    if arguments.only_new && before.is_none() {
+        return Err("--only-new needs something to compare with: --before, --base or a diff".to_owned());
+    }
+    let written = output::write(arguments, &input.files, &analysis, before.as_ref(), out)?;
+    finish(out, written)?;
+    let are_new = before.filter(|_| arguments.only_new).map(|before| analysis.are_new(&before));
+    let counts = |&(index, _): &(usize, &Finding)| are_new.as_ref().is_none_or(|are_new| are_new[index]);
+    let fails =
+        analysis.findings.iter().enumerate().filter(counts).any(|(_, finding)| arguments.is_stopped_by(finding));
     Ok(ExitCode::from(if fails { FOUND_PROBLEMS } else { 0 }))
 }
 
-fn report(
-    arguments: &Arguments,
-    input: &Input,
-    analysis: &Analysis,
-    before: Option<&Analysis>,
-    out: &mut impl Write,
-) -> Result<(), String> {
-    let is_chosen =
-        |subject: &Subject<'_>| arguments.container.is_none() || subject.container().name == arguments.container;
-    let mut chosen = analysis.subjects().filter(|(_, subject)| is_chosen(subject));
-    let pairs = before.map(|before| {
-        comparison::pairs(before, analysis).into_iter().filter(|pair| is_chosen(&pair.either())).collect::<Vec<_>>()
+/// What needs no input.
+fn help(arguments: &Arguments) -> Option<Vec<u8>> {
+    let completions = arguments.completions.map(|shell| {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "probetime", &mut script);
+        script
     });
-    let mut terminal = input.terminal(analysis, arguments);
-    let text = match arguments.format {
-        Format::Text => {
-            terminal.colour =
-                io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-            pairs.map_or_else(|| terminal.report(chosen), |pairs| terminal.comparison(&pairs))
-        }
-        Format::Markdown => {
-            let chosen: Vec<_> = chosen.collect();
-            let tell = |&(pick, subject): &(_, Subject<'_>)| {
-                let scenario = arguments.scenario.filter(|scenario| scenario.applies_to(subject))?;
-                let options = ScenarioOptions { bound: arguments.run, ..ScenarioOptions::of(scenario) };
-                Some((pick, scenarios::tell_in_full(analysis, subject, arguments.fault, &options)))
-            };
-            let scenarios = &chosen.iter().filter_map(tell).collect::<Vec<_>>();
-            let markdown = Markdown {
-                analysis,
-                files: &input.files,
-                fault: arguments.fault,
-                tells_all: arguments.tells_all(),
-                scenarios,
-            };
+    completions.or(arguments.explain.map(|rule| format!("{rule}\n\n{}\n", reasons::explanation(rule)).into()))
+}
 
-            pairs.map_or_else(
-                || markdown.report(chosen.into_iter(), |_| true),
-                |pairs| markdown.comparison(&pairs, |_| true),
-            )
-        }
-        Format::Json => {
-            let comparison = pairs.map(|pairs| pairs.into_iter().map(json::comparison).collect());
-            let compared = json::Compared {
-                report: json::report(analysis, &input.files)
-                    .simulating(arguments.scenario.and_then(Scenario::story), arguments.fault),
-                comparison,
-            };
-            let written = serde_json::to_writer_pretty(&mut *out, &compared)
-                .map_err(io::Error::from)
-                .and_then(|()| writeln!(out));
-            return finish(out, written);
-        }
-        Format::Sarif => format!("{:#}\n", sarif::report(analysis, &input.files, arguments.fault)),
-        Format::Svg => {
-            let first =
-                analysis.first_pick().filter(|_| arguments.container.is_none()).and_then(|pick| analysis.subject(pick));
-            let changed = pairs
-                .and_then(|pairs| pairs.iter().copied().find(|pair| pair.has_changed()).or(pairs.first().copied()));
-            let svg = picture(
-                analysis,
-                changed
-                    .or(first.or_else(|| chosen.next().map(|(_, subject)| subject)).map(Pair::Added))
-                    .ok_or("there is no container to draw")?,
-                arguments,
-            )?;
-            for finding in analysis.findings.iter().filter(|finding| finding.severity > Severity::Note) {
-                _ = writeln!(io::stderr(), "{}", terminal.finding(finding));
-            }
-            svg
-        }
-    };
-    let written = out.write_all(text.as_bytes());
-    finish(out, written)
+fn earlier(arguments: &Arguments, input: &Input, analysis: &Analysis) -> Result<Option<Analysis>, String> {
+    if let Some(path) = &arguments.before {
+        let earlier = Input::of(files::read_all(std::slice::from_ref(path))?);
+        let before = analysis.earlier(earlier.read(Reader::default(), arguments));
+        // A gate must let the change through that mends a broken file, or adds the first one.
+        let is_usable = arguments.only_new || !(before.is_empty() || before.reading.is_broken);
+        return if is_usable { Ok(Some(before)) } else { Err(earlier.refusal(&before, arguments)) };
+    }
+    if let Some(revision) = &arguments.base {
+        let earlier = Input::of(git::read_all(&arguments.inputs, revision)?);
+        return Ok(Some(analysis.earlier(earlier.read(Reader::default(), arguments))));
+    }
+    let old_side = analysis.reading.is_diff().then(|| analysis.earlier(input.read(Reader::of_old_side(), arguments)));
+    Ok(old_side.filter(|before| arguments.only_new || !before.workloads().is_empty()))
 }
 
 /// A misspelt name would silently leave its assumption out.
 fn check_names(arguments: &Arguments, analysis: &Analysis) -> Result<(), String> {
-    let exists = |name: &str| {
-        analysis
-            .workloads()
-            .iter()
-            .flat_map(|pod| &pod.containers)
-            .any(|container| container.name.as_deref() == Some(name))
+    let containers =
+        || analysis.workloads().iter().flat_map(|pod| pod.containers.iter().map(move |container| (pod, container)));
+    let is_unknown = |name: &&String| {
+        !name.is_empty() && containers().all(|(pod, container)| scope::closeness(name, pod, container).is_none())
     };
-    let mut names = analysis.given.facts.keys().chain(&arguments.container);
-    names
-        .find(|name| !name.is_empty() && !exists(name))
-        .map_or(Ok(()), |name| Err(format!("no container in the input is named `{name}`")))
-}
-
-fn picture(analysis: &Analysis, pair: Pair<'_>, arguments: &Arguments) -> Result<String, String> {
-    let subject = pair.either();
-    let options =
-        ScenarioOptions { bound: arguments.run, ..ScenarioOptions::of(arguments.scenario.unwrap_or_default()) };
-    if arguments.scenario.is_some_and(|scenario| !scenario.applies_to(subject)) {
-        return Err(format!("the {} scenario does not apply to this container", options.scenario.name()));
-    }
-    let before = if let Pair::Both { before, .. } = pair { Some(before) } else { None };
-    let forecast = scenarios::forecast(subject, arguments.fault, options.scenario);
-    let result = scenarios::tell_in(analysis, subject, before, arguments.fault, &options, forecast.as_ref());
-    Ok(result.picture(subject).ok_or_else(|| words::plain(&result.sentence))?.svg)
+    let is_no_container = |name: &&String| containers().all(|(_, container)| container.name.as_ref() != Some(name));
+    let unknown = analysis.given.facts.keys().find(is_unknown);
+    let is_workload =
+        |name: &&String| analysis.workloads().iter().any(|pod| pod.name.as_deref() == name.rsplit('/').next());
+    let hint =
+        unknown.filter(is_workload).map_or(String::new(), |name| format!("; for a whole workload, write `{name}/*`"));
+    let unknown = unknown.or(arguments.container.iter().find(is_no_container));
+    unknown.map_or(Ok(()), |name| Err(format!("no container in the input is named `{name}`{hint}")))
 }

@@ -18,6 +18,7 @@ pub struct TeamFile {
     pub path: Option<String>,
     pub back_off_cap: Option<String>,
     pub platform: Option<String>,
+    pub assume: Option<BTreeMap<String, BTreeMap<String, String>>>,
     pub budgets: Option<BTreeMap<String, String>>,
     pub ignore: Option<BTreeMap<String, String>>,
     pub presets: Option<Vec<Preset>>,

@@ -1,4 +1,4 @@
-use super::{Fix, RuleName};
+use super::{Fix, RuleName, redact};
 
 /// A stretch of the user's text, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,13 +49,14 @@ impl Finding {
     }
 }
 
-/// A backtick in the text would end the span.
+/// The user's words as code in a message. A backtick among them would end the span.
 pub fn as_code(text: &str) -> String {
-    format!("`{}`", text.replace('`', "'"))
+    format!("`{}`", redact::text(text).replace('`', "'"))
 }
 
-/// The user's words as code in a message, short whatever was pasted.
+/// The same, short whatever was pasted.
 pub fn quoted(text: &str) -> String {
+    let text = redact::text(text);
     let shown: String = text.chars().take(60).collect();
     as_code(&format!("{shown}{}", if shown.len() < text.len() { "…" } else { "" }))
 }

@@ -248,7 +248,7 @@ impl Probe {
     pub fn looks_deep(&self) -> bool {
         const ENDINGS: [&str; 6] = ["ready", "readyz", "readiness", "/actuator/health", "/deep", "/db"];
         self.handler.as_ref().filter(|handler| handler.kind == HandlerKind::Http).is_some_and(|handler| {
-            let path = handler.target.split('?').next().unwrap_or_default().trim_end_matches('/').to_ascii_lowercase();
+            let path = super::redact::address(&handler.target).trim_end_matches('/').to_ascii_lowercase();
             ENDINGS.iter().any(|ending| path.ends_with(ending))
         })
     }

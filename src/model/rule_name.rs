@@ -1,7 +1,7 @@
-use strum::{Display, EnumString, IntoStaticStr};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 /// What a finding is about. Scripts and annotations rely on these names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum RuleName {
     // What the settings do.
@@ -50,6 +50,7 @@ pub enum RuleName {
     ZeroIsDefault,
 
     // What is wrong with the text, whatever the team thinks.
+    FaultyAssumption,
     FaultyIgnore,
     InvalidValue,
     MissingField,
@@ -64,8 +65,13 @@ impl RuleName {
     }
 
     pub fn can_be_ignored(self) -> bool {
-        use RuleName::{FaultyIgnore, InvalidValue, MissingField, TooLarge, UnknownField, Unreadable};
-        !matches!(self, FaultyIgnore | InvalidValue | MissingField | TooLarge | UnknownField | Unreadable)
+        use RuleName::{
+            FaultyAssumption, FaultyIgnore, InvalidValue, MissingField, TooLarge, UnknownField, Unreadable,
+        };
+        !matches!(
+            self,
+            FaultyAssumption | FaultyIgnore | InvalidValue | MissingField | TooLarge | UnknownField | Unreadable
+        )
     }
 
     /// Part of the text was left out.

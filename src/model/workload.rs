@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 
-use super::{Container, Controller, DisruptionBudget, Job, Kind, Mesh, Path, Port, Scheduling, Setting, Span, Status};
+use super::{
+    Assumed, Container, Controller, DisruptionBudget, Job, Kind, Mesh, Path, Port, Scheduling, Setting, Span, Status,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RestartPolicy {
@@ -94,6 +96,7 @@ pub struct Workload {
     pub mesh: Option<Mesh>,
     pub disruption_budget: Option<Box<DisruptionBudget>>,
     pub ignores: Vec<Ignore>,
+    pub assumed: Vec<Assumed>,
     pub scheduling: Scheduling,
     pub status: Option<Status>,
     /// The kind of a pod's controller.
@@ -181,6 +184,7 @@ impl Workload {
             mesh: None,
             disruption_budget: None,
             ignores: Vec::new(),
+            assumed: Vec::new(),
             scheduling: Scheduling::default(),
             status: None,
             owner: None,

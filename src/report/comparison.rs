@@ -1,38 +1,66 @@
 //! The containers of two texts, side by side.
 
+use super::words::count;
 use crate::advice::compare::{self, Row};
-use crate::analysis::Analysis;
-use crate::model::{ProbeKind, Setting};
+use crate::analysis::{Analysis, Pick};
+use crate::model::{Finding, ProbeKind, Setting, Severity};
 use crate::timing::{Fault, Subject};
 
 #[derive(Clone, Copy)]
 pub enum Pair<'a> {
-    Both { before: Subject<'a>, after: Subject<'a> },
-    Added(Subject<'a>),
+    Both { before: Subject<'a>, after: Subject<'a>, pick: Pick },
+    Added(Subject<'a>, Pick),
     Removed(Subject<'a>),
 }
 
 pub fn pairs<'a>(before: &'a Analysis, after: &'a Analysis) -> Vec<Pair<'a>> {
     let subjects = |analysis: &'a Analysis| analysis.subjects().collect::<std::collections::HashMap<_, _>>();
     let (old, new) = (subjects(before), subjects(after));
-    let pair = |(was, is): (Option<_>, Option<_>)| match (was.map(|pick| old[&pick]), is.map(|pick| new[&pick])) {
-        (Some(before), Some(after)) => Some(Pair::Both { before, after }),
-        (before, after) => before.map(Pair::Removed).or(after.map(Pair::Added)),
+    let pair = |(was, is): (Option<Pick>, Option<Pick>)| match (was.map(|pick| old[&pick]), is) {
+        (Some(before), Some(pick)) => Some(Pair::Both { before, after: new[&pick], pick }),
+        (before, pick) => before.map(Pair::Removed).or(pick.map(|pick| Pair::Added(new[&pick], pick))),
     };
+
     after.paired_with(before).into_iter().filter_map(pair).collect()
 }
 
-/// Stands in for the list of changes, where there is none.
-pub const NO_CHANGE: &str = "The timings are unchanged.";
+/// The findings of the later text.
+#[derive(Default)]
+pub struct News<'a> {
+    pub new: Vec<&'a Finding>,
+    /// Those that were there before, and are to be listed all the same.
+    pub old: Vec<&'a Finding>,
+    /// The other errors and warnings.
+    pub unlisted: usize,
+}
+
+impl<'a> News<'a> {
+    pub fn of(before: &Analysis, after: &'a Analysis, lists_old: impl Fn(&Finding) -> bool) -> Self {
+        let mut news = Self::default();
+        for (finding, is_new) in after.findings.iter().zip(after.are_new(before)) {
+            match is_new {
+                true => news.new.push(finding),
+                false if lists_old(finding) => news.old.push(finding),
+                false => news.unlisted += usize::from(finding.severity > Severity::Note),
+            }
+        }
+        news
+    }
+
+    pub fn remark(&self) -> Option<String> {
+        (self.unlisted > 0)
+            .then(|| format!("Not listed: {} from before the change.", count(self.unlisted as i64, "finding")))
+    }
+}
 
 impl<'a> Pair<'a> {
     pub fn either(self) -> Subject<'a> {
-        let (Self::Both { after: subject, .. } | Self::Added(subject) | Self::Removed(subject)) = self;
+        let (Self::Both { after: subject, .. } | Self::Added(subject, _) | Self::Removed(subject)) = self;
         subject
     }
 
     pub fn rows(self, fault: Fault) -> Vec<Row> {
-        if let Self::Both { before, after } = self { compare::rows(before, after, fault) } else { Vec::new() }
+        if let Self::Both { before, after, .. } = self { compare::rows(before, after, fault) } else { Vec::new() }
     }
 
     pub fn has_changed(self) -> bool {
@@ -41,17 +69,19 @@ impl<'a> Pair<'a> {
         let settings = |subject: Subject<'_>| {
             ProbeKind::ALL.map(|kind| subject.probe(kind).map(|probe| probe.settings.map(Setting::known)))
         };
-        let has_other_settings = matches!(self, Self::Both { before, after } if settings(before) != settings(after));
+        let has_other_settings =
+            matches!(self, Self::Both { before, after, .. } if settings(before) != settings(after));
         rows.any(|row| row.before != row.after || (row.after.unknown && has_other_settings))
     }
 
-    pub fn is_unchanged(self) -> bool {
-        matches!(self, Self::Both { .. }) && !self.has_changed()
+    /// Its place in the later text.
+    pub fn pick(self) -> Option<Pick> {
+        if let Self::Both { pick, .. } | Self::Added(_, pick) = self { Some(pick) } else { None }
     }
 
     pub fn verdict(self) -> &'static str {
         match self {
-            Self::Added(_) => "added",
+            Self::Added(..) => "added",
             Self::Removed(_) => "removed",
             Self::Both { .. } if self.has_changed() => "changed",
             Self::Both { .. } => "unchanged",

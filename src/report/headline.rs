@@ -20,6 +20,9 @@ pub const TABLE: [Figure; 7] = [
 
 pub const WITHOUT_SPEC: &str = "For its timings, paste its manifest or `kubectl describe pod` too.";
 
+const REWRITTEN: &str = "Istio has rewritten these probes, and the text does not show what they were. These figures are for HTTP checks; a TCP check may never notice a hang.";
+const ANSWERED_BY_PROXY: &str = "With `rewriteAppHTTPProbers` off, Istio's proxy accepts a TCP probe's connection even when the app's port is closed.";
+
 pub fn title(subject: Subject<'_>, figure: Figure) -> &'static str {
     match figure {
         Figure::Kill if !subject.restarts() => "Killed",
@@ -139,11 +142,11 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
     }));
     let is_rewritten =
         |probe: &Probe| probe.handler.as_ref().is_some_and(|handler| handler.target.starts_with("/app-health/"));
-    let rewritten = subject.container().all_probes().any(is_rewritten).then(|| {
-    "Istio has rewritten these probes, and the text does not show what they were. These figures are for HTTP checks; a TCP check may never notice a hang.".to_owned()
-});
-    let fooled = (pod.mesh.is_some_and(|mesh| mesh.answers_tcp_probes) && subject.container().all_probes().any(|probe| probe.uses(HandlerKind::Tcp)))
-    .then(|| "With `rewriteAppHTTPProbers` off, Istio's proxy accepts a TCP probe's connection even when the app's port is closed.".to_owned());
+    let rewritten = subject.container().all_probes().any(is_rewritten).then(|| REWRITTEN.to_owned());
+    let has_tcp = subject.container().all_probes().any(|probe| probe.uses(HandlerKind::Tcp));
+    let fooled =
+        (has_tcp && pod.mesh.is_some_and(|mesh| mesh.answers_tcp_probes)).then(|| ANSWERED_BY_PROXY.to_owned());
+
     [partial, published, gates, assumed, may_stay_down, rules, knative, rewritten, fooled]
         .into_iter()
         .flatten()

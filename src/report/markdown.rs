@@ -1,14 +1,16 @@
 //! The report for a pull request or a post-mortem.
 
-use super::comparison::{NO_CHANGE, Pair};
+use super::changes::Changes;
+use super::comparison::News;
 use super::headline::{self, TABLE};
 use super::on_call;
 use super::on_call::triage::{Triage, triage};
+use super::review::{self, Review};
 use super::scenarios::{Row, Scenario, ScenarioResult};
 use super::table::Table;
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
-use crate::model::{Finding, Origin, Severity, as_code};
+use crate::model::{Finding, Origin, Severity, Workload, as_code};
 use crate::timing::{Fault, Subject};
 
 pub struct Markdown<'a> {
@@ -20,6 +22,8 @@ pub struct Markdown<'a> {
     pub tells_all: bool,
     /// Told in place of these containers' tables.
     pub scenarios: &'a [(Pick, ScenarioResult)],
+    /// What a link said of its sender's text.
+    pub caveats: &'a [String],
 }
 
 /// The user's words stand in code spans, where nothing is markup, a link or a mention.
@@ -82,7 +86,13 @@ impl Markdown<'_> {
                 blocks.extend(self.diagnosis(*workload).into_iter().chain(alike.as_deref().map(prose)));
             }
         }
-        for (pick, subject) in subjects.filter(|(_, subject)| triage.is_none() || subject.pod.status.is_none()) {
+        let review = (!self.tells_all).then(|| review::review(self.analysis, self.fault)).flatten();
+        if let Some(Review { sentence, table, notes }) = &review {
+            let notes = notes.iter().cloned().chain(review::unplaced(self.analysis));
+            blocks.extend([prose(sentence)].into_iter().chain(of_table(table)).chain(notes.map(|note| prose(&note))));
+        }
+        let is_told = |pod: &Workload| if pod.status.is_some() { triage.is_none() } else { review.is_none() };
+        for (pick, subject) in subjects.filter(|(_, subject)| is_told(subject.pod)) {
             if last.replace(pick.workload) != Some(pick.workload) {
                 blocks.extend(self.diagnosis(pick.workload));
                 blocks.extend(cluster.place(subject.pod).map(|placement| {
@@ -97,7 +107,11 @@ impl Markdown<'_> {
                 blocks.extend(self.container(subject));
             }
         }
-        self.with_findings(blocks, is_listed)
+        if blocks.is_empty() {
+            blocks.push("No workloads or probes found.".to_owned());
+        }
+        let listed: Vec<_> = self.analysis.findings.iter().filter(|finding| is_listed(finding)).collect();
+        self.with_findings(blocks, &[("Findings", &listed)], None)
     }
 
     fn diagnosis(&self, workload: usize) -> Vec<String> {
@@ -131,22 +145,15 @@ impl Markdown<'_> {
         blocks
     }
 
-    pub fn comparison(&self, pairs: &[Pair<'_>], is_listed: impl Fn(&Finding) -> bool) -> String {
-        let section = |pair: &Pair<'_>| {
-            let rows = pair.rows(self.fault).into_iter().map(|row| {
-                vec![
-                    row.title.to_owned(),
-                    row.before.to_string(),
-                    if row.before == row.after { row.after.to_string() } else { format!("**{}**", row.after) },
-                ]
-            });
-            let head = format!("If it fails by {}", words::way_of_failing(self.fault));
-            std::iter::once(format!("### {}: {}", code(&words::full_title(pair.either())), pair.verdict()))
-                .chain(pair.has_changed().then(|| table(vec![head, "Before".to_owned(), "After".to_owned()], rows)))
-                .chain(words::assumed_defaults(pair.either()))
-        };
-        let changes: Vec<_> = pairs.iter().filter(|pair| !pair.is_unchanged()).flat_map(section).collect();
-        self.with_findings(if changes.is_empty() { vec![NO_CHANGE.to_owned()] } else { changes }, is_listed)
+    pub fn comparison(&self, changes: &Changes, news: &News<'_>) -> String {
+        let notes = changes.notes(self.tells_all).into_iter().map(|note| prose(&note));
+        let blocks =
+            [prose(&changes.sentence())].into_iter().chain(of_table(&changes.table(self.tells_all))).chain(notes);
+        self.with_findings(
+            blocks.collect(),
+            &[("New findings", &news.new), ("From before the change", &news.old)],
+            news.remark(),
+        )
     }
 
     fn container(&self, subject: Subject<'_>) -> Vec<String> {
@@ -178,45 +185,78 @@ impl Markdown<'_> {
         blocks
     }
 
-    fn with_findings(&self, mut blocks: Vec<String>, is_listed: impl Fn(&Finding) -> bool) -> String {
-        let item = |finding: &Finding| {
+    fn list<'a>(&self, findings: impl Iterator<Item = &'a Finding>) -> String {
+        let place = |finding: &Finding| {
             let file = self.files.get(finding.span.file as usize).map_or(String::new(), |file| code(file) + " ");
+            format!("{file}line {}", self.analysis.reading.line(finding.span))
+        };
+        let item = |(finding, others): (&Finding, Vec<&Finding>)| {
+            let owner =
+                review::owner(self.analysis, finding).map_or(String::new(), |name| format!(" in {}", prose(&name)));
             let fix =
                 words::fix(self.analysis, finding, self.fault).map_or(String::new(), |fix| format!(" {}", prose(&fix)));
-            format!(
-                "- **{}**, {file}line {}: {}{fix} (`{}`)",
-                finding.severity.name(),
-                self.analysis.reading.line(finding.span),
-                prose(&finding.message),
-                finding.rule
-            )
+            let places = others.iter().map(|other| place(other));
+            let others = if others.is_empty() {
+                String::new()
+            } else {
+                format!(" The same rule at {}.", review::some_of(places))
+            };
+            let (severity, message) = (finding.severity.name(), prose(&finding.message));
+            format!("- **{severity}**{owner}, {}: {message}{fix} (`{}`){others}", place(finding), finding.rule)
         };
-        let (notes, problems): (Vec<_>, Vec<_>) = self
-            .analysis
-            .findings
-            .iter()
-            .filter(|finding| is_listed(finding))
-            .partition(|finding| finding.severity == Severity::Note);
-        let list = |findings: &[&Finding]| findings.iter().map(|finding| item(finding)).collect::<Vec<_>>().join("\n");
-        if blocks.is_empty() {
-            blocks.push("No workloads or probes found.".to_owned());
+        review::grouped(self.analysis, findings, self.tells_all).into_iter().map(item).collect::<Vec<_>>().join("\n")
+    }
+
+    fn with_findings(&self, blocks: Vec<String>, lists: &[(&str, &[&Finding])], remark: Option<String>) -> String {
+        let is_note = |finding: &&Finding| finding.severity == Severity::Note;
+        let problems = lists.iter().filter_map(|(title, findings)| {
+            let list = self.list(findings.iter().copied().filter(|finding| !is_note(finding)));
+            (!list.is_empty()).then(|| format!("### {title}\n\n{list}"))
+        });
+        let notes: Vec<_> = lists.iter().flat_map(|(_, findings)| findings.iter().copied()).filter(is_note).collect();
+        let caveats = self.caveats.iter().map(|caveat| format!("Of the text that was shared: {}", prose(caveat)));
+        let mut parts = [
+            caveats.chain(blocks).collect::<Vec<_>>().join("\n\n"),
+            problems.collect::<Vec<_>>().join("\n\n"),
+            self.list(notes.iter().copied()),
+        ];
+        if !self.tells_all && parts.iter().map(String::len).sum::<usize>() > ROOM.iter().sum() {
+            parts.iter_mut().zip(ROOM).for_each(|(part, room)| shorten(part, room));
         }
-        blocks.extend((!problems.is_empty()).then(|| format!("### Findings\n\n{}", list(&problems))));
-        blocks.extend((!notes.is_empty()).then(|| {
+        let [body, problems, of_notes] = parts;
+        let of_notes = (!notes.is_empty()).then(|| {
             format!(
-                "<details><summary>{}</summary>\n\n{}\n\n</details>",
-                words::count(notes.len() as i64, "note"),
-                list(&notes)
+                "<details><summary>{}</summary>\n\n{of_notes}\n\n</details>",
+                words::count(notes.len() as i64, "note")
             )
-        }));
-        let skipped = words::skipped(&self.analysis.reading).map(|skipped| format!("Skipped: {}.", code(&skipped)));
+        });
         let footer = [
-            skipped,
+            remark,
+            words::skipped(&self.analysis.reading).map(|skipped| format!("Skipped: {}.", code(&skipped))),
             words::ignored(self.analysis),
             Some(format!("By probetime, for Kubernetes {}. {}", self.analysis.given.version.known(), words::PRECISION)),
         ];
-        blocks.extend(words::cluster_notes(&self.analysis.given));
-        blocks.push(footer.into_iter().flatten().collect::<Vec<_>>().join(" "));
-        blocks.join("\n\n") + "\n"
+        let footer = footer.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        let blocks = [body, problems]
+            .into_iter()
+            .chain(of_notes)
+            .chain(words::cluster_notes(&self.analysis.given))
+            .chain([footer]);
+        blocks.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+    }
+}
+
+/// Bytes for the figures, the findings and the notes. With the footer they fit the 65,536 characters of a GitHub comment.
+const ROOM: [usize; 3] = [31_000, 25_000, 5000];
+
+/// To whole lines. The worst come first, so the least is lost.
+fn shorten(part: &mut String, room: usize) {
+    if part.len() > room {
+        let end = part.as_bytes()[..room].iter().rposition(|&byte| byte == b'\n').unwrap_or(0);
+        let left_out = part.drain(end..).as_str().lines().filter(|line| !line.is_empty()).count();
+        *part += &format!(
+            "\n\n{} more left out, to fit a comment. `--all` gives everything.",
+            words::count(left_out as i64, "line")
+        );
     }
 }

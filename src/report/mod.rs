@@ -1,5 +1,6 @@
 //! Words and pictures for an analysis, the same on the page and in a terminal.
 
+pub mod changes;
 pub mod chart;
 pub mod comparison;
 pub mod formulas;
@@ -10,6 +11,7 @@ pub mod on_call;
 pub mod overview;
 mod path;
 pub mod proposal;
+pub mod review;
 pub mod sarif;
 pub mod scenarios;
 mod table;

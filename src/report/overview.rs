@@ -9,6 +9,9 @@ use crate::analysis::{Analysis, Pick};
 use crate::model::{Origin, Range, Role, Severity, Time};
 use crate::timing::Fault;
 
+/// Short enough for the head of a column.
+pub const FIGURE_TITLES: [&str; HEADLINE.len()] = ["Removed", "Restart", "Ready again", "Startup limit"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     pub pick: Pick,
@@ -68,7 +71,7 @@ pub fn columns(analysis: &Analysis) -> Vec<(Column, &'static str)> {
         ];
         return columns.into_iter().chain(node).collect();
     }
-    let figures = (0..).map(Column::Figure).zip(["Removed", "Restart", "Ready again", "Startup limit"]);
+    let figures = (0..).map(Column::Figure).zip(FIGURE_TITLES);
     [(Column::Name, "Workload")].into_iter().chain(figures).chain([(Column::Problems, "Warnings")]).collect()
 }
 

@@ -1,54 +1,61 @@
-//! The findings as SARIF 2.1.0, for code-scanning tools.
+//! The findings as SARIF 2.1.0, with what GitHub's code scanning asks for.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::words::{self, printable};
-use crate::advice::rules;
+use crate::advice::{reasons, rules};
 use crate::analysis::Analysis;
-use crate::model::Finding;
+use crate::model::{Finding, RuleName};
 use crate::timing::Fault;
 
-pub fn report(analysis: &Analysis, files: &[String], fault: Fault) -> Value {
-    let standing = analysis.findings.iter().map(|finding| (finding, None));
-    let all: Vec<_> =
-        standing.chain(analysis.ignored.iter().map(|(finding, reason)| (finding, Some(reason)))).collect();
-    let mut names: Vec<_> = all.iter().map(|(finding, _)| finding.rule.name()).collect();
-    names.sort();
-    names.dedup();
-    let rule = |name: &&str| {
-        let mut rule = json!({"id": name, "shortDescription": {"text": name.replace('-', " ")}});
-        if let Some(known) = rules::ALL.iter().find(|known| known.name.name() == *name) {
-            rule["fullDescription"] = json!({"text": known.why});
-        }
-        rule
-    };
-    let result = |&(finding, reason): &(&Finding, Option<&String>)| {
-        let text = std::iter::once(finding.message.clone())
-            .chain(words::fix(analysis, finding, fault))
-            .collect::<Vec<_>>()
-            .join(" ");
+/// `are_new` has an entry for each finding, or none outside a comparison.
+pub fn report(analysis: &Analysis, files: &[String], fault: Fault, are_new: &[bool]) -> Value {
+    let mut used: Vec<_> = analysis.findings.iter().map(|finding| finding.rule).collect();
+    used.sort_by_key(|rule| rule.name());
+    used.dedup();
+    let file = |finding: &Finding| uri(files.get(finding.span.file as usize).map_or("", String::as_str));
+    let result = |(index, finding): (usize, &Finding)| {
+        let text: Vec<_> = [finding.message.clone()].into_iter().chain(words::fix(analysis, finding, fault)).collect();
         let mut result = json!({
             "ruleId": finding.rule.name(),
-            "ruleIndex": names.binary_search(&finding.rule.name()).ok(),
+            "ruleIndex": used.iter().position(|&rule| rule == finding.rule),
             "level": finding.severity.name(),
-            "message": {"text": message(&text)},
+            "message": {"text": message(&text.join(" "))},
             "locations": [{"physicalLocation": {
-                "artifactLocation": {"uri": uri(files.get(finding.span.file as usize).map_or("", String::as_str))},
+                "artifactLocation": {"uri": file(finding)},
                 "region": {"startLine": analysis.reading.line(finding.span)},
             }}],
         });
-        if let Some(reason) = reason {
-            result["suppressions"] = json!([{"kind": "inSource", "justification": reason}]);
+        if let Some(&is_new) = are_new.get(index) {
+            result["baselineState"] = json!(if is_new { "new" } else { "unchanged" });
         }
         result
     };
+    // GitHub raises an alert for a result in spite of its `suppressions`, so these are no results.
+    let ignored = analysis.ignored.iter().map(|(finding, reason)| {
+        json!({"ruleId": finding.rule.name(), "uri": file(finding), "line": analysis.reading.line(finding.span), "justification": reason})
+    });
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "probetime", "version": env!("CARGO_PKG_VERSION"), "rules": names.iter().map(rule).collect::<Value>()}},
-            "results": all.iter().map(result).collect::<Value>(),
+            "tool": {"driver": {"name": "probetime", "version": env!("CARGO_PKG_VERSION"), "rules": used.iter().copied().map(rule).collect::<Value>()}},
+            "results": analysis.findings.iter().enumerate().map(result).collect::<Value>(),
+            "properties": {"ignored": ignored.collect::<Value>()},
         }],
+    })
+}
+
+fn rule(name: RuleName) -> Value {
+    let why = reasons::why(name);
+    let examples = rules::find(name)
+        .map(|rule| format!("\n\nBad:\n\n```yaml\n{}\n```\n\nGood:\n\n```yaml\n{}\n```", rule.bad, rule.good));
+    json!({
+        "id": name.name(),
+        "shortDescription": {"text": words::capitalised(&name.name().replace('-', " "))},
+        "fullDescription": {"text": why},
+        "help": {"text": reasons::explanation(name), "markdown": format!("{why}{}", examples.unwrap_or_default())},
     })
 }
 
@@ -58,14 +65,8 @@ fn message(text: &str) -> String {
 }
 
 fn uri(path: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
     let path = path.replace('\\', "/");
-    let encode = |byte: u8| {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            char::from(byte).to_string()
-        } else {
-            format!("%{byte:02X}")
-        }
-    };
     let scheme = if path.starts_with('/') { "file://" } else { "" };
-    scheme.to_owned() + &path.trim_start_matches("./").bytes().map(encode).collect::<String>()
+    format!("{scheme}{}", utf8_percent_encode(path.trim_start_matches("./"), ESCAPED))
 }

@@ -1,9 +1,11 @@
 //! The report for a terminal.
 
-use super::comparison::{NO_CHANGE, Pair};
+use super::changes::Changes;
+use super::comparison::News;
 use super::headline::{self, TABLE};
 use super::on_call;
 use super::on_call::triage::{Triage, triage};
+use super::review::{self, Review};
 use super::scenarios::{self, Row, Scenario, ScenarioOptions};
 use super::words::{self, Style, printable};
 use crate::analysis::{Analysis, Pick};
@@ -42,14 +44,35 @@ impl Terminal<'_> {
             }
             sections.push(vec![self.paint("2", "--all tells of each pod in full, with its timeline and its figures.")]);
         }
-        for (pick, subject) in subjects.filter(|(_, subject)| triage.is_none() || subject.pod.status.is_none()) {
+        let review = (!self.tells_all).then(|| review::review(self.analysis, self.fault)).flatten();
+        if let Some(Review { sentence, table, notes }) = &review {
+            sections.push(
+                [self.prose(sentence)]
+                    .into_iter()
+                    .chain(table.aligned())
+                    .chain(notes.iter().map(|note| self.prose(note)))
+                    .collect(),
+            );
+            let unplaced = review::unplaced(self.analysis);
+            sections.push(unplaced.iter().map(|line| self.prose(line)).collect());
+        }
+        let is_told = |pod: &Workload| if pod.status.is_some() { triage.is_none() } else { review.is_none() };
+        for (pick, subject) in subjects.filter(|(_, subject)| is_told(subject.pod)) {
             if last.replace(pick.workload) != Some(pick.workload) {
                 sections.push(self.diagnosis(pick.workload, true));
                 sections.extend(placement(subject.pod));
             }
             sections.extend((subject.pod.origin != Origin::Listing).then(|| self.container(subject)));
         }
-        self.with_findings(sections)
+        if sections.is_empty() {
+            sections.push(vec![words::nothing_found(&self.analysis.reading)]);
+        }
+        sections.push(self.findings(&self.analysis.findings));
+        self.with_footer(
+            sections,
+            self.analysis.findings.iter(),
+            review.map(|_| "--all tells of each workload in full.".to_owned()),
+        )
     }
 
     fn diagnosis(&self, workload: usize, with_timeline: bool) -> Vec<String> {
@@ -99,48 +122,39 @@ impl Terminal<'_> {
             .collect()
     }
 
-    pub fn comparison(&self, pairs: &[Pair<'_>]) -> String {
-        let section = |pair: &Pair<'_>| {
-            let head = format!("{}: {}", self.paint("1", &words::full_title(pair.either())), pair.verdict());
-            let rows = pair.rows(self.fault).into_iter().filter(|_| pair.has_changed()).map(|row| {
-                let after = if row.before == row.after && !row.after.unknown {
-                    "the same".to_owned()
-                } else {
-                    self.paint("1", &row.after.to_string())
-                };
-                format!("  {:<27}{:<17} → {after}", row.title, row.before.to_string())
-            });
-            let assumed = words::assumed_defaults(pair.either()).map(|line| format!("  {line}"));
-            std::iter::once(head).chain(rows).chain(assumed).collect()
-        };
-        let changes: Vec<_> = pairs.iter().filter(|pair| !pair.is_unchanged()).map(section).collect();
-        if changes.is_empty() {
-            return self.with_findings(vec![vec![NO_CHANGE.to_owned()]]);
+    pub fn comparison(&self, changes: &Changes, news: &News<'_>) -> String {
+        let notes = changes.notes(self.tells_all).into_iter().map(|note| self.prose(&note));
+        let lead =
+            [self.prose(&changes.sentence())].into_iter().chain(changes.table(self.tells_all).aligned()).chain(notes);
+        let mut sections = vec![lead.collect()];
+        for (title, findings) in [("New findings:", &news.new), ("From before the change:", &news.old)] {
+            let lines = self.findings(findings.iter().copied());
+            sections.extend((!lines.is_empty()).then(|| [vec![title.to_owned()], lines].concat()));
         }
-        let lead = vec![format!("Before → after, for an app that fails by {}.", words::way_of_failing(self.fault))];
-        self.with_findings(std::iter::once(lead).chain(changes).collect())
+        self.with_footer(sections, news.new.iter().chain(&news.old).copied(), news.remark())
     }
 
-    fn with_findings(&self, mut sections: Vec<Vec<String>>) -> String {
-        if sections.is_empty() {
-            sections.push(vec![words::nothing_found(&self.analysis.reading)]);
-        }
-        let with_fix = |finding: &Finding| {
-            std::iter::once(self.finding(finding))
-                .chain(words::fix(self.analysis, finding, self.fault).map(|fix| format!("  {}", self.prose(&fix))))
+    fn findings<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<String> {
+        let listed = findings.into_iter().filter(|finding| self.lists_notes || finding.severity > Severity::Note);
+        let lines = |(finding, others): (&Finding, Vec<&Finding>)| {
+            let fix = words::fix(self.analysis, finding, self.fault).map(|fix| format!("  {}", self.prose(&fix)));
+            let places = others.iter().map(|other| self.place(other.span));
+            let others = (!others.is_empty()).then(|| format!("  The same rule at {}.", review::some_of(places)));
+            [self.finding(finding)].into_iter().chain(fix).chain(others)
         };
-        sections.push(self.listed().flat_map(with_fix).collect());
-        sections.push(self.footer());
-        sections
-            .iter()
-            .filter(|lines| !lines.is_empty())
-            .map(|lines| lines.join("\n") + "\n")
-            .collect::<Vec<_>>()
-            .join("\n")
+        review::grouped(self.analysis, listed, self.tells_all).into_iter().flat_map(lines).collect()
     }
 
-    fn listed(&self) -> impl Iterator<Item = &Finding> {
-        self.analysis.findings.iter().filter(|finding| self.lists_notes || finding.severity > Severity::Note)
+    fn with_footer<'a>(
+        &self,
+        mut sections: Vec<Vec<String>>,
+        findings: impl Iterator<Item = &'a Finding>,
+        remark: Option<String>,
+    ) -> String {
+        let folded = findings.filter(|finding| finding.severity == Severity::Note && !self.lists_notes).count();
+        sections.push(self.footer(folded, remark));
+        let sections = sections.iter().filter(|lines| !lines.is_empty());
+        sections.map(|lines| lines.join("\n") + "\n").collect::<Vec<_>>().join("\n")
     }
 
     fn paint(&self, code: &str, text: &str) -> String {
@@ -265,10 +279,10 @@ impl Terminal<'_> {
         )
     }
 
-    fn footer(&self) -> Vec<String> {
+    fn footer(&self, folded: usize, remark: Option<String>) -> Vec<String> {
         let (reading, version) = (&self.analysis.reading, self.analysis.given.version);
-        let folded = self.analysis.findings.len() - self.listed().count();
         let lines = [
+            remark,
             (folded > 0).then(|| format!("{} not shown; --notes lists them.", words::count(folded as i64, "note"))),
             words::ignored(self.analysis),
             words::read_as(reading),

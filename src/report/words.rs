@@ -82,6 +82,28 @@ pub fn full_title(subject: Subject<'_>) -> String {
         + &container.name.as_ref().map_or(String::new(), |_| format!(", container {}", container_title(container)))
 }
 
+/// Short names for a table, with only what tells its rows apart.
+pub struct Names {
+    has_namespaces: bool,
+}
+
+impl Names {
+    pub fn among<'a>(mut pods: impl Iterator<Item = &'a Workload>) -> Self {
+        let first = pods.next().map(Workload::namespace_or_default);
+        Self { has_namespaces: pods.any(|pod| Some(pod.namespace_or_default()) != first) }
+    }
+
+    pub fn of(&self, subject: Subject<'_>) -> String {
+        let pod = subject.pod;
+        let Some(name) = &pod.name else { return full_title(subject) };
+        let kind =
+            pod.kind.as_deref().filter(|&kind| kind != "Deployment").map_or(String::new(), |kind| format!("{kind} "));
+        let namespace = pod.namespace.as_deref().filter(|_| self.has_namespaces);
+        let container = (pod.containers.len() > 1).then(|| container_name(subject.container()));
+        kind + &[namespace, Some(name), container].into_iter().flatten().collect::<Vec<_>>().join("/")
+    }
+}
+
 /// A finding's fix, with the figures that it changes.
 pub fn fix(analysis: &Analysis, finding: &Finding, fault: Fault) -> Option<String> {
     let (subject, tried) = (analysis.subject_of(finding)?, analysis.fix(finding)?);

@@ -9,7 +9,7 @@ use crate::input::Reading;
 use crate::input::render::{self, Fields, field, list};
 use crate::model::{
     Container, Controller, Field, HandlerKind, Hook, HostPort, Origin, Port, Probe, ProbeKind, Role, Setting, Source,
-    Strategy, Workload,
+    Strategy, Workload, redact,
 };
 
 /// A status needs a pod, and its events need that pod's name.
@@ -75,7 +75,13 @@ fn pod_spec(pod: &Workload, has_nodes: bool) -> Fields {
 
 fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
     let named = |name: Option<&str>| field("name", name).with("namespace", pod.namespace.as_deref());
-    let annotations = || pod.mesh.map(|mesh| around::mesh_annotations(mesh, pod));
+    let annotations = || {
+        let of_mesh = pod.mesh.map(|mesh| around::mesh_annotations(mesh, pod)).unwrap_or_default();
+        pod.ignores.iter().filter(|ignore| !ignore.reason.is_empty()).fold(of_mesh, |annotations, ignore| {
+            let container = ignore.container.as_ref().map_or(String::new(), |name| format!(".{name}"));
+            annotations.with(&format!("ignore.probetime/{}{container}", ignore.rule), "the sender gave a reason")
+        })
+    };
     let kind = match (pod.kind.as_deref(), &pod.status) {
         (Some("Pod"), status) | (None, status @ Some(_)) => {
             let is_deleting = status.as_ref().is_some_and(|status| status.is_deleting);
@@ -208,10 +214,10 @@ fn probe(probe: &Probe, container: &Container) -> Fields {
         // Probes that make the same check still do, and others still do not.
         let is_alike = |other: &Probe| other.handler.as_ref().is_some_and(|other| other.target == handler.target);
         let stand_in = format!("not-shared-{}", container.all_probes().position(is_alike).unwrap_or(0) + 1);
-        let check = match (handler.kind, handler.target.split_once('?')) {
+        let check = match (handler.kind, redact::address(&handler.target)) {
             (HandlerKind::Exec, _) => command(vec![&stand_in]),
-            (HandlerKind::Http, Some((path, _))) => field("path", format!("{path}?{stand_in}")),
-            (HandlerKind::Http, None) => field("path", handler.target.as_str()),
+            (HandlerKind::Http, path) if path != handler.target => field("path", format!("{path}?{stand_in}")),
+            (HandlerKind::Http, path) => field("path", path),
             (HandlerKind::Grpc, _) if !handler.target.is_empty() => field("service", stand_in),
             (HandlerKind::Grpc | HandlerKind::Tcp, _) => Fields::default(),
         };

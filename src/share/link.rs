@@ -15,6 +15,8 @@ pub struct View {
     pub text: String,
     /// The pinned text of a comparison.
     pub before: Option<String>,
+    /// What was said of the sender's text, where `text` is only its essentials.
+    pub caveats: Vec<String>,
     /// Later documents of the text lie over earlier ones.
     pub merges: bool,
     pub pick: Option<Pick>,
@@ -44,6 +46,8 @@ impl View {
 
     /// None if the fragment is not one of ours.
     pub fn decode(fragment: &str) -> Option<Result<Self, LinkError>> {
+        // Chats and mail gateways escape `=`, and some `_` and `-` too.
+        let fragment = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();
         let (version, data) = fragment.trim_start_matches('#').strip_prefix('v')?.split_once('=')?;
         Some(match version.parse::<u32>().ok()? {
             1 => Self::decode_v1(data).ok_or(LinkError::Damaged),

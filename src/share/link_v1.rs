@@ -21,6 +21,8 @@ use crate::timing::{Assumptions, Fact, Facts, Fault};
 pub struct LinkV1 {
     text: String,
     before: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    caveats: Vec<String>,
     merge: Option<bool>,
     pick: Option<(usize, usize)>,
     kubernetes: String,
@@ -170,6 +172,7 @@ impl LinkV1 {
         Self {
             text: view.text.clone(),
             before: view.before.clone(),
+            caveats: view.caveats.clone(),
             merge: view.merges.then_some(true),
             pick: view.pick.map(|pick| (pick.workload, pick.container)),
             kubernetes: given.version.to_string(),
@@ -204,6 +207,7 @@ impl LinkV1 {
         Some(View {
             text: self.text,
             before: self.before,
+            caveats: self.caveats,
             merges: self.merge == Some(true),
             pick: self.pick.map(|(workload, container)| Pick { workload, container }),
             given: Assumptions {
@@ -217,6 +221,7 @@ impl LinkV1 {
                 back_off_cap: length(&self.back_off_cap),
                 nodes: self.nodes.map(|nodes| nodes.clamp(1, 1_000_000)),
                 facts: self.facts.into_iter().map(|(name, times)| (name, facts(&times))).collect(),
+                team_facts: BTreeMap::new(),
                 workload_facts: self.workload_facts.into_iter().map(of_workload).collect(),
                 what_if: self.what_if.into_iter().filter_map(WhatIf::change).collect(),
             },

@@ -1,13 +1,16 @@
 //! A view of the page as a string, for a link's fragment and for surviving a reload.
 
 mod around;
+mod caveats;
 mod essentials;
 mod evidence;
 mod link;
 mod link_v1;
 mod placement;
+mod shortened;
 
 pub use essentials::essentials;
 #[cfg(test)]
 pub use link::LinkError;
 pub use link::View;
+pub use shortened::shortened;

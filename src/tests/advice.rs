@@ -99,6 +99,13 @@ fn the_manual_is_what_the_rules_say() {
     assert!(manual == expected, "docs/rules.md is out of date; run the tests with UPDATE_MANUAL=1");
 }
 
+#[test]
+fn every_rule_has_a_reason_that_code_scanning_accepts() {
+    for &rule in <crate::model::RuleName as strum::VariantArray>::VARIANTS {
+        assert!((20..=1024).contains(&crate::advice::reasons::why(rule).len()), "{rule}");
+    }
+}
+
 /// Reports of probe timing that surprised someone.
 #[test]
 fn public_cases() {

@@ -167,7 +167,7 @@ proptest! {
         let (app, files) = (super::subject(&analysis), &[]);
         let terminal = Terminal { tells_all: true, analysis: &analysis, files, fault, scenario: None, bound: Bound::Typical, lists_notes: false, colour: false };
         let text = terminal.report(analysis.subjects());
-        let markdown = Markdown { tells_all: true, analysis: &analysis, files, fault, scenarios: &[] }.report(analysis.subjects(), |_| true);
+        let markdown = Markdown { tells_all: true, analysis: &analysis, files, fault, scenarios: &[], caveats: &[] }.report(analysis.subjects(), |_| true);
         let workload = serde_json::json!(json::report(&analysis, files))["workloads"][0].take();
         let shown = |bounds: &serde_json::Value| {
             let [min, max] = ["min", "max"].map(|end| bounds[end].as_f64().map_or(Time::FOREVER, Time::from_secs));

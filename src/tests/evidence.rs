@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::fixture;
 use crate::analysis::Analysis;
-use crate::model::{ProbeKind, Range, Role, Time};
+use crate::model::{ProbeKind, Range, Role, Time, at_once};
 use crate::timing::back_off::{CrashLoop, Ending, Policy};
+use crate::timing::service::{Dependent, Incident, Story, Trace};
 
 use crate::timing::{Assumptions, Fact, Fault, Figure, SLACK, Subject, rollout, stall, starting};
 
@@ -140,7 +141,7 @@ fn every_recorded_sample_lies_inside_its_range() {
         Some(entry.ok()?.file_name().to_str()?.strip_prefix("observed-")?.strip_suffix(".json")?.to_owned())
     });
     let (mut counts, mut outside) = (BTreeMap::<String, usize>::new(), BTreeMap::<_, Vec<String>>::new());
-    for file in names {
+    for file in names.filter(|name| !name.starts_with("service")) {
         let scenarios: Vec<Value> = serde_json::from_str(&fixture(&format!("kubelet/observed-{file}.json"))).unwrap();
         for scenario in &scenarios {
             let analysis = Analysis::of(
@@ -186,4 +187,91 @@ fn every_recorded_sample_lies_inside_its_range() {
         .map(|((file, name, quantity), samples)| (file.as_str(), name.as_str(), quantity.as_str(), samples.len()))
         .collect();
     assert_eq!(found, FLICKERS, "{outside:#?}");
+}
+
+/// Its text, with its disruption budget, and what the recorder's script made of it.
+fn recorded_service(scenario: &Value) -> Analysis {
+    let mut given = assumptions(scenario, "1.34");
+    let fails =
+        |probe: &str| scenario["script"]["app"]["dependent"].as_array().is_some_and(|all| all.contains(&probe.into()));
+    given.dependent = Some(Dependent { liveness: fails("liveness"), readiness: fails("readiness") });
+    given.set("", Fact::Duration, time(&scenario["duration"]));
+    let budget = scenario.get("budget").map(|limit| {
+        let mut spec = limit.clone();
+        spec["selector"] = scenario["manifest"]["spec"]["selector"].clone();
+        serde_json::json!({"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": "b"}, "spec": spec})
+    });
+    Analysis::of(
+        &[&scenario["manifest"].to_string(), &budget.map(|budget| budget.to_string()).unwrap_or_default()],
+        given,
+    )
+}
+
+/// Every count that a series has from `from` to `to`.
+fn counts_during(series: &[(Time, usize)], from: Time, to: Time) -> impl Iterator<Item = usize> {
+    let first = series.partition_point(|&(at, _)| at <= from).saturating_sub(1);
+    series[first..]
+        .iter()
+        .enumerate()
+        .take_while(move |&(index, &(at, _))| index == 0 || at <= to)
+        .map(|(_, &(_, count))| count)
+}
+
+#[test]
+fn every_recorded_incident_of_a_service_fits_its_bands() {
+    let scenarios: Vec<Value> = serde_json::from_str(&fixture("kubelet/observed-service-1.34.json")).unwrap();
+    let (mut outside, mut incidents) = (Vec::new(), 0);
+    for scenario in &scenarios {
+        let (analysis, name) = (recorded_service(scenario), &scenario["name"]);
+        let story = [Story::Dependency, Story::Rollout, Story::Drain]
+            .into_iter()
+            .find(|story| scenario["story"] == story.name());
+        let incident = Incident::new(super::subject(&analysis), story.unwrap(), Fault::Hang).unwrap();
+        let runs: Vec<Trace> =
+            (0..100).map(|number| at_once(async |pace| incident.trace(number, pace).await)).collect();
+        // Each start that must wait for another is a step.
+        let steps = match incident.story {
+            Story::Rollout => incident.rollout().unwrap().plan.waves(),
+            Story::Drain => 4 / incident.evictions_allowed().max(1),
+            _ => 1,
+        };
+        let slack = SLACK * steps;
+        for real in scenario["incidents"].as_array().unwrap() {
+            incidents += 1;
+            let change = |change: &Value| (time(&change[0]).unwrap(), change[1].as_u64().unwrap() as usize);
+            let ready: Vec<_> = real["ready"].as_array().unwrap().iter().map(change).collect();
+            for at in (1..real["watched"].as_i64().unwrap()).map(Time::secs) {
+                let simulated = || runs.iter().flat_map(|run| counts_during(&run.ready, at - slack, at + slack));
+                let (count, band) = (
+                    counts_during(&ready, at, at).last().unwrap(),
+                    simulated().min().unwrap()..=simulated().max().unwrap(),
+                );
+                outside
+                    .extend((!band.contains(&count)).then(|| format!("{name}: {count} Ready at {at}, not {band:?}")));
+            }
+            let (restarts, fewest) =
+                (real["restarts"].as_u64().unwrap() as usize, ready.iter().map(|&(_, count)| count).min().unwrap());
+            let spans = |figure: fn(&Trace) -> usize, real| {
+                runs.iter().any(|run| figure(run) <= real) && runs.iter().any(|run| figure(run) >= real)
+            };
+            outside
+                .extend((!spans(|run| run.outcome.restarts, restarts)).then(|| format!("{name}: {restarts} restarts")));
+            outside.extend(
+                (!spans(|run| run.outcome.fewest_ready, fewest)).then(|| format!("{name}: {fewest} Ready at least")),
+            );
+            // The recorder notes a drain's last exit. It is done when the last new pod is Ready too.
+            let took = time(&real["took"]).map(|took| took.max(ready.last().unwrap().0));
+            let [took, shortest, longest] = [
+                took,
+                runs.iter().map(|run| run.outcome.took).min().unwrap(),
+                runs.iter().map(|run| run.outcome.took).max().unwrap(),
+            ]
+            .map(Option::unwrap_or_default);
+            outside.extend(
+                (!(shortest - slack..=longest + slack).contains(&took))
+                    .then(|| format!("{name}: took {took}, not {shortest} to {longest}")),
+            );
+        }
+    }
+    assert_eq!((incidents, outside), (34, Vec::new()));
 }

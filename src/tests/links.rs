@@ -8,11 +8,12 @@ use super::{analyse, fixture, pod, subject};
 use crate::advice::solver::Targets;
 use crate::analysis::{Analysis, Pick};
 use crate::examples;
-use crate::model::{ContainerId, Time, Workload};
+use crate::model::{ContainerId, PathKind, Time, Workload};
 use crate::report::json;
 use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::share::{LinkError, View, essentials};
 use crate::timing::back_off::Ending;
+use crate::timing::service::Dependent;
 use crate::timing::sim::Bound;
 use crate::timing::{Assumptions, Fact, Fault};
 
@@ -32,6 +33,7 @@ fn full_view() -> View {
     given.set("", Fact::Stop, Some(Time::FOREVER));
     View {
         merges: false,
+        caveats: Vec::new(),
         text: "livenessProbe: {periodSeconds: 5} # é".to_owned(),
         before: Some("livenessProbe: {}".to_owned()),
         pick: Some(Pick { workload: 2, container: 1 }),
@@ -72,6 +74,15 @@ fn a_link_with_assumptions_for_one_workload_and_targets_opens_whole() {
         "{}",
         view.encode()
     );
+}
+
+#[test]
+fn a_link_carries_an_incident_of_all_replicas() {
+    let mut view = View { options: ScenarioOptions::of(Scenario::Spike), ..View::default() };
+    Fact::ALL.into_iter().zip(1..).for_each(|(fact, value)| view.given.set("web/*", fact, Some(Time::secs(value))));
+    (view.given.keeps_alive, view.given.probes_skip_queue, view.given.replicas) = (true, true, Some(6));
+    (view.given.path, view.given.dependent) = (Some(PathKind::Alb), Dependent::parse("liveness").ok());
+    assert_eq!(View::decode(&view.encode()), Some(Ok(view)));
 }
 
 #[test]

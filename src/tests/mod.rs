@@ -18,9 +18,12 @@ mod observations;
 mod random;
 mod ranges;
 mod scenarios;
+mod secrets;
+mod service;
 mod simulation;
 mod solver;
 mod strings;
+mod surroundings;
 mod whole_pod;
 mod wrapping;
 

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use super::Version;
 use super::service::Dependent;
-use crate::model::{Change, Container, ContainerId, PathKind, Role, Time, Workload};
+use super::{Version, scope};
+use crate::model::{Change, Container, ContainerId, Fact, Facts, PathKind, Time, Workload};
 
 /// How the app fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
@@ -37,97 +37,6 @@ impl Fault {
     }
 }
 
-/// Something about a container, or its requests, that a manifest cannot say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Fact {
-    /// From start to healthy; for an init container, to its exit.
-    Boot,
-    /// From SIGTERM to exit; for ever if it ignores the signal.
-    Stop,
-    Pull,
-    PostStart,
-    PreStop,
-    /// How long a slow answer takes.
-    Response,
-    /// It crashes this long after each start.
-    CrashAfter,
-    /// These three are requests a second, each held as that many seconds: usually and in a spike, to the
-    /// whole service; and what one pod can serve.
-    Rate,
-    SpikeRate,
-    Capacity,
-    ClientTimeout,
-    /// Of a dependency's outage, or of a spike.
-    Duration,
-    /// How long a service is followed.
-    Watch,
-}
-
-impl Fact {
-    pub const ALL: [Self; 13] = [
-        Self::Boot,
-        Self::Stop,
-        Self::Pull,
-        Self::PostStart,
-        Self::PreStop,
-        Self::Response,
-        Self::CrashAfter,
-        Self::Rate,
-        Self::SpikeRate,
-        Self::Capacity,
-        Self::ClientTimeout,
-        Self::Duration,
-        Self::Watch,
-    ];
-    pub const LONGEST_WATCH: Time = Time::secs(7200);
-    pub const LONGEST_DURATION: Time = Time::secs(3600);
-
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-
-    pub fn is_rate(self) -> bool {
-        matches!(self, Self::Rate | Self::SpikeRate | Self::Capacity)
-    }
-
-    /// No figure of a single pod rests on it.
-    pub fn is_of_service(self) -> bool {
-        self as usize >= Self::Rate as usize
-    }
-
-    /// What stands in until the user says. A fact without one widens the ranges instead.
-    pub fn stand_in(self) -> Option<Time> {
-        match self {
-            Self::Boot | Self::Pull => Some(Time::ZERO),
-            Self::Response => Some(Time::secs(2)),
-            Self::CrashAfter => Some(Time::secs(5)),
-            Self::ClientTimeout => Some(Time::secs(10)),
-            Self::Duration => Some(Time::secs(60)),
-            _ => None,
-        }
-    }
-
-    pub fn parse(self, text: &str) -> Result<Time, &'static str> {
-        let up_to = |most| Time::parse(text).filter(|time| (Time::INSTANT..=most).contains(time));
-        match self {
-            Self::Stop if text.trim().eq_ignore_ascii_case("never") => Ok(Time::FOREVER),
-            Self::Stop => Time::parse(text).ok_or("expected seconds, or never"),
-            _ if self.is_rate() => {
-                let rate = text.trim().parse().ok().filter(|rate| (0.001..=1e9).contains(rate));
-                rate.map(Time::from_secs).ok_or("expected requests a second, from 0.001 to a billion")
-            }
-            Self::ClientTimeout => up_to(Self::LONGEST_DURATION).ok_or("expected seconds, above 0 and up to 3600"),
-            Self::Duration => {
-                Time::parse(text).filter(|&time| time <= Self::LONGEST_DURATION).ok_or("expected seconds, up to 3600")
-            }
-            Self::Watch => up_to(Self::LONGEST_WATCH).ok_or("expected seconds, above 0 and up to 7200"),
-            _ => Time::parse(text).ok_or("expected seconds, such as 12 or 0.5"),
-        }
-    }
-}
-pub type Facts = [Option<Time>; Fact::ALL.len()];
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assumptions {
     pub version: Version,
@@ -144,8 +53,9 @@ pub struct Assumptions {
     pub back_off_cap: Option<Time>,
     /// How many nodes run a DaemonSet.
     pub nodes: Option<i64>,
-    /// By container name. The empty name speaks for every container that is not named.
+    /// By [`scope`]. They win over a workload's annotations, and those over `team_facts`.
     pub facts: BTreeMap<String, Facts>,
+    pub team_facts: BTreeMap<String, Facts>,
     /// Each for one container of one workload. They win over `facts`.
     pub workload_facts: Vec<(ContainerId, Facts)>,
     /// Other settings to try on a pod that was observed, whose text must stay as it is.
@@ -172,12 +82,46 @@ impl Assumptions {
 
     pub fn told(&self, pod: &Workload, container: &Container, fact: Fact) -> Option<Time> {
         let own = self.workload_facts.iter().find(|(id, _)| id.is(pod, container));
-        let under = |name: &str| self.facts.get(name)?[fact as usize];
-        // "It boots in 30 s" is said of the app, not of each init container before it.
-        let is_general = container.role == Role::App || !matches!(fact, Fact::Boot | Fact::CrashAfter);
+        let in_scope = |by_scope: &BTreeMap<String, Facts>| {
+            let candidates = by_scope.iter().filter_map(|(scope, facts)| {
+                let value = facts[fact as usize]?;
+                let reaches = scope::named_container(scope).is_some() || scope::reaches_unnamed(fact, container);
+                Some((scope::closeness(scope, pod, container).filter(|_| reaches)?, value))
+            });
+            candidates.max().map(|(_, value)| value)
+        };
+        let annotated = || {
+            let candidates = pod.assumed.iter().filter_map(|each| {
+                let &(_, value) = each.told.as_ref().ok().filter(|(told, _)| *told == fact)?;
+                let reaches = each
+                    .container
+                    .as_ref()
+                    .map_or(scope::reaches_unnamed(fact, container), |name| container.name.as_ref() == Some(name));
+                reaches.then_some((each.container.is_some(), value))
+            });
+            candidates.max_by_key(|&(is_named, _)| is_named).map(|(_, value)| value)
+        };
         own.and_then(|(_, facts)| facts[fact as usize])
-            .or_else(|| container.name.as_deref().and_then(under))
-            .or_else(|| under("").filter(|_| is_general))
+            .or_else(|| in_scope(&self.facts))
+            .or_else(annotated)
+            .or_else(|| in_scope(&self.team_facts))
+    }
+
+    pub fn all_told(&self, pod: &Workload, container: &Container) -> Facts {
+        Fact::ALL.map(|fact| self.told(pod, container, fact))
+    }
+
+    /// The same for these workloads, without the need for their annotations or the team's file.
+    pub fn spelt_out(&self, pods: &[Workload]) -> Self {
+        let mut spelt = Self { team_facts: BTreeMap::new(), ..self.clone() };
+        for pod in pods.iter().filter(|pod| !pod.assumed.is_empty() || !self.team_facts.is_empty()) {
+            for container in &pod.containers {
+                let told =
+                    Fact::ALL.into_iter().zip(self.all_told(pod, container)).filter(|(_, value)| value.is_some());
+                told.for_each(|(fact, value)| spelt.set_for(&ContainerId::of(pod, container), fact, value));
+            }
+        }
+        spelt
     }
 
     /// The same assumptions for the same containers, where another text names them otherwise.

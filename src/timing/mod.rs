@@ -13,6 +13,7 @@ pub mod path;
 mod questions;
 pub mod rollout;
 pub mod runs;
+pub mod scope;
 pub mod service;
 pub mod sim;
 pub mod sizing;
@@ -25,13 +26,14 @@ mod times;
 pub mod traffic;
 mod version;
 
-pub use assumptions::{Assumptions, Fact, Facts, Fault};
+pub use assumptions::{Assumptions, Fault};
 pub use figures::{Figure, Figures};
 pub use subject::Subject;
 pub use times::{TimedPod, Times, Variant};
 pub use version::{Behaviour, Version};
 
 use crate::model::Time;
+pub use crate::model::{Fact, Facts};
 
 /// How far clock rounding and status polling can move one step of a real kubelet, either way.
 pub const SLACK: Time = Time::millis(1500);

@@ -16,7 +16,7 @@ const MOST_LISTED: usize = 50;
 
 #[component]
 pub fn Notice() -> impl IntoView {
-    let notice = Page::get().notice;
+    let Page { notice, caveats, .. } = Page::get();
     let card = move |text: String| {
         view! {
             <div class="card broken card-head">
@@ -33,6 +33,10 @@ pub fn Notice() -> impl IntoView {
         <div id="page-notice" role="alert">
             {move || notice.get().map(card)}
         </div>
+        <section id="link-caveats" class="card" hidden=move || caveats.read().is_empty()>
+            <h2>"This link holds a shortened text. Of the whole one, its sender was told:"</h2>
+            <Notes notes=caveats />
+        </section>
     }
 }
 

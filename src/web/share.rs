@@ -8,9 +8,11 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement, Htm
 
 use super::controls::{Checkbox, CopyButton};
 use super::{Page, browser};
-use crate::model::Finding;
-use crate::report::comparison::Pair;
+use crate::model::at_once;
+use crate::report::changes::Changes;
+use crate::report::comparison::{self, News};
 use crate::report::markdown::Markdown;
+use crate::report::review;
 use crate::report::scenarios::service::Outlook;
 
 /// Longer links are often cut off by chats and mail.
@@ -23,7 +25,7 @@ pub fn Share() -> impl IntoView {
     let page = Page::get();
     let (link, is_whole, problem) = (RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(""));
     let make_link = move |whole: bool| {
-        let view = if whole { page.whole_view() } else { page.essential_view() };
+        let view = page.view_to_share(whole);
         let address = window().location().href().unwrap_or_default();
         link.set(format!("{}#{}", address.split('#').next().unwrap_or_default(), view.encode()));
         is_whole.set(whole);
@@ -110,10 +112,15 @@ fn markdown(page: Page) -> String {
     let outlook = page.simulation.outlook.get().filter(|_| !page.simulation.is_outlook_pending.get());
     shown.notes.extend(outlook.into_iter().flat_map(Outlook::sentences));
     let scenarios = &Vec::from_iter(page.pick.get().zip((!shown.is_pending).then_some(shown)));
-    let report = Markdown { analysis: &analysis, files: &[], fault: page.fault.get(), tells_all: true, scenarios };
-    let is_listed = |finding: &Finding| page.is_about(finding);
-    page.with_pair(|before, after| report.comparison(&[Pair::Both { before, after }], is_listed)).unwrap_or_else(|| {
-        report.report(analysis.subjects().filter(|(pick, _)| Some(pick.workload) == workload), is_listed)
+    let (fault, caveats) = (page.fault.get(), &page.caveats.get());
+    let report = Markdown { analysis: &analysis, files: &[], fault, tells_all: true, scenarios, caveats };
+    if let Some(before) = &*page.before.read() {
+        let changes = at_once(async |pace| Changes::of(&comparison::pairs(before, &analysis), fault, true, pace).await);
+        let news = News::of(before, &analysis, |_| !review::is_many(&analysis));
+        return Markdown { tells_all: false, ..report }.comparison(&changes, &news);
+    }
+    report.report(analysis.subjects().filter(|(pick, _)| Some(pick.workload) == workload), |finding| {
+        page.is_about(finding)
     })
 }
 

@@ -1,5 +1,5 @@
 use super::{Advice, Case, Rule};
-use crate::model::{ProbeKind, RuleName, quoted};
+use crate::model::{ProbeKind, RuleName, quoted, redact};
 use crate::timing::Fault;
 
 pub const RULE: Rule = Rule {
@@ -43,7 +43,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         let message = format!(
             "If a dependency is down for {}, {who} can restart at once. The liveness probe calls {}, and a path like that usually checks dependencies too.",
             case.subject.stall(ProbeKind::Liveness, Fault::Error).max,
-            quoted(&handler.target)
+            quoted(redact::address(&handler.target))
         );
         Advice::warning_if(replicas.is_none_or(|count| count > 1), handler.span, message)
     })

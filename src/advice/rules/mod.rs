@@ -28,6 +28,7 @@ mod timeout_above_period;
 mod timeout_near_period;
 mod undeclared_port;
 
+use crate::model::RuleName;
 use case::{Advice, can_spare_timeout, setting};
 pub use case::{Case, Rule};
 
@@ -59,3 +60,7 @@ pub const ALL: [Rule; 26] = [
     startup_beyond_deadline::RULE,
     needs_newer_kubernetes::RULE,
 ];
+
+pub fn find(name: RuleName) -> Option<Rule> {
+    ALL.into_iter().find(|rule| rule.name == name)
+}

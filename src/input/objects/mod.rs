@@ -1,5 +1,6 @@
 //! Finds the workloads in a parsed document, and judges them as the API server would.
 
+mod annotations;
 mod container;
 mod controller;
 mod hook;
@@ -78,6 +79,7 @@ struct Identity {
     name: Option<String>,
     namespace: Option<String>,
     ignores: Vec<Ignore>,
+    assumed: Vec<crate::model::Assumed>,
 }
 
 struct Finder<'r> {
@@ -127,8 +129,16 @@ impl Finder<'_> {
     }
 
     fn workload(&self, identity: &Identity, span: Span) -> Workload {
-        let Identity { kind, name, namespace, ignores } = identity.clone();
-        Workload { kind, name, namespace, ignores, is_knative: self.is_knative, ..Workload::new(self.origin, span) }
+        let Identity { kind, name, namespace, ignores, assumed } = identity.clone();
+        Workload {
+            kind,
+            name,
+            namespace,
+            ignores,
+            assumed,
+            is_knative: self.is_knative,
+            ..Workload::new(self.origin, span)
+        }
     }
 
     /// `listed_as` is the kind that a typed list gives to items without one.
@@ -164,11 +174,8 @@ impl Finder<'_> {
             kind: kind.map(str::to_owned),
             name: field("name").or_else(|| field("generateName")),
             namespace: field("namespace"),
-            ignores: [metadata, item.at(&["spec", "template", "metadata"])]
-                .into_iter()
-                .flatten()
-                .flat_map(ignores)
-                .collect(),
+            ignores: annotations::ignores(item),
+            assumed: annotations::assumed(item),
         };
         let is_built_in = is_core
             || matches!(group, "policy" | "autoscaling")
@@ -326,15 +333,4 @@ fn is_event(item: Item<'_>) -> bool {
 /// Chart values often have a `kind: Deployment` setting, but no `spec` or `metadata` beside it.
 fn is_object(item: Item<'_>) -> bool {
     item.has("kind") && ["apiVersion", "metadata", "spec", "items"].iter().any(|key| item.has(key))
-}
-
-/// `ignore.probetime/RULE: reason`, or `ignore.probetime/RULE.CONTAINER: reason`.
-fn ignores(metadata: Item<'_>) -> impl Iterator<Item = Ignore> {
-    metadata.get("annotations").into_iter().flat_map(Item::own_entries).filter_map(|annotation| {
-        let target = annotation.key().strip_prefix("ignore.probetime/")?;
-        let (rule, container) =
-            target.split_once('.').map_or((target, None), |(rule, container)| (rule, Some(container.to_owned())));
-        let reason = annotation.text().unwrap_or_default().trim().to_owned();
-        Some(Ignore { rule: rule.to_owned(), container, reason, span: annotation.key_span() })
-    })
 }

@@ -45,6 +45,10 @@ impl Serialize for Workloads<'_> {
 }
 
 impl Report<'_> {
+    pub fn marking(mut self, are_new: &[bool]) -> Self {
+        self.findings.iter_mut().zip(are_new).for_each(|(finding, &is_new)| finding.new = Some(is_new));
+        self
+    }
     pub fn simulating(mut self, story: Option<Story>, fault: Fault) -> Self {
         self.workloads.incident = story.map(|story| (story, fault));
         self
@@ -81,6 +85,8 @@ struct Finding<'a> {
     container: Option<usize>,
     message: String,
     fix: Option<String>,
+    /// In a comparison, whether the change brought it.
+    new: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -101,6 +107,7 @@ struct Skipped<'a> {
 pub struct Comparison<'a> {
     kind: &'a Option<String>,
     name: &'a Option<String>,
+    namespace: &'a Option<String>,
     container: &'a Option<String>,
     change: &'a str,
     figures: IndexMap<&'a str, IndexMap<&'a str, BeforeAndAfter>>,
@@ -123,6 +130,7 @@ pub fn report<'a>(analysis: &'a Analysis, files: &'a [String]) -> Report<'a> {
         container: finding.container,
         message: super::words::plain(&finding.message),
         fix: analysis.fix(finding).map(|tried| tried.fix.summary),
+        new: None,
     });
     let ignored = analysis.ignored.iter().map(|(finding, reason)| Ignored {
         rule: finding.rule.name(),
@@ -151,6 +159,7 @@ pub fn comparison(pair: Pair<'_>) -> Comparison<'_> {
     Comparison {
         kind: &subject.pod.kind,
         name: &subject.pod.name,
+        namespace: &subject.pod.namespace,
         container: &subject.container().name,
         change: pair.verdict(),
         figures: [Fault::Hang, Fault::Error, Fault::Refused]

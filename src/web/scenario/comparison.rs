@@ -1,55 +1,111 @@
+//! What a change does to every container of the text, the worst first.
+
 use leptos::prelude::*;
 
-use crate::advice::compare::{self, Row};
-use crate::report::words;
+use crate::model::at_once;
+use crate::report::changes::{Changes, Entry, Line};
+use crate::report::comparison;
 use crate::web::Page;
+use crate::web::controls::{Notes, Prose};
+use crate::web::state::Slices;
+
+const MOST_ENTRIES: usize = 100;
+
+/// In seconds at once, and with the failed requests when they have been simulated.
+fn changes(page: Page) -> Memo<Option<Changes>> {
+    let in_seconds = Memo::new(move |_| {
+        let before = page.before.read();
+        let (before, after) = (before.as_ref()?, page.analysis.read());
+        Some(at_once(async |pace| Changes::of(&comparison::pairs(before, &after), page.fault.get(), false, pace).await))
+    });
+    let with_requests = RwSignal::new(None);
+    Effect::new(move || {
+        with_requests.set(None);
+        let earlier = page.before.read().as_ref().map(|before| before.reading.clone());
+        if let Some(earlier) =
+            earlier.filter(|_| in_seconds.read().as_ref().is_some_and(|changes| changes.lacks_requests))
+        {
+            let (after, fault) = (page.analysis.read().copy(), page.fault.get());
+            Slices::spawn(async move |pace| {
+                let before = after.earlier(earlier);
+                with_requests.set(Some(Changes::of(&comparison::pairs(&before, &after), fault, true, pace).await));
+            });
+        }
+    });
+    Memo::new(move |_| with_requests.get().or_else(|| in_seconds.get()))
+}
 
 #[component]
 pub fn Comparison() -> impl IntoView {
     let page = Page::get();
-    let rows = Memo::new(move |_| page.with_pair(|before, after| compare::rows(before, after, page.fault.get())));
-    let changed =
-        Memo::new(move |_| rows.get().into_iter().flatten().filter(|row| row.before != row.after).collect::<Vec<_>>());
-    let status = move || match *rows.read() {
-        None => "The earlier text has no container of this name.".to_owned(),
-        _ if !changed.read().is_empty() => {
-            format!("What changes, if it fails by {}", words::way_of_failing(page.fault.get()))
+    let changes = changes(page);
+    let is_empty = move || changes.read().as_ref().is_none_or(|changes| changes.entries.is_empty());
+    let status = Signal::derive(move || match &*changes.read() {
+        _ if page.pinned.read().as_ref().is_some_and(|pinned| *pinned == *page.answered.read()) => {
+            "Now edit the text, or paste the new version over it.".to_owned()
         }
-        _ if page.pinned.read().is_some() => "Now edit the text, or paste the new version over it.".to_owned(),
-        _ if rows.read().iter().flatten().any(|row| row.after.unknown) => {
-            "The diff changes none of the figures that it shows enough for.".to_owned()
-        }
-        _ => "The diff changes none of this container's figures.".to_owned(),
-    };
-    let row = |Row { name, title, before, after }| {
+        changes => changes.as_ref().map(Changes::sentence).unwrap_or_default(),
+    });
+    let notes = Signal::derive(move || {
+        let Some(changes) = &*changes.read() else { return Vec::new() };
+        let more = (changes.entries.len() > MOST_ENTRIES).then(|| format!("The first {MOST_ENTRIES} are listed."));
+        more.into_iter().chain(changes.notes(false)).collect()
+    });
+    let line = |line: &Line| {
         view! {
-            <tr data-row=name>
-                <th scope="row">{title}</th>
-                <td>{before.to_string()}</td>
+            <tr data-row=line.name class=line.trend.name()>
+                <th scope="row">{line.title.clone()}</th>
+                <td>{line.before.clone()}</td>
                 <td>
-                    <b>{after.to_string()}</b>
+                    <b>{line.after.clone()}</b>
                 </td>
+                <td class="trend">{line.verdict.clone()}</td>
             </tr>
         }
     };
+    let bodies = move || {
+        let changes = changes.read();
+        let changes = changes.as_ref()?;
+        let body = |entry: &Entry| {
+            let (title, pick) = (entry.title.clone(), entry.pick);
+            view! {
+                <tbody>
+                    <tr hidden=changes.is_of_one()>
+                        <th scope="rowgroup" colspan="4">
+                            <button type="button" class="link" disabled=pick.is_none() on:click=move |_| pick.into_iter().for_each(|pick| page.choose(pick))>
+                                {crate::report::words::printable(&title)}
+                            </button>
+                            <span class="hint">{entry.lines.is_empty().then_some(entry.verdict)}</span>
+                        </th>
+                    </tr>
+                    {changes.shown(entry, false).iter().map(line).collect_view()}
+                </tbody>
+            }
+        };
+        Some(changes.entries.iter().take(MOST_ENTRIES).map(body).collect_view())
+    };
     view! {
-        <section id="comparison" class="card" aria-label="Before and after" hidden=move || page.before.read().is_none()>
+        <section id="comparison" class="card" aria-label="Before and after" hidden=move || changes.read().is_none()>
             <div class="card-head">
                 <h2>"Before and after"</h2>
                 <span class="hint" role="status">
-                    {status}
+                    <Prose text=status />
                 </span>
             </div>
-            <table class="plain" hidden=move || changed.read().is_empty()>
-                <thead>
-                    <tr>
-                        <th scope="col">"Figure"</th>
-                        <th scope="col">"Before"</th>
-                        <th scope="col">"After"</th>
-                    </tr>
-                </thead>
-                <tbody>{move || changed.get().into_iter().map(row).collect_view()}</tbody>
-            </table>
+            <div class="scroller" tabindex="0" role="group" aria-label="What changes" hidden=is_empty>
+                <table class="plain">
+                    <thead>
+                        <tr>
+                            <th scope="col">"Figure"</th>
+                            <th scope="col">"Before"</th>
+                            <th scope="col">"After"</th>
+                            <th scope="col">"Change"</th>
+                        </tr>
+                    </thead>
+                    {bodies}
+                </table>
+            </div>
+            <Notes notes />
         </section>
     }
 }

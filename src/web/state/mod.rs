@@ -4,6 +4,7 @@ mod comparison;
 mod reading;
 mod session;
 mod simulation;
+mod slices;
 mod text;
 mod what_if;
 
@@ -21,8 +22,9 @@ use crate::input::{Excerpt, History, Reader, Reading, Shelf};
 use crate::model::{Finding, ProbeKind, Span};
 use crate::report::scenarios::{self, Scenario, ScenarioOptions, ScenarioResult};
 use crate::timing::{Assumptions, Fault, Subject};
-use comparison::Before;
+
 use simulation::Simulation;
+pub use slices::Slices;
 pub use text::Edit;
 
 /// A progress bar for less than this would only flicker.
@@ -84,7 +86,7 @@ pub struct Page {
     pub analysis: Memo<Analysis>,
     pub pick: Memo<Option<Pick>>,
     pub is_stale: Memo<bool>,
-    pub before: Memo<Option<Before>>,
+    pub before: Memo<Option<Analysis>>,
     /// The chosen scenario of the chosen container.
     pub result: Memo<ScenarioResult>,
     pub simulation: Simulation,
@@ -92,6 +94,8 @@ pub struct Page {
     pub pointed: RwSignal<Option<Pointed>>,
     /// Something to say about the page as a whole, until it is dismissed.
     pub notice: RwSignal<Option<String>>,
+    /// What a link says of the text that its sender had.
+    pub caveats: RwSignal<Vec<String>>,
     pub history: RwSignal<History>,
     /// Fires when whatever is half typed into a field no longer belongs there.
     pub drafts_outdated: Trigger,
@@ -132,7 +136,7 @@ impl Page {
             let analysis = analysis.read();
             chosen.get().filter(|&pick| analysis.subject(pick).is_some()).or_else(|| analysis.first_pick())
         });
-        let before = comparison::before(pinned, answered, analysis, pick);
+        let before = comparison::before(pinned, answered, analysis);
         let simulation = Simulation::default();
         let result = Memo::new(move |_| {
             let analysis = analysis.read();
@@ -143,7 +147,7 @@ impl Page {
             scenarios::tell_in(
                 &analysis,
                 subject,
-                before.as_ref().and_then(Before::subject),
+                before.as_ref().and_then(|before| analysis.counterpart_in(before, pick.get()?)),
                 fault.get(),
                 &options.read(),
                 simulation.forecast.read().as_deref(),
@@ -172,6 +176,7 @@ impl Page {
             simulation,
             pointed: RwSignal::default(),
             notice: RwSignal::default(),
+            caveats: RwSignal::default(),
             history: RwSignal::default(),
             drafts_outdated: Trigger::new(),
             container_shown: Trigger::new(),

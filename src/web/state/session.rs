@@ -5,9 +5,10 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
 use super::{Edit, Page, Snapshot};
-use crate::examples;
+
 use crate::input::Reader;
-use crate::share::{View, essentials};
+use crate::share::{View, shortened};
+use crate::timing::Assumptions;
 
 const STORAGE_KEY: &str = "probetime";
 
@@ -17,10 +18,11 @@ fn storage() -> Option<web_sys::Storage> {
 }
 
 impl Page {
-    pub fn whole_view(self) -> View {
+    fn whole_view(self) -> View {
         untrack(|| View {
             text: self.text.read().to_string(),
             before: self.pinned.read().as_ref().map(|pinned| pinned.text.to_string()),
+            caveats: self.caveats.get(),
             merges: self.merges.get(),
             pick: self.pick.get(),
             given: self.assumptions.get(),
@@ -31,29 +33,25 @@ impl Page {
         })
     }
 
-    /// With only what the figures need, since a manifest may hold secrets.
-    pub fn essential_view(self) -> View {
-        let shared = |read: &Snapshot| match examples::all().any(|example| example.text == *read.text) {
-            true => read.text.to_string(),
-            false => essentials(&read.reading),
-        };
-        let (view, answered) = (self.whole_view(), self.answered.get_untracked());
-        let (text, workloads) = (shared(&answered), &answered.reading.workloads);
-        let mut given = view.given.carried(workloads, &Reader::default().read(&[&text]).workloads);
-        // What was said of an earlier paste's containers would give their names away.
-        let names = || workloads.iter().flat_map(|pod| &pod.containers).filter_map(|container| container.name.as_ref());
-        given.facts.retain(|name, _| name.is_empty() || names().any(|known| known == name));
-        let before = self.before.read_untracked().as_ref().map(|before| shared(&before.read));
-        View { text, before, given, merges: false, ..view }
+    pub fn view_to_share(self, is_whole: bool) -> View {
+        let (view, analysis) = (self.whole_view(), self.analysis.read_untracked());
+        if is_whole {
+            return View { given: view.given.spelt_out(analysis.workloads()), ..view };
+        }
+        let (before, latest) = (self.before.read_untracked(), self.latest.read_untracked());
+        let view = View { text: self.answered.read_untracked().text.to_string(), ..view };
+        let unread = self.is_stale.get_untracked().then_some(&*latest.reading);
+        shortened(view, &analysis, before.as_ref().map(|before| &*before.reading), unread)
     }
 
     fn restore(self, view: View) {
         self.shelf.set_value(Default::default());
-        self.assumptions.set(view.given);
+        self.assumptions.set(Assumptions { team_facts: self.team.read_value().given.team_facts.clone(), ..view.given });
         self.platform.set(view.platform);
         self.merges.set(view.merges);
         self.set_text(view.text, Edit::Restored(view.pick));
         self.pinned.set(view.before.map(|text| Snapshot::of(text, &mut Reader::default().merging(view.merges))));
+        self.caveats.set(view.caveats);
         self.fault.set(view.fault);
         self.options.set(view.options);
         self.targets.set(view.targets);

@@ -66,6 +66,9 @@ impl Page {
         } else if !edit.is_new_text() {
             return;
         }
+        if edit.is_new_text() {
+            self.caveats.set(Vec::new());
+        }
         if edit == Edit::Whole || (edit == Edit::Key && text.trim().is_empty()) {
             self.leave_behind(text.trim().is_empty());
         }

@@ -5,6 +5,7 @@ mod outlook;
 mod run;
 mod summary;
 
+pub use bands::{failed, requests};
 pub use outlook::Outlook;
 
 use super::{ScenarioOptions, ScenarioResult, summarise};

@@ -1,11 +1,13 @@
 //! The one entry point of both front ends: a reading and assumptions → everything known.
 
+mod earlier;
+
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::advice::{self, Standards, Tried, pairing};
+use crate::advice::{self, Standards, Tried};
 use crate::incident::placement::Cluster;
 use crate::incident::{self, Diagnosis, Neighbours, resilience};
 use crate::input::{self, EditError, Reader, Reading};
@@ -133,13 +135,9 @@ impl Analysis {
         self.subjects_in(workloads).min_by_key(rank).map(|(pick, _)| pick)
     }
 
-    /// Each container of either text, with its counterpart in the other.
-    pub fn paired_with(&self, before: &Self) -> Vec<(Option<Pick>, Option<Pick>)> {
-        let pick = |place: Option<pairing::Place>| place.map(|(workload, container)| Pick { workload, container });
-        pairing::pair(before.workloads(), self.workloads())
-            .into_iter()
-            .map(|(old, new)| (pick(old), pick(new)))
-            .collect()
+    /// One that can be kept while the text changes.
+    pub fn copy(&self) -> Self {
+        Self::new(self.reading.clone(), self.given.clone(), &self.standards)
     }
 
     /// Nothing in the text was understood.

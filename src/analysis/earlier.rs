@@ -1,0 +1,76 @@
+//! An analysis beside that of an earlier text.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Analysis, Pick};
+use crate::advice::{pairing, rules};
+use crate::input::Reading;
+use crate::model::{ContainerId, Facts, Finding, RuleName, Severity, Time};
+use crate::timing::Subject;
+
+impl Analysis {
+    /// Of an earlier text. Where only the present one says how an app behaves, it is taken to have done so before.
+    pub fn earlier(&self, reading: Arc<Reading>) -> Self {
+        let mut given = self.given.clone();
+        for (old, new) in
+            pairing::pair(&reading.workloads, self.workloads()).into_iter().filter_map(|(old, new)| old.zip(new))
+        {
+            let (old_pod, new_pod) = (&reading.workloads[old.0], &self.workloads()[new.0]);
+            let was = self.given.all_told(old_pod, &old_pod.containers[old.1]);
+            let is = self.given.all_told(new_pod, &new_pod.containers[new.1]);
+            let filled: Facts = std::array::from_fn(|fact| was[fact].or(is[fact]));
+            if filled != was {
+                given.workload_facts.insert(0, (ContainerId::of(old_pod, &old_pod.containers[old.1]), filled));
+            }
+        }
+        Self::new(reading, given, &self.standards)
+    }
+
+    /// Each container of either text, with its counterpart in the other.
+    pub fn paired_with(&self, before: &Self) -> Vec<(Option<Pick>, Option<Pick>)> {
+        let pick = |place: Option<pairing::Place>| place.map(|(workload, container)| Pick { workload, container });
+        let pairs = pairing::pair(before.workloads(), self.workloads());
+        pairs.into_iter().map(|(old, new)| (pick(old), pick(new))).collect()
+    }
+
+    pub fn counterpart_in<'a>(&self, before: &'a Self, pick: Pick) -> Option<Subject<'a>> {
+        before.subject(self.paired_with(before).into_iter().find(|&(_, new)| new == Some(pick))?.0?)
+    }
+
+    /// For each finding, whether the change brought it, or made it graver or further over budget.
+    pub fn are_new(&self, before: &Self) -> Vec<bool> {
+        let mut places = HashMap::from([((None, None), (None, None))]);
+        for (old, new) in self.paired_with(before).into_iter().filter_map(|(old, new)| old.zip(new)) {
+            places.insert((Some(new.workload), Some(new.container)), (Some(old.workload), Some(old.container)));
+            places.insert((Some(new.workload), None), (Some(old.workload), None));
+        }
+        let mut old = HashMap::<_, Vec<_>>::new();
+        for finding in &before.findings {
+            let (about, gravity) = before.gist(finding);
+            old.entry(((finding.workload, finding.container), about)).or_default().push(gravity);
+        }
+        let is_new = |finding| {
+            let (about, gravity) = self.gist(finding);
+            let Finding { workload, container, .. } = *finding;
+            let alike = places.get(&(workload, container)).and_then(|&place| old.get_mut(&(place, about)));
+            alike.and_then(|alike| Some(alike.remove(alike.iter().position(|&was| was >= gravity)?))).is_none()
+        };
+        self.findings.iter().map(is_new).collect()
+    }
+
+    /// What a finding is about, whatever its line and its figures, and how grave it is.
+    fn gist<'a>(&self, finding: &'a Finding) -> ((RuleName, &'a str), (Severity, Time)) {
+        let budget = self.standards.broken_by(finding).zip(self.subject_of(finding));
+        let (what, reach) = match budget {
+            Some((figure, subject)) => (figure.name(), self.standards.worst_case(subject, figure).max),
+            None if rules::find(finding.rule).is_some() => ("", Time::ZERO),
+            // Its figures follow its first sentence.
+            None if finding.rule == RuleName::UnsupportedField => {
+                (finding.message.split(". ").next().unwrap_or_default(), Time::ZERO)
+            }
+            None => (finding.message.as_str(), Time::ZERO),
+        };
+        ((finding.rule, what), (finding.severity, reach))
+    }
+}

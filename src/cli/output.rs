@@ -1,0 +1,112 @@
+//! The report, in the format that was asked for.
+
+use std::io::{self, IsTerminal, Write};
+
+use super::arguments::{Arguments, Format};
+use crate::analysis::{Analysis, Pick};
+use crate::model::{Finding, Severity, at_once};
+use crate::report::changes::Changes;
+use crate::report::comparison::{self, News, Pair};
+use crate::report::markdown::Markdown;
+use crate::report::scenarios::{self, Scenario, ScenarioOptions};
+use crate::report::text::Terminal;
+use crate::report::{json, review, sarif, words};
+use crate::timing::Subject;
+
+pub fn terminal<'a>(analysis: &'a Analysis, files: &'a [String], arguments: &Arguments) -> Terminal<'a> {
+    Terminal {
+        analysis,
+        files,
+        fault: arguments.fault,
+        scenario: arguments.scenario,
+        bound: arguments.run,
+        lists_notes: arguments.notes,
+        tells_all: arguments.tells_all(),
+        colour: false,
+    }
+}
+
+/// The outer error says why there is no report, and the inner one is of writing it.
+pub fn write(
+    arguments: &Arguments,
+    files: &[String],
+    analysis: &Analysis,
+    before: Option<&Analysis>,
+    out: &mut impl Write,
+) -> Result<io::Result<()>, String> {
+    let fault = arguments.fault;
+    let is_chosen =
+        |subject: &Subject<'_>| arguments.container.is_none() || subject.container().name == arguments.container;
+    let chosen = || analysis.subjects().filter(|(_, subject)| is_chosen(subject));
+    let pairs = before.map(|before| {
+        comparison::pairs(before, analysis).into_iter().filter(|pair| is_chosen(&pair.either())).collect::<Vec<_>>()
+    });
+    let lists_old = |finding: &Finding| {
+        arguments.tells_all()
+            || (!arguments.only_new && (!review::is_many(analysis) || arguments.is_stopped_by(finding)))
+    };
+    let compared = || {
+        let (before, pairs) = before.zip(pairs.as_ref())?;
+        Some((at_once(async |pace| Changes::of(pairs, fault, true, pace).await), News::of(before, analysis, lists_old)))
+    };
+    let are_new = || before.map(|before| analysis.are_new(before)).unwrap_or_default();
+    let text = match arguments.format {
+        Format::Text => {
+            let colour =
+                io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+            let terminal = Terminal { colour, ..terminal(analysis, files, arguments) };
+            compared().map_or_else(|| terminal.report(chosen()), |(changes, news)| terminal.comparison(&changes, &news))
+        }
+        Format::Markdown => {
+            let tell = |(pick, subject): (Pick, Subject<'_>)| {
+                arguments.scenario.filter(|scenario| scenario.applies_to(subject) && before.is_none())?;
+                Some((pick, scenarios::tell_in_full(analysis, subject, fault, &options(arguments))))
+            };
+            let scenarios = &chosen().filter_map(tell).collect::<Vec<_>>();
+            let markdown =
+                Markdown { analysis, files, fault, tells_all: arguments.tells_all(), scenarios, caveats: &[] };
+            compared().map_or_else(
+                || markdown.report(chosen(), |_| true),
+                |(changes, news)| markdown.comparison(&changes, &news),
+            )
+        }
+        Format::Json => {
+            let report = json::report(analysis, files).simulating(arguments.scenario.and_then(Scenario::story), fault);
+            let comparison = pairs.map(|pairs| pairs.into_iter().map(json::comparison).collect());
+            let compared = json::Compared { report: report.marking(&are_new()), comparison };
+            return Ok(serde_json::to_writer_pretty(&mut *out, &compared)
+                .map_err(io::Error::from)
+                .and_then(|()| writeln!(out)));
+        }
+        Format::Sarif => format!("{:#}\n", sarif::report(analysis, files, fault, &are_new())),
+        Format::Svg => {
+            let changed = pairs
+                .and_then(|pairs| pairs.iter().copied().find(|pair| pair.has_changed()).or(pairs.first().copied()));
+            let first = analysis.first_pick().filter(|_| arguments.container.is_none());
+            let first = chosen()
+                .find(|&(pick, _)| first.is_none_or(|first| first == pick))
+                .map(|(pick, subject)| Pair::Added(subject, pick));
+            let svg = picture(analysis, changed.or(first).ok_or("there is no container to draw")?, arguments)?;
+            for finding in analysis.findings.iter().filter(|finding| finding.severity > Severity::Note) {
+                _ = writeln!(io::stderr(), "{}", terminal(analysis, files, arguments).finding(finding));
+            }
+            svg
+        }
+    };
+    Ok(out.write_all(text.as_bytes()))
+}
+
+fn options(arguments: &Arguments) -> ScenarioOptions {
+    ScenarioOptions { bound: arguments.run, ..ScenarioOptions::of(arguments.scenario.unwrap_or_default()) }
+}
+
+fn picture(analysis: &Analysis, pair: Pair<'_>, arguments: &Arguments) -> Result<String, String> {
+    let (subject, options) = (pair.either(), options(arguments));
+    if arguments.scenario.is_some_and(|scenario| !scenario.applies_to(subject)) {
+        return Err(format!("the {} scenario does not apply to this container", options.scenario.name()));
+    }
+    let before = if let Pair::Both { before, .. } = pair { Some(before) } else { None };
+    let forecast = scenarios::forecast(subject, arguments.fault, options.scenario);
+    let result = scenarios::tell_in(analysis, subject, before, arguments.fault, &options, forecast.as_ref());
+    Ok(result.picture(subject).ok_or_else(|| words::plain(&result.sentence))?.svg)
+}

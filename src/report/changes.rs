@@ -1,0 +1,241 @@
+//! What a change does, in seconds and in failed requests, the worst first.
+
+use std::cmp::Reverse;
+
+use super::comparison::Pair;
+use super::scenarios::service::{failed, requests};
+use super::table::Table;
+use super::words::{self, count};
+use crate::advice::compare::{Row, Trend};
+use crate::analysis::Pick;
+use crate::model::{Fact, Pace, Role, Time};
+use crate::timing::service::{Dependent, Incident, Story};
+use crate::timing::{Fault, Subject};
+
+/// Of more changed containers than this, each shows only its first lines.
+const FEW: usize = 4;
+const FIRST_LINES: usize = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Changes {
+    pub entries: Vec<Entry>,
+    /// A rate is given, and the requests were not simulated.
+    pub lacks_requests: bool,
+    unchanged: usize,
+    /// Some figures of those are unknown on both sides.
+    has_gaps: bool,
+    fault: Fault,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub pick: Option<Pick>,
+    pub title: String,
+    pub verdict: &'static str,
+    pub lines: Vec<Line>,
+    assumed: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub name: &'static str,
+    pub title: String,
+    pub before: String,
+    pub after: String,
+    pub trend: Trend,
+    pub verdict: String,
+    /// Requests outweigh seconds.
+    weight: (u64, Time),
+}
+
+impl Line {
+    fn of(row: Row, condition: &str) -> Self {
+        let (trend, by) = row.trend();
+        let verdict = match trend {
+            Trend::Unknown => "can't tell".to_owned(),
+            Trend::Neither => String::new(),
+            _ if by.is_forever() => trend.name().to_owned(),
+            _ => format!("{} by {by}", trend.name()),
+        };
+        let (before, after) = (row.before.to_string(), row.after.to_string());
+        Self {
+            name: row.name,
+            title: format!("{}{condition}", row.title),
+            before,
+            after,
+            trend,
+            verdict,
+            weight: (0, by),
+        }
+    }
+
+    fn rank(&self) -> (Trend, Reverse<(u64, Time)>) {
+        (self.trend, Reverse(self.weight))
+    }
+}
+
+/// For the chosen fault or, if the change shows only with another, for that.
+fn in_seconds(pair: Pair<'_>, chosen: Fault) -> Vec<Line> {
+    let lines = |fault: Fault| {
+        let condition =
+            if fault == chosen { String::new() } else { format!(", if it {}", words::failing(pair.either(), fault)) };
+        let rows = pair.rows(fault).into_iter().filter(|row| row.before != row.after);
+        rows.map(|row| Line::of(row, &condition)).collect::<Vec<_>>()
+    };
+    let unknown =
+        || pair.rows(chosen).into_iter().filter(|row| row.after.unknown).map(|row| Line::of(row, "")).collect();
+    [chosen].into_iter().chain(Fault::ALL).map(lines).find(|lines| !lines.is_empty()).unwrap_or_else(unknown)
+}
+
+/// Both sides, where a rate is given and the requests may fare otherwise.
+fn served(pair: Pair<'_>, has_changed: bool) -> Option<[Subject<'_>; 2]> {
+    let Pair::Both { before, after, .. } = pair else { return None };
+    after
+        .told(Fact::Rate)
+        .filter(|_| after.role() == Role::App && (before.container().has_probes() || after.container().has_probes()))?;
+    let shape = |subject: Subject<'_>| {
+        let (pod, budget) = (subject.timed_pod(), subject.pod.disruption_budget.as_ref());
+        let facts = subject.given.all_told(subject.pod, subject.container());
+        let evictions = budget.map(|budget| budget.allowed(pod.replicas()));
+        (
+            pod.replicas(),
+            evictions,
+            pod.rollout().map(|rollout| rollout.plan.fewest_ready()),
+            Dependent::of(subject),
+            facts,
+        )
+    };
+    (has_changed || shape(before) != shape(after)).then_some([before, after])
+}
+
+async fn in_requests(sides: [Subject<'_>; 2], story: Story, fault: Fault, pace: &mut impl Pace) -> Option<Line> {
+    let [before, after] =
+        sides.map(|subject| Incident::new(subject, story, fault).ok().filter(|incident| incident.counts_requests()));
+    let (before, after) = before.zip(after)?;
+    let (old, new) = (before.study(before.runs(), pace).await, after.study(after.runs(), pace).await);
+    let [was, is] = [&old, &new].map(|study| study.band(|run| run.failed).median);
+    // Less than this can be chance.
+    ((is - was).abs() >= (was.max(is) * 0.1).max(1.0)).then_some(())?;
+    let when = match story {
+        Story::LoseOne => format!("if one replica {}", words::failing(sides[1], fault)),
+        Story::Dependency => format!("if a dependency is down for {}", after.duration().as_age()),
+        _ => format!("in a {}", story.name()),
+    };
+    let (trend, by) = (if is > was { Trend::Worse } else { Trend::Better }, (is - was).abs());
+    Some(Line {
+        name: story.name(),
+        title: format!("Failed requests {when}"),
+        before: failed(&old),
+        after: failed(&new),
+        trend,
+        verdict: format!("{} by about {}", trend.name(), requests(by)),
+        weight: (by as u64, Time::ZERO),
+    })
+}
+
+impl Changes {
+    pub async fn of(pairs: &[Pair<'_>], fault: Fault, simulates: bool, pace: &mut impl Pace) -> Self {
+        let mut changes = Self { entries: Vec::new(), lacks_requests: false, unchanged: 0, has_gaps: false, fault };
+        let names = words::Names::among(pairs.iter().map(|pair| pair.either().pod));
+        for &pair in pairs {
+            let (subject, verdict) = (pair.either(), pair.verdict());
+            let mut lines = if verdict == "changed" { in_seconds(pair, fault) } else { Vec::new() };
+            let sides = served(pair, !lines.is_empty());
+            changes.lacks_requests |= sides.is_some() && !simulates;
+            if let Some(sides) = sides.filter(|_| simulates) {
+                for story in [Story::LoseOne, Story::Dependency, Story::Rollout, Story::Drain] {
+                    lines.extend(in_requests(sides, story, fault, pace).await);
+                }
+            }
+            lines.sort_by_key(Line::rank);
+            if verdict == "unchanged" && lines.is_empty() {
+                changes.unchanged += 1;
+                changes.has_gaps |= pair.rows(fault).iter().any(|row| row.after.unknown);
+            } else {
+                let (title, assumed) = (names.of(subject), words::assumed_defaults(subject));
+                changes.entries.push(Entry { pick: pair.pick(), title, verdict, lines, assumed });
+            }
+        }
+        changes
+            .entries
+            .sort_by_key(|entry| entry.lines.first().map_or((Trend::Neither, Reverse((0, Time::ZERO))), Line::rank));
+        changes
+    }
+
+    pub fn is_of_one(&self) -> bool {
+        self.unchanged == 0 && matches!(&self.entries[..], [only] if !only.lines.is_empty())
+    }
+
+    pub fn sentence(&self) -> String {
+        if self.entries.is_empty() {
+            return if self.has_gaps {
+                "The timings are unchanged, as far as the text shows them."
+            } else {
+                "The timings are unchanged."
+            }
+            .to_owned();
+        }
+        let (noun, states): (_, Vec<_>) = match self.is_of_one() {
+            true => ("figure", self.entries[0].lines.iter().map(|line| line.trend.name()).collect()),
+            false => (
+                "container",
+                self.entries
+                    .iter()
+                    .map(|entry| entry.lines.first().map_or(entry.verdict, |line| line.trend.name()))
+                    .collect(),
+            ),
+        };
+        let labels = [
+            ("worse", "**worse**"),
+            ("unknown", "unknown"),
+            ("neither", "changed"),
+            ("better", "better"),
+            ("added", "added"),
+            ("removed", "removed"),
+        ];
+        let counts = labels.map(|(state, label)| (states.iter().filter(|&&each| each == state).count(), label));
+        let counts = counts.into_iter().chain([(self.unchanged, "unchanged")]).filter(|&(number, _)| number > 0);
+        let parts = counts.enumerate().map(|(index, (number, label))| match index {
+            0 => format!("{} {} {label}", count(number as i64, noun), if number == 1 { "is" } else { "are" }),
+            _ => format!("{number} {label}"),
+        });
+        format!("For an app that fails by {}, {}.", words::way_of_failing(self.fault), words::listed(parts))
+    }
+
+    pub fn shown<'a>(&self, entry: &'a Entry, tells_all: bool) -> &'a [Line] {
+        &entry.lines[..if tells_all || self.entries.len() <= FEW {
+            entry.lines.len()
+        } else {
+            entry.lines.len().min(FIRST_LINES)
+        }]
+    }
+
+    pub fn table(&self, tells_all: bool) -> Table {
+        let rows = self.entries.iter().flat_map(|entry| {
+            let cells = |line: &Line| {
+                let verdict =
+                    if line.trend == Trend::Worse { format!("**{}**", line.verdict) } else { line.verdict.clone() };
+                vec![String::new(), line.title.clone(), line.before.clone(), line.after.clone(), verdict]
+            };
+            let mut rows: Vec<_> = self.shown(entry, tells_all).iter().map(cells).collect();
+            rows.extend(rows.is_empty().then(|| ["", "", "", "", entry.verdict].map(str::to_owned).to_vec()));
+            rows[0][0] = Table::name(Some(&entry.title));
+            rows
+        });
+        Table::new(["Workload", "Figure", "Before", "After", "Change"], rows)
+    }
+
+    pub fn notes(&self, tells_all: bool) -> Vec<String> {
+        let is_cut = self.entries.iter().any(|entry| self.shown(entry, tells_all).len() < entry.lines.len());
+        let has_requests = self.entries.iter().flat_map(|entry| &entry.lines).any(|line| line.weight.0 > 0);
+        let assumed = self.entries.iter().filter_map(|entry| match entry.assumed.as_ref()? {
+            assumed if self.entries.len() == 1 => Some(assumed.clone()),
+            assumed => Some(format!("{}: {assumed}", Table::name(Some(&entry.title)))),
+        });
+        let notes = [
+            is_cut.then(|| format!("Each container shows its {FIRST_LINES} gravest changes.")),
+            has_requests.then(|| "Failed requests are simulated at the given rate, so they are not bounds.".to_owned()),
+        ];
+        notes.into_iter().flatten().chain(assumed).collect()
+    }
+}

@@ -1,0 +1,27 @@
+//! A view with only what its figures need, since a manifest may hold secrets.
+
+use std::sync::Arc;
+
+use super::{View, caveats, essentials};
+use crate::analysis::Analysis;
+use crate::examples;
+use crate::input::{Reader, Reading};
+use crate::timing::scope;
+
+/// `answered` and `before` are what `view`'s texts were read as, and `unread` a later edit that could not be read.
+pub fn shortened(view: View, answered: &Analysis, before: Option<&Reading>, unread: Option<&Reading>) -> View {
+    let shared = |text: &str, reading| match examples::all().any(|example| example.text == text) {
+        true => text.to_owned(),
+        false => essentials(reading),
+    };
+    let (text, workloads) = (shared(&view.text, &answered.reading), answered.workloads());
+    let reading = Arc::new(Reader::default().read(&[&text]));
+    let mut given = view.given.spelt_out(workloads).carried(workloads, &reading.workloads);
+    // What was said of an earlier paste's containers would give their names away.
+    given.facts.retain(|scope, _| {
+        workloads.iter().any(|pod| pod.containers.iter().any(|each| scope::closeness(scope, pod, each).is_some()))
+    });
+    let lost = caveats::lost(answered, &Analysis::new(reading, given.clone(), &answered.standards), unread);
+    let before = before.map(|reading| shared(view.before.as_deref().unwrap_or_default(), reading));
+    View { text, before, given, merges: false, caveats: [view.caveats, lost].concat(), ..view }
+}

@@ -1,0 +1,129 @@
+//! The simulation of all replicas agrees with the ranges of one pod, and with itself.
+
+use proptest::prelude::*;
+
+use super::random::{assumptions, case, container, seeded};
+use super::subject;
+use crate::advice::Standards;
+use crate::advice::cure::Alternatives;
+use crate::analysis::{self, Analysis};
+use crate::input::Reader;
+use crate::model::{Fact, ProbeKind, Range, RuleName, Time, at_once};
+use crate::timing::service::{Dependent, Forecast, Incident, Recovers, Story, Study};
+use crate::timing::{Assumptions, Fault, Figure};
+
+const PROBES: &str = "image: a, livenessProbe: {httpGet: {path: /live, port: 80}, initialDelaySeconds: 30}, readinessProbe: {httpGet: {path: /ready, port: 80}}";
+
+fn deployment(replicas: usize, container: &str) -> String {
+    format!(
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: web}}\nspec:\n  replicas: {replicas}\n  selector: {{matchLabels: {{app: web}}}}\n  template:\n    metadata: {{labels: {{app: web}}}}\n    spec:\n      containers: [{{name: app, {container}}}]\n"
+    )
+}
+
+fn told(facts: &[(Fact, i64)]) -> Assumptions {
+    let mut given = Assumptions::default();
+    facts.iter().for_each(|&(fact, value)| given.set("", fact, Some(Time::secs(value))));
+    given
+}
+
+fn study(text: &str, given: Assumptions, story: Story) -> Study {
+    let analysis = Analysis::of(&[text], given);
+    at_once(async |pace| Incident::new(subject(&analysis), story, Fault::Hang).unwrap().study(30, pace).await)
+}
+
+#[test]
+fn one_lost_replica_fails_its_share_until_it_is_removed() {
+    let study = study(&deployment(4, PROBES), told(&[(Fact::Rate, 100), (Fact::Boot, 20)]), Story::LoseOne);
+    let failed = study.band(|run| run.failed);
+    assert!(failed.min >= 25.0 * 21.0 && failed.max <= 25.0 * 31.0 && failed.min < failed.max, "{failed:?}");
+    assert_eq!((study.band(|run| run.restarts).max, study.band(|run| run.fewest_ready).min), (1, 3));
+}
+
+#[test]
+fn the_same_input_gives_the_same_figures_and_the_rate_only_scales_them() {
+    let at = |rate| study(&deployment(4, PROBES), told(&[(Fact::Rate, rate)]), Story::Dependency);
+    assert_eq!(at(10), at(10));
+    assert!((at(10_000).outcomes[0].failed / at(10).outcomes[0].failed - 1000.0).abs() < 1e-6);
+}
+
+#[test]
+fn near_full_load_the_spiral_needs_probes_that_wait_in_the_queue() {
+    let given = told(&[(Fact::Rate, 360), (Fact::Capacity, 100), (Fact::Boot, 20), (Fact::Watch, 600)]);
+    let text = deployment(4, PROBES);
+    assert_eq!(study(&text, given.clone(), Story::LoseOne).recovers(), Recovers::Never);
+    let skipping = study(&text, Assumptions { probes_skip_queue: true, ..given }, Story::LoseOne);
+    assert_eq!((skipping.recovers(), skipping.band(|run| run.restarts).max), (Recovers::Always, 1));
+}
+
+#[test]
+fn the_outage_that_a_finding_names_restarts_every_replica() {
+    let text = deployment(6, &PROBES.replace("/live", "/actuator/health"));
+    let analysis = Analysis::of(&[&text], Assumptions::default());
+    let finding = analysis.findings.iter().find(|finding| finding.rule == RuleName::DependencyRestartsAll).unwrap();
+    assert!(finding.message.starts_with("If a dependency is down for 30 s, all 6 replicas"), "{}", finding.message);
+    let restarts =
+        |seconds| study(&text, told(&[(Fact::Duration, seconds)]), Story::Dependency).band(|run| run.restarts);
+    assert_eq!((restarts(30).min, restarts(19).max), (6, 0));
+}
+
+#[test]
+fn a_cure_that_is_applied_gives_the_figures_that_it_promised() {
+    let (text, given) = (deployment(4, PROBES), told(&[(Fact::Rate, 100), (Fact::Boot, 20)]));
+    for (story, given) in
+        [(Story::LoseOne, given.clone()), (Story::Rollout, Assumptions { lag: Some(Time::secs(5)), ..given })]
+    {
+        let forecast_of = |text: &str| {
+            let analysis = Analysis::of(&[text], given.clone());
+            at_once(Forecast::of(Incident::new(subject(&analysis), story, Fault::Hang).unwrap()))
+        };
+        let forecast = forecast_of(&text);
+        let cure = at_once(async |pace| Alternatives::to(&forecast, &Standards::default(), pace).await).cure.unwrap();
+        let cured =
+            analysis::apply(&text, &mut Reader::default(), Some(Default::default()), &cure.remedy.fix.changes).unwrap();
+        let failed = |study: &Study| study.band(|run| run.failed);
+        assert_eq!(failed(&forecast_of(&cured).study), failed(&cure.study), "{cured}");
+        assert!(failed(&cure.study).median < failed(&forecast.study).median / 2.0);
+    }
+}
+
+#[test]
+fn liveness_is_taken_to_check_the_dependency_only_where_it_looks_so() {
+    let dependent = |container: &str| Dependent::of(subject(&super::analyse(&deployment(2, container)))).name();
+    assert_eq!(dependent(PROBES), "readiness");
+    assert_eq!(dependent(&PROBES.replace("/live", "/ready")), "liveness,readiness");
+    assert_eq!(dependent("readinessProbe: {tcpSocket: {port: 80}}"), "none");
+}
+
+fn is_within(time: Time, range: Range) -> bool {
+    (range.min - Time::millis(20)..=range.max + Time::millis(20)).contains(&time)
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn a_single_replica_stays_inside_the_ranges_of_one_pod(case in case(), number in 0..100_usize) {
+        let analysis = case.analyse();
+        let (subject, figures) = (subject(&analysis), subject(&analysis).figures(case.fault));
+        let incident = Incident::new(subject, Story::LoseOne, case.fault).unwrap();
+        let run = at_once(async |pace| incident.trace(number, pace).await);
+        match run.kills.first() {
+            Some(&(_, kill)) => prop_assert!(is_within(kill, figures[Figure::Kill]), "kill at {kill}"),
+            None => prop_assert!(figures[Figure::Kill].max > incident.watch),
+        }
+        let removal = run.ready.iter().find(|&&(_, ready)| ready == 0).filter(|_| subject.probe(ProbeKind::Readiness).is_some());
+        prop_assert!(removal.is_none_or(|&(at, _)| is_within(at, figures[Figure::Removal])), "{removal:?}");
+    }
+
+    #[test]
+    fn a_simulated_rollout_keeps_the_rollout_s_figures(container in container(), given in assumptions(), replicas in 1..9_usize, number in 0..100_usize) {
+        let analysis = Analysis::of(&[&deployment(replicas, &container)], given);
+        let Ok(incident) = Incident::new(subject(&analysis), Story::Rollout, Fault::Hang) else { return Ok(()) };
+        let (rollout, run) = (incident.rollout().unwrap(), at_once(async |pace| incident.outcome(number, pace).await));
+        match run.took {
+            Some(took) => prop_assert!(is_within(took, rollout.duration), "{took} is not {}", rollout.duration),
+            None => prop_assert!(!rollout.duration.is_bounded()),
+        }
+        prop_assert!(!rollout.duration.is_bounded() || run.fewest_ready as i64 >= rollout.plan.fewest_ready());
+    }
+}

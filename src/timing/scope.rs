@@ -1,0 +1,26 @@
+//! Whom an assumption is for: `CONTAINER` or `[NAMESPACE/]WORKLOAD/CONTAINER`, where `*` or nothing is any container.
+
+use crate::model::{Container, Fact, Role, Workload};
+
+/// None unless the scope covers this container. The higher, the narrower it is.
+pub fn closeness(scope: &str, pod: &Workload, container: &Container) -> Option<usize> {
+    let mut parts = scope.rsplitn(3, '/');
+    let (named, workload, namespace) = (named_container(scope), parts.nth(1), parts.next());
+    let is_workload =
+        |name| pod.name.as_deref() == Some(name) || pod.template_owner().is_some_and(|(_, owner)| owner == name);
+    let covers = named.is_none_or(|name| container.name.as_deref() == Some(name))
+        && workload.is_none_or(is_workload)
+        && namespace.is_none_or(|name| name == pod.namespace_or_default());
+    covers.then(|| {
+        usize::from(workload.is_some()) * 4 + usize::from(named.is_some()) * 2 + usize::from(namespace.is_some())
+    })
+}
+
+pub fn named_container(scope: &str) -> Option<&str> {
+    scope.rsplit('/').next().filter(|name| !matches!(*name, "" | "*"))
+}
+
+/// "It boots in 30 s" is said of the app, not of each init container before it.
+pub fn reaches_unnamed(fact: Fact, container: &Container) -> bool {
+    container.role == Role::App || !matches!(fact, Fact::Boot | Fact::CrashAfter)
+}
