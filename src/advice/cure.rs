@@ -30,7 +30,7 @@ pub struct Remedy {
 
 impl Remedy {
     fn with(&self, other: &Self) -> Self {
-        let summary = format!("{}, and {}", self.fix.summary, other.fix.summary);
+        let summary = format!("{} plus {}", self.fix.summary, other.fix.summary);
         let fix = Fix { summary, changes: [&self.fix.changes[..], &other.fix.changes].concat() };
         Self { fix, needs_own_check: self.needs_own_check || other.needs_own_check }
     }

@@ -1,7 +1,7 @@
 //! Changes that often help a service, although no rule asks for them. Only a simulation can say.
 
 use super::settings;
-use crate::model::{Change, Field, Fix, ProbeKind, Time};
+use crate::model::{Change, Field, Fix, Probe, ProbeKind, Time};
 use crate::timing::service::{Incident, Story};
 use crate::timing::{Behaviour, Fact, Subject, sizing};
 
@@ -15,12 +15,13 @@ pub fn for_incident(incident: Incident<'_>) -> Vec<Fix> {
     });
     let patient_liveness = liveness.filter(|_| can_queue).map(|probe| {
         let failures = sizing::failures_to_tolerate(Time::secs(60), probe.period()).max(probe.failures());
-        tuned(subject, probe.kind, &[(Field::Failures, failures)])
+        tuned(subject, probe.kind, &[(Field::Timeout, longer_timeout(probe)), (Field::Failures, failures)])
     });
-    let longer_timeouts = [liveness, readiness].into_iter().flatten().filter(|_| can_queue).map(|probe| {
-        let timeout = sizing::restful_timeout(probe).max(probe.setting(Field::Timeout).value);
-        tuned(subject, probe.kind, &[(Field::Timeout, timeout)])
-    });
+    let longer_timeouts = [liveness, readiness]
+        .into_iter()
+        .flatten()
+        .filter(|_| can_queue)
+        .map(|probe| tuned(subject, probe.kind, &[(Field::Timeout, longer_timeout(probe))]));
     let budget = (incident.story == Story::Drain && incident.evictions_allowed() > 1).then(|| Fix {
         summary: "a disruption budget of `maxUnavailable: 1`".to_owned(),
         changes: vec![Change::AllowEviction],
@@ -29,6 +30,10 @@ pub fn for_incident(incident: Incident<'_>) -> Vec<Fix> {
     let pre_stop = (can_sleep && subject.told(Fact::Stop) != Some(Time::FOREVER) && subject.lag() > Time::ZERO)
         .then(|| pre_stop_sleep(subject, subject.lag()));
     [quicker_readiness, patient_liveness, budget, pre_stop].into_iter().flatten().chain(longer_timeouts).collect()
+}
+
+fn longer_timeout(probe: &Probe) -> i64 {
+    sizing::restful_timeout(probe).max(probe.setting(Field::Timeout).value)
 }
 
 fn tuned(subject: Subject<'_>, kind: ProbeKind, values: &[(Field, i64)]) -> Fix {

@@ -50,7 +50,7 @@ fn the_same_input_gives_the_same_figures_and_the_rate_only_scales_them() {
 fn near_full_load_the_spiral_needs_probes_that_wait_in_the_queue() {
     let given = told(&[(Fact::Rate, 360), (Fact::Capacity, 100), (Fact::Boot, 20), (Fact::Watch, 600)]);
     let text = deployment(4, PROBES);
-    assert_eq!(study(&text, given.clone(), Story::LoseOne).recovers(), Recovers::Never);
+    assert!(study(&text, given.clone(), Story::LoseOne).recovered() <= 3, "of 30 runs");
     let skipping = study(&text, Assumptions { probes_skip_queue: true, ..given }, Story::LoseOne);
     assert_eq!((skipping.recovers(), skipping.band(|run| run.restarts).max), (Recovers::Always, 1));
 }

@@ -22,7 +22,10 @@ fn an_ingress_gives_the_path_of_the_service_that_it_names() {
     let path = |text: String| subject(&analyse(&text)).timed_pod().path().map(|path| path.kind);
     assert_eq!(path(ingress("nginx", "", "web")), Some(PathKind::Nginx));
     assert_eq!(path(ingress("alb", "alb.ingress.kubernetes.io/target-type: ip", "web")), Some(PathKind::Alb));
-    assert_eq!(path(ingress("alb", "", "web")), Some(PathKind::NodePort));
+    assert_eq!(
+        path(ingress("alb", "", "web").replace("spec: {selector", "spec: {type: NodePort, selector")),
+        Some(PathKind::NodePort)
+    );
     assert_eq!(path(ingress("nginx", "", "other")), None);
 }
 

@@ -8,6 +8,7 @@ use super::{Incident, Story};
 use crate::model::{ProbeKind, Range, Role, Time};
 use crate::timing::attempts::RESYNC;
 use crate::timing::sim::{self, Bound, Episode, Event, EventKind, Kubelet, Outage, Script, witness};
+use crate::timing::starting::START_SYNCS_END;
 use crate::timing::{Fact, Fault, Subject};
 
 /// What a replica is doing, as a chart shows it.
@@ -76,6 +77,12 @@ fn any_ticks(subject: Subject<'_>, before: Time, chance: &mut Rng) -> [Time; 3] 
     })
 }
 
+/// The last sync after a start sets the readiness probe's clock. Pods that start together on a node share it.
+fn start_syncs(luck: Luck, number: usize) -> Vec<Time> {
+    let share = chance_of(luck, if luck.in_step { 0 } else { number }).fork().f64();
+    vec![(START_SYNCS_END - Time::INSTANT).scaled(share)]
+}
+
 fn chance_of(luck: Luck, number: usize) -> Rng {
     Rng::with_seed(luck.seed << 32 | number as u64).fork()
 }
@@ -95,7 +102,7 @@ impl<'a> Replica<'a> {
             outage: (incident.story == Story::Dependency)
                 .then(|| Outage { until: incident.duration(), fails: incident.dependent.by_kind(subject) }),
             ticks: if luck.in_step { any_ticks(subject, begins, &mut chance_of(luck, 0)) } else { own_ticks },
-            start_syncs: vec![Time::from_secs(chance.f64())],
+            start_syncs: start_syncs(luck, number),
             resyncs: (0..48)
                 .map(|count| first_resync + RESYNC.scaled(1.25) * count)
                 .take_while(|&at| at < incident.watch)
@@ -123,7 +130,7 @@ impl<'a> Replica<'a> {
         let scripts = sim::plan_start(subject, Fault::Refused, luck.bound, now, incident.watch, |mate, script| {
             // The workers are made with the pod, and how long before its container starts is chance.
             script.ticks = any_ticks(mate, script.begins, &mut chance);
-            script.start_syncs = vec![Time::from_secs(chance.f64())];
+            script.start_syncs = start_syncs(luck, number);
         });
         let others = subject.pod_mates().filter(|mate| mate.index != subject.index && mate.role() != Role::Init);
         let ready = others.map(|mate| sim::play(mate, &scripts[mate.index]).ready_from(now).unwrap_or(Time::FOREVER));
