@@ -1,22 +1,26 @@
-// The command against `kyverno apply`, and its own growth with its input.
+// The command against Node with js-yaml and against `kyverno apply`, and its own growth with its input.
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 
-import { bundlePath, deployments, median, report } from "./inputs.js";
-
-const PROBETIME = "target/release/probetime";
-
-function millis(program, ...words) {
-  const start = performance.now();
-  const { error } = spawnSync(program, words, { stdio: "ignore" });
-  return error ? NaN : performance.now() - start;
-}
+import { PROBETIME, bundlePath, deployments, median, millis, report, reportRatio } from "./inputs.js";
 
 function peakMegabytes(file) {
   const script =
     "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)";
   return (
     Number(spawnSync("python3", ["-c", script, PROBETIME, file]).stdout) / (process.platform === "darwin" ? 1e6 : 1e3)
+  );
+}
+
+const file = "target/deployments.yaml";
+const parse = `require("js-yaml").loadAll(require("fs").readFileSync("${file}", "utf8"))`;
+writeFileSync(file, deployments(2000));
+for (const [what, ...options] of [["report"], ["whole report, with --all", "--all"]]) {
+  await reportRatio(
+    `The command's ${what}, on 2,000 Deployments`,
+    0.35,
+    () => millis(PROBETIME, ...options, file),
+    () => millis("node", "--input-type=commonjs", "-e", parse),
   );
 }
 

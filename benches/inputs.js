@@ -1,5 +1,8 @@
 // What the benchmarks read, and how they report.
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+
+export const PROBETIME = "target/release/probetime";
 
 /** Argo CD's install.yaml, 1.9 MB. It is other people's, so it is not in this repository. */
 export function bundlePath() {
@@ -111,4 +114,24 @@ export const median = async (times, measure) => percentile(await repeat(times, m
 
 export function report(what, result, target, holds) {
   console.log(`${holds ? "ok  " : "MISS"}  ${what}: ${result} (target: ${target})`);
+}
+
+/** Taking turns gives both the same share of whatever else the machine is doing. Returns our median. */
+export async function reportRatio(what, limit, measureOurs, measurePeer) {
+  const rounds = await repeat(9, async () => [await measureOurs(), await measurePeer()]);
+  const [ours, peer] = [0, 1].map((side) =>
+    percentile(
+      rounds.map((round) => round[side]),
+      0.5,
+    ),
+  );
+  const result = `${ours.toFixed(0)} ms, ${(ours / peer).toFixed(2)} × js-yaml's ${peer.toFixed(0)} ms`;
+  report(what, result, `at most ${limit} ×`, ours <= limit * peer);
+  return ours;
+}
+
+export function millis(program, ...words) {
+  const start = performance.now();
+  const { error, status } = spawnSync(program, words, { stdio: "ignore" });
+  return error || status > 1 ? NaN : performance.now() - start;
 }

@@ -9,6 +9,7 @@ need_node_modules
 need_chromium
 need_from_conda kyverno kyverno-cli || say "SKIPPED: kyverno is not installed"
 node benches/page.js
+node benches/service.js
 node benches/command.js
 node benches/cluster.js
 node benches/size.js

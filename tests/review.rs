@@ -88,6 +88,7 @@ fn only_what_the_change_brings_fails_it() {
     assert_eq!(status(deployment("a", 11, 6) + &deployment("b", 2, 1)), 1, "further over budget");
     assert_eq!(status(deployment("a", 10, 6) + &deployment("b", 10, 1)), 1, "newly over budget");
     assert_eq!(status(deployment("a", 10, 6) + &deployment("b", 2, 1) + &deployment("c", 5, 20)), 1, "added");
+    assert_eq!(status(deployment("z", 10, 6) + &deployment("b", 2, 1)), 1, "under another name");
     assert_eq!(run(&["--only-new"], &fleet(1)).status, 2);
 }
 
@@ -112,6 +113,46 @@ fn a_git_revision_stands_for_the_earlier_files() {
         changes(&changed).starts_with(r#"["changed"] [false"#) && changes(&added).starts_with(r#"["added"] [true"#)
     );
     assert!(run(&["--base", "nowhere", &changed], "").err.contains("git knows no commit `nowhere`"));
+}
+
+#[test]
+fn a_file_that_was_moved_keeps_its_findings() {
+    let folder = folder("moved");
+    write(&folder, "a.yaml", &deployment("a", 10, 6));
+    commit(&folder);
+    std::fs::create_dir(folder.join("apps")).unwrap();
+    std::fs::rename(folder.join("a.yaml"), folder.join("apps/b.yaml")).unwrap();
+    commit(&folder);
+    let outcome = run(
+        &["--base", "HEAD~...", "--only-new", "--fail-on", "warning", folder.join("apps/b.yaml").to_str().unwrap()],
+        "",
+    );
+    assert!(
+        outcome.status == 0 && outcome.out.starts_with("The timings are unchanged."),
+        "{}{}",
+        outcome.out,
+        outcome.err
+    );
+}
+
+#[test]
+fn a_comparison_names_what_its_figures_would_hide() {
+    let annotated =
+        |annotation: &str| deployment("a", 10, 6).replace("shop}", &format!("shop, annotations: {{{annotation}}}}}"));
+    let before = write(&folder("premises"), "old.yaml", &annotated("assume.probetime/boot: '90'"));
+    let report = run(
+        &["--before", &before],
+        &annotated("ignore.probetime/slow-recovery: why not").replace("replicas: 4", "replicas: 1"),
+    )
+    .out;
+    let has_line = |words: [&str; 2]| report.lines().any(|line| words.iter().all(|word| line.contains(word)));
+    assert!(
+        has_line(["Replicas", "worse"])
+            && has_line(["Assumed boot", "not given"])
+            && has_line(["Ready after a start", "can't tell"]),
+        "{report}"
+    );
+    assert!(report.contains("Newly ignored: `slow-recovery` in `a`.") && !report.contains("better by 90"), "{report}");
 }
 
 #[test]

@@ -37,8 +37,10 @@ impl Row {
         let trend = match self.name {
             _ if before.unknown || after.unknown => Trend::Unknown,
             "killFromStart" | "sigterm" | "exit" => Trend::Neither,
-            // There is nothing to recover from, or to roll out, on one side.
-            "recovery" | "rollout" | "refusedFor" if before.is_never() || after.is_never() => Trend::Neither,
+            // A probe has come or gone, which other figures judge.
+            "recovery" | "refusedFor" | "bootBudget" | "stall" if before.is_never() || after.is_never() => {
+                Trend::Neither
+            }
             _ if (is > was) == is_tolerance => Trend::Better,
             _ => Trend::Worse,
         };

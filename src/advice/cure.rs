@@ -36,8 +36,8 @@ impl Remedy {
     }
 
     fn collides_with(&self, other: &Self) -> bool {
-        let touches =
-            |change: &Change| other.fix.changes.iter().any(|theirs| theirs.probe_kind() == change.probe_kind());
+        let topic = |change: &Change| change.probe_kind().ok_or(std::mem::discriminant(change));
+        let touches = |change: &Change| other.fix.changes.iter().any(|theirs| topic(theirs) == topic(change));
         self.fix == other.fix || self.fix.changes.iter().any(touches)
     }
 
@@ -71,7 +71,9 @@ impl Harm {
 
     /// By more than chance would explain.
     fn is_clearly_below(self, other: Self) -> bool {
-        let spares_restarts = other.needless_restarts >= 1.0 && self.needless_restarts <= other.needless_restarts / 2.0;
+        let spares_restarts = self.stuck < 0.5
+            && other.needless_restarts >= 1.0
+            && self.needless_restarts <= other.needless_restarts / 2.0;
         let fails_less = self.failed < other.failed * if spares_restarts { 1.05 } else { 0.85 };
         self.stuck <= other.stuck - 0.15 || (self.stuck <= other.stuck && fails_less)
     }

@@ -47,3 +47,9 @@ pub fn pair(before: &[Workload], after: &[Workload]) -> Vec<(Option<Place>, Opti
     pairs.extend(gone.into_iter().filter(|&(pod, _)| !before[pod].is_supposed).map(|place| (Some(place), None)));
     pairs
 }
+
+/// To Kubernetes that is one object deleted and another made.
+pub fn is_renamed(before: &Workload, after: &Workload) -> bool {
+    let differ = |old: &Option<String>, new: &Option<String>| old.is_some() && new.is_some() && old != new;
+    differ(&before.name, &after.name) || differ(&before.namespace, &after.namespace)
+}

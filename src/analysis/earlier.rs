@@ -10,18 +10,18 @@ use crate::model::{ContainerId, Facts, Finding, RuleName, Severity, Time};
 use crate::timing::Subject;
 
 impl Analysis {
-    /// Of an earlier text. Where only the present one says how an app behaves, it is taken to have done so before.
+    /// Of an earlier text. What the user said of a container also holds for it under an earlier name.
     pub fn earlier(&self, reading: Arc<Reading>) -> Self {
         let mut given = self.given.clone();
         for (old, new) in
             pairing::pair(&reading.workloads, self.workloads()).into_iter().filter_map(|(old, new)| old.zip(new))
         {
             let (old_pod, new_pod) = (&reading.workloads[old.0], &self.workloads()[new.0]);
-            let was = self.given.all_told(old_pod, &old_pod.containers[old.1]);
-            let is = self.given.all_told(new_pod, &new_pod.containers[new.1]);
-            let filled: Facts = std::array::from_fn(|fact| was[fact].or(is[fact]));
-            if filled != was {
-                given.workload_facts.insert(0, (ContainerId::of(old_pod, &old_pod.containers[old.1]), filled));
+            let (old, new) = (&old_pod.containers[old.1], &new_pod.containers[new.1]);
+            if !ContainerId::of(old_pod, old).is(new_pod, new) {
+                let (was, is) = (self.given.all_told(old_pod, old), self.given.all_told(new_pod, new));
+                let filled: Facts = std::array::from_fn(|fact| was[fact].or(is[fact]));
+                given.workload_facts.insert(0, (ContainerId::of(old_pod, old), filled));
             }
         }
         Self::new(reading, given, &self.standards)
@@ -42,6 +42,9 @@ impl Analysis {
     pub fn are_new(&self, before: &Self) -> Vec<bool> {
         let mut places = HashMap::from([((None, None), (None, None))]);
         for (old, new) in self.paired_with(before).into_iter().filter_map(|(old, new)| old.zip(new)) {
+            if pairing::is_renamed(&before.workloads()[old.workload], &self.workloads()[new.workload]) {
+                continue;
+            }
             places.insert((Some(new.workload), Some(new.container)), (Some(old.workload), Some(old.container)));
             places.insert((Some(new.workload), None), (Some(old.workload), None));
         }

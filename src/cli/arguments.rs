@@ -16,7 +16,7 @@ Examples:
   kubectl get deploy -A -o yaml | probetime
   probetime --boot 45 --stop app=5 --story rollout manifests/
   probetime --story dependency --rate 200 --boot web/app=45 manifests/
-  probetime --base origin/main --only-new --fail-on warning --format markdown manifests/
+  probetime --base origin/main... --only-new --fail-on warning --format markdown manifests/
   probetime --config probetime.yaml --fail-on warning --format sarif manifests/
   probetime --format svg pod.yaml > timeline.svg
 
@@ -53,7 +53,7 @@ pub struct Arguments {
     /// Compare the input with this earlier version; a diff is compared with itself
     #[arg(long, value_name = "FILE|DIR", visible_alias = "compare")]
     pub before: Option<PathBuf>,
-    /// Compare the input with itself at this git revision
+    /// Compare the input with itself at this git revision; main... is where this branch left main
     #[arg(long, value_name = "REVISION", conflicts_with = "before")]
     pub base: Option<String>,
     /// In a comparison, only what the change brings decides the exit status

@@ -1,16 +1,58 @@
 //! The inputs as they were at a git revision.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::files;
 use crate::input::decode;
 
-fn git(folder: &Path, arguments: &[&OsStr]) -> Result<Vec<u8>, String> {
-    let output = Command::new("git").arg("-C").arg(folder).arg("--literal-pathspecs").args(arguments).output();
-    let output = output.map_err(|error| format!("--base needs git: {error}"))?;
-    output.status.success().then_some(output.stdout).ok_or_else(|| format!("git: {}", decode(output.stderr).trim()))
+struct Git<'a> {
+    folder: &'a Path,
+}
+
+impl Git<'_> {
+    fn run(&self, arguments: &[&str]) -> Result<String, String> {
+        let output = Command::new("git").arg("-C").arg(self.folder).arg("--literal-pathspecs").args(arguments).output();
+        let output = output.map_err(|error| format!("--base needs git: {error}"))?;
+        output
+            .status
+            .success()
+            .then(|| decode(output.stdout))
+            .ok_or_else(|| format!("git: {}", decode(output.stderr).trim()))
+    }
+
+    /// As in `git diff`, `main...` is where the present branch left `main`.
+    fn commit(&self, revision: &str) -> Result<String, String> {
+        self.run(&["rev-parse", "--git-dir"])?;
+        let name = revision.trim_end_matches("...");
+        let commit = self.run(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
+        let commit = commit.map_err(|_| format!("git knows no commit `{name}`; in a shallow clone, fetch it first"))?;
+        let fork = || {
+            self.run(&["merge-base", commit.trim(), "HEAD"])
+                .map_err(|_| format!("git finds no commit that HEAD shares with `{name}`; fetch more history"))
+        };
+        Ok(if name == revision { commit.trim().to_owned() } else { fork()?.trim().to_owned() })
+    }
+
+    /// The path and the blob of each file under `name`.
+    fn files(&self, commit: &str, name: &str) -> Result<Vec<(String, String)>, String> {
+        let listing = self.run(&["ls-tree", "-r", "-z", commit, "--", name])?;
+        let file = |entry: &str| {
+            let (about, path) = entry.split_once('\t')?;
+            // Links and submodules have other modes.
+            Some((path.to_owned(), about.strip_prefix("100")?.rsplit(' ').next()?.to_owned()))
+        };
+        Ok(listing.split('\0').filter_map(file).collect())
+    }
+
+    /// The blob of the file that has since been moved to `name`.
+    fn moved_to(&self, commit: &str, name: &str) -> Result<Option<String>, String> {
+        let path = self.run(&["rev-parse", "--show-prefix"])?.trim_end_matches('\n').to_owned() + name;
+        let moves = self.run(&["diff-index", "-M", "--diff-filter=R", "-z", commit])?;
+        let fields: Vec<_> = moves.split('\0').collect();
+        let entry = fields.chunks_exact(3).find(|entry| entry[2] == path);
+        Ok(entry.and_then(|entry| Some(entry[0].split(' ').nth(2)?.to_owned())))
+    }
 }
 
 /// The name and the text of each file. An input that was not there yet has none.
@@ -20,31 +62,20 @@ pub fn read_all(inputs: &[PathBuf], revision: &str) -> Result<Vec<(String, Strin
     }
     let mut texts = Vec::new();
     for input in inputs {
-        let input = if input.is_symlink() {
-            input.canonicalize().map_err(|error| format!("{}: {error}", input.display()))?
-        } else {
-            input.clone()
-        };
-        let (folder, name) = match input.file_name().filter(|_| !input.is_dir()) {
-            Some(name) => (input.parent().unwrap_or(Path::new("")), name),
-            None => (input.as_path(), OsStr::new(".")),
-        };
-        let run = |words: &[&str]| git(folder, &words.iter().map(OsStr::new).collect::<Vec<_>>());
-        run(&["rev-parse", "--git-dir"])?;
-        let commit = run(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
-            .map_err(|_| format!("git knows no commit `{revision}`; in a shallow clone, fetch it first"))?;
-        let commit = decode(commit);
-        let listing =
-            git(folder, &[&["ls-tree", "-r", "-z", commit.trim(), "--"].map(OsStr::new)[..], &[name]].concat())?;
-        for (about, path) in decode(listing).split('\0').filter_map(|entry| entry.split_once('\t')) {
-            // Links and submodules have other modes.
-            let blob = about.strip_prefix("100").and_then(|about| about.rsplit(' ').next());
-            if let Some(blob) = blob.filter(|_| !input.is_dir() || files::is_wanted(Path::new(path))) {
-                texts.push((
-                    format!("{revision}:{}", folder.join(path).display()),
-                    decode(run(&["cat-file", "blob", blob])?),
-                ));
-            }
+        let input = input.canonicalize().map_err(|error| format!("{}: {error}", input.display()))?;
+        let file = input.parent().zip(input.file_name()).filter(|_| !input.is_dir());
+        let (folder, name) =
+            file.map_or((input.as_path(), ".".into()), |(folder, name)| (folder, name.to_string_lossy()));
+        let git = Git { folder };
+        let commit = git.commit(revision)?;
+        let mut found = git.files(&commit, &name)?;
+        if file.is_none() {
+            found.retain(|(path, _)| files::is_wanted(Path::new(path)));
+        } else if found.is_empty() {
+            found.extend(git.moved_to(&commit, &name)?.map(|blob| (name.into_owned(), blob)));
+        }
+        for (path, blob) in found {
+            texts.push((format!("{revision}:{path}"), git.run(&["cat-file", "blob", &blob])?));
         }
     }
     Ok(texts)

@@ -107,8 +107,8 @@ fn answer(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode, Strin
     if analysis.is_empty() && (analysis.reading.is_broken || !arguments.allow_empty) {
         return Err(input.refusal(&analysis, arguments));
     }
-    check_names(arguments, &analysis)?;
     let before = earlier(arguments, &input, &analysis)?;
+    check_names(arguments, &analysis, before.as_ref())?;
     if arguments.only_new && before.is_none() {
         return Err("--only-new needs something to compare with: --before, --base or a diff".to_owned());
     }
@@ -118,6 +118,8 @@ fn answer(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode, Strin
     let counts = |&(index, _): &(usize, &Finding)| are_new.as_ref().is_none_or(|are_new| are_new[index]);
     let fails =
         analysis.findings.iter().enumerate().filter(counts).any(|(_, finding)| arguments.is_stopped_by(finding));
+    // The process ends now, and freeing a large reading piece by piece would only delay that.
+    std::mem::forget(analysis);
     Ok(ExitCode::from(if fails { FOUND_PROBLEMS } else { 0 }))
 }
 
@@ -148,9 +150,10 @@ fn earlier(arguments: &Arguments, input: &Input, analysis: &Analysis) -> Result<
 }
 
 /// A misspelt name would silently leave its assumption out.
-fn check_names(arguments: &Arguments, analysis: &Analysis) -> Result<(), String> {
-    let containers =
-        || analysis.workloads().iter().flat_map(|pod| pod.containers.iter().map(move |container| (pod, container)));
+fn check_names(arguments: &Arguments, analysis: &Analysis, before: Option<&Analysis>) -> Result<(), String> {
+    let pods = || before.into_iter().chain([analysis]).flat_map(Analysis::workloads);
+    let containers = || pods().flat_map(|pod| pod.containers.iter().map(move |container| (pod, container)));
+
     let is_unknown = |name: &&String| {
         !name.is_empty() && containers().all(|(pod, container)| scope::closeness(name, pod, container).is_none())
     };

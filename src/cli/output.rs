@@ -12,6 +12,7 @@ use crate::report::scenarios::{self, Scenario, ScenarioOptions};
 use crate::report::text::Terminal;
 use crate::report::{json, review, sarif, words};
 use crate::timing::Subject;
+use crate::timing::service::Story;
 
 pub fn terminal<'a>(analysis: &'a Analysis, files: &'a [String], arguments: &Arguments) -> Terminal<'a> {
     Terminal {
@@ -37,7 +38,12 @@ pub fn write(
     let fault = arguments.fault;
     let is_chosen =
         |subject: &Subject<'_>| arguments.container.is_none() || subject.container().name == arguments.container;
-    let chosen = || analysis.subjects().filter(|(_, subject)| is_chosen(subject));
+    // A rollout or a drain befalls the whole pod, so it is told once.
+    let is_of_pods =
+        arguments.container.is_none() && arguments.scenario.and_then(Scenario::story).is_some_and(Story::replaces_pods);
+    let speaks_for_pod = |pick: Pick| analysis.first_pick_in(pick.workload..pick.workload + 1) == Some(pick);
+    let chosen =
+        || analysis.subjects().filter(|&(pick, subject)| is_chosen(&subject) && (!is_of_pods || speaks_for_pod(pick)));
     let pairs = before.map(|before| {
         comparison::pairs(before, analysis).into_iter().filter(|pair| is_chosen(&pair.either())).collect::<Vec<_>>()
     });

@@ -7,14 +7,15 @@ use super::scenarios::service::{failed, requests};
 use super::table::Table;
 use super::words::{self, count};
 use crate::advice::compare::{Row, Trend};
+use crate::advice::pairing;
 use crate::analysis::Pick;
-use crate::model::{Fact, Pace, Role, Time};
+use crate::model::{Fact, Pace, Range, Role, Time};
 use crate::timing::service::{Dependent, Incident, Story};
 use crate::timing::{Fault, Subject};
 
 /// Of more changed containers than this, each shows only its first lines.
-const FEW: usize = 4;
-const FIRST_LINES: usize = 2;
+const FEW: usize = 2;
+const FIRST_LINES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Changes {
@@ -57,7 +58,10 @@ impl Line {
             _ if by.is_forever() => trend.name().to_owned(),
             _ => format!("{} by {by}", trend.name()),
         };
-        let (before, after) = (row.before.to_string(), row.after.to_string());
+        let spelt = |range: Range| {
+            if row.name == "bootBudget" && range.is_never() { "no limit".to_owned() } else { range.to_string() }
+        };
+        let (before, after) = (spelt(row.before), spelt(row.after));
         Self {
             name: row.name,
             title: format!("{}{condition}", row.title),
@@ -67,6 +71,12 @@ impl Line {
             verdict,
             weight: (0, by),
         }
+    }
+
+    /// What the figures rest on, rather than one of them.
+    fn of_premise(name: &'static str, title: String, [before, after]: [String; 2], trend: Trend) -> Self {
+        let verdict = if trend == Trend::Worse { trend.name() } else { "" }.to_owned();
+        Self { name, title, before, after, trend, verdict, weight: (0, Time::FOREVER) }
     }
 
     fn rank(&self) -> (Trend, Reverse<(u64, Time)>) {
@@ -80,11 +90,53 @@ fn in_seconds(pair: Pair<'_>, chosen: Fault) -> Vec<Line> {
         let condition =
             if fault == chosen { String::new() } else { format!(", if it {}", words::failing(pair.either(), fault)) };
         let rows = pair.rows(fault).into_iter().filter(|row| row.before != row.after);
-        rows.map(|row| Line::of(row, &condition)).collect::<Vec<_>>()
+        let mut lines: Vec<_> = rows.map(|row| Line::of(row, &condition)).collect();
+        // The new process runs later by just as much as its restart begins later.
+        let of_kill = lines.iter().find(|line| line.name == "kill").map(Line::rank);
+        lines.retain(|line| line.name != "restart" || Some(line.rank()) != of_kill);
+        lines
     };
     let unknown =
         || pair.rows(chosen).into_iter().filter(|row| row.after.unknown).map(|row| Line::of(row, "")).collect();
     [chosen].into_iter().chain(Fault::ALL).map(lines).find(|lines| !lines.is_empty()).unwrap_or_else(unknown)
+}
+
+fn in_replicas(before: Subject<'_>, after: Subject<'_>) -> Option<Line> {
+    let (was, is) =
+        before.timed_pod().known_replicas().zip(after.timed_pod().known_replicas()).filter(|(was, is)| was != is)?;
+    let is_first_app = after.pod_mates().find(|mate| mate.role() == Role::App)?.index == after.index;
+    let trend = if is < was && is <= 1 { Trend::Worse } else { Trend::Neither };
+    is_first_app
+        .then(|| Line::of_premise("replicas", "Replicas".to_owned(), [was, is].map(|count| count.to_string()), trend))
+}
+
+/// Where only one side has an assumption, the figures that it moves cannot be judged.
+fn add_assumptions(sides: [Subject<'_>; 2], lines: &mut Vec<Line>) {
+    let [was, is] = sides.map(|subject| subject.given.all_told(subject.pod, subject.container()));
+    let changed = || {
+        Fact::ALL
+            .into_iter()
+            .map(|fact| (fact, [was[fact as usize], is[fact as usize]]))
+            .filter(|(_, [was, is])| was != is)
+    };
+    if changed().any(|(fact, values)| !fact.is_of_service() && values.contains(&None)) {
+        for line in lines.iter_mut().filter(|line| matches!(line.name, "restart" | "firstReady" | "outage" | "rollout"))
+        {
+            (line.trend, line.verdict) = (Trend::Unknown, "can't tell".to_owned());
+        }
+    }
+    lines.extend(changed().map(|(fact, values)| {
+        let spelt = |time: Time| {
+            if fact.is_rate() { format!("{}/s", time.as_secs()) } else { Range::exactly(time).to_string() }
+        };
+        let trend = if values.contains(&None) { Trend::Unknown } else { Trend::Neither };
+        Line::of_premise(
+            fact.name(),
+            format!("Assumed {}", fact.name()),
+            values.map(|value| value.map_or("not given".to_owned(), spelt)),
+            trend,
+        )
+    }));
 }
 
 /// Both sides, where a rate is given and the requests may fare otherwise.
@@ -95,15 +147,9 @@ fn served(pair: Pair<'_>, has_changed: bool) -> Option<[Subject<'_>; 2]> {
         .filter(|_| after.role() == Role::App && (before.container().has_probes() || after.container().has_probes()))?;
     let shape = |subject: Subject<'_>| {
         let (pod, budget) = (subject.timed_pod(), subject.pod.disruption_budget.as_ref());
-        let facts = subject.given.all_told(subject.pod, subject.container());
+
         let evictions = budget.map(|budget| budget.allowed(pod.replicas()));
-        (
-            pod.replicas(),
-            evictions,
-            pod.rollout().map(|rollout| rollout.plan.fewest_ready()),
-            Dependent::of(subject),
-            facts,
-        )
+        (evictions, pod.rollout().map(|rollout| rollout.plan.fewest_ready()), Dependent::of(subject))
     };
     (has_changed || shape(before) != shape(after)).then_some([before, after])
 }
@@ -138,8 +184,15 @@ impl Changes {
         let mut changes = Self { entries: Vec::new(), lacks_requests: false, unchanged: 0, has_gaps: false, fault };
         let names = words::Names::among(pairs.iter().map(|pair| pair.either().pod));
         for &pair in pairs {
-            let (subject, verdict) = (pair.either(), pair.verdict());
+            let (subject, mut verdict, mut title) = (pair.either(), pair.verdict(), names.of(pair.either()));
             let mut lines = if verdict == "changed" { in_seconds(pair, fault) } else { Vec::new() };
+            if let Pair::Both { before, after, .. } = pair {
+                add_assumptions([before, after], &mut lines);
+                lines.extend(in_replicas(before, after));
+                if pairing::is_renamed(before.pod, after.pod) {
+                    (verdict, title) = ("renamed", format!("{} → {title}", names.of(before)));
+                }
+            }
             let sides = served(pair, !lines.is_empty());
             changes.lacks_requests |= sides.is_some() && !simulates;
             if let Some(sides) = sides.filter(|_| simulates) {
@@ -152,7 +205,7 @@ impl Changes {
                 changes.unchanged += 1;
                 changes.has_gaps |= pair.rows(fault).iter().any(|row| row.after.unknown);
             } else {
-                let (title, assumed) = (names.of(subject), words::assumed_defaults(subject));
+                let assumed = words::assumed_defaults(subject);
                 changes.entries.push(Entry { pick: pair.pick(), title, verdict, lines, assumed });
             }
         }
@@ -187,9 +240,10 @@ impl Changes {
         };
         let labels = [
             ("worse", "**worse**"),
-            ("unknown", "unknown"),
+            ("unknown", "in doubt"),
             ("neither", "changed"),
             ("better", "better"),
+            ("renamed", "renamed"),
             ("added", "added"),
             ("removed", "removed"),
         ];
@@ -225,15 +279,19 @@ impl Changes {
         Table::new(["Workload", "Figure", "Before", "After", "Change"], rows)
     }
 
+    pub fn is_cut(&self, tells_all: bool) -> bool {
+        self.entries.iter().any(|entry| self.shown(entry, tells_all).len() < entry.lines.len())
+    }
+
     pub fn notes(&self, tells_all: bool) -> Vec<String> {
-        let is_cut = self.entries.iter().any(|entry| self.shown(entry, tells_all).len() < entry.lines.len());
         let has_requests = self.entries.iter().flat_map(|entry| &entry.lines).any(|line| line.weight.0 > 0);
         let assumed = self.entries.iter().filter_map(|entry| match entry.assumed.as_ref()? {
             assumed if self.entries.len() == 1 => Some(assumed.clone()),
             assumed => Some(format!("{}: {assumed}", Table::name(Some(&entry.title)))),
         });
         let notes = [
-            is_cut.then(|| format!("Each container shows its {FIRST_LINES} gravest changes.")),
+            self.is_cut(tells_all)
+                .then(|| format!("Each container shows its {FIRST_LINES} gravest changes; `--all` lists the rest.")),
             has_requests.then(|| "Failed requests are simulated at the given rate, so they are not bounds.".to_owned()),
         ];
         notes.into_iter().flatten().chain(assumed).collect()

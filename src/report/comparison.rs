@@ -1,9 +1,12 @@
 //! The containers of two texts, side by side.
 
+use std::collections::{HashMap, HashSet};
+
+use super::review;
 use super::words::count;
 use crate::advice::compare::{self, Row};
 use crate::analysis::{Analysis, Pick};
-use crate::model::{Finding, ProbeKind, Setting, Severity};
+use crate::model::{Finding, ProbeKind, Setting, Severity, quoted};
 use crate::timing::{Fault, Subject};
 
 #[derive(Clone, Copy)]
@@ -14,7 +17,7 @@ pub enum Pair<'a> {
 }
 
 pub fn pairs<'a>(before: &'a Analysis, after: &'a Analysis) -> Vec<Pair<'a>> {
-    let subjects = |analysis: &'a Analysis| analysis.subjects().collect::<std::collections::HashMap<_, _>>();
+    let subjects = |analysis: &'a Analysis| analysis.subjects().collect::<HashMap<_, _>>();
     let (old, new) = (subjects(before), subjects(after));
     let pair = |(was, is): (Option<Pick>, Option<Pick>)| match (was.map(|pick| old[&pick]), is) {
         (Some(before), Some(pick)) => Some(Pair::Both { before, after: new[&pick], pick }),
@@ -32,11 +35,20 @@ pub struct News<'a> {
     pub old: Vec<&'a Finding>,
     /// The other errors and warnings.
     pub unlisted: usize,
+    /// The rules that are set aside for a workload now, and were not before.
+    pub newly_ignored: Vec<String>,
 }
 
 impl<'a> News<'a> {
     pub fn of(before: &Analysis, after: &'a Analysis, lists_old: impl Fn(&Finding) -> bool) -> Self {
-        let mut news = Self::default();
+        let named = |analysis: &Analysis, finding: &Finding| {
+            let name = finding.workload.and_then(|index| analysis.workloads()[index].name.as_deref());
+            format!("`{}`{}", finding.rule, name.map_or(String::new(), |name| format!(" in {}", quoted(name))))
+        };
+        let mut seen: HashSet<_> = before.ignored.iter().map(|(finding, _)| named(before, finding)).collect();
+        let newly_ignored =
+            after.ignored.iter().map(|(finding, _)| named(after, finding)).filter(|name| seen.insert(name.clone()));
+        let mut news = Self { newly_ignored: newly_ignored.collect(), ..Self::default() };
         for (finding, is_new) in after.findings.iter().zip(after.are_new(before)) {
             match is_new {
                 true => news.new.push(finding),
@@ -45,6 +57,11 @@ impl<'a> News<'a> {
             }
         }
         news
+    }
+
+    pub fn ignoring(&self) -> Option<String> {
+        (!self.newly_ignored.is_empty())
+            .then(|| format!("**Newly ignored:** {}.", review::some_of(self.newly_ignored.clone())))
     }
 
     pub fn remark(&self) -> Option<String> {

@@ -111,7 +111,7 @@ impl Markdown<'_> {
             blocks.push("No workloads or probes found.".to_owned());
         }
         let listed: Vec<_> = self.analysis.findings.iter().filter(|finding| is_listed(finding)).collect();
-        self.with_findings(blocks, &[("Findings", &listed)], None)
+        self.with_findings(blocks, &[], ("Findings", &listed), None)
     }
 
     fn diagnosis(&self, workload: usize) -> Vec<String> {
@@ -146,14 +146,10 @@ impl Markdown<'_> {
     }
 
     pub fn comparison(&self, changes: &Changes, news: &News<'_>) -> String {
-        let notes = changes.notes(self.tells_all).into_iter().map(|note| prose(&note));
+        let notes = changes.notes(self.tells_all).into_iter().chain(news.ignoring()).map(|note| prose(&note));
         let blocks =
             [prose(&changes.sentence())].into_iter().chain(of_table(&changes.table(self.tells_all))).chain(notes);
-        self.with_findings(
-            blocks.collect(),
-            &[("New findings", &news.new), ("From before the change", &news.old)],
-            news.remark(),
-        )
+        self.with_findings(blocks.collect(), &news.new, ("From before the change", &news.old), news.remark())
     }
 
     fn container(&self, subject: Subject<'_>) -> Vec<String> {
@@ -207,13 +203,20 @@ impl Markdown<'_> {
         review::grouped(self.analysis, findings, self.tells_all).into_iter().map(item).collect::<Vec<_>>().join("\n")
     }
 
-    fn with_findings(&self, blocks: Vec<String>, lists: &[(&str, &[&Finding])], remark: Option<String>) -> String {
-        let is_note = |finding: &&Finding| finding.severity == Severity::Note;
-        let problems = lists.iter().filter_map(|(title, findings)| {
-            let list = self.list(findings.iter().copied().filter(|finding| !is_note(finding)));
-            (!list.is_empty()).then(|| format!("### {title}\n\n{list}"))
-        });
-        let notes: Vec<_> = lists.iter().flat_map(|(_, findings)| findings.iter().copied()).filter(is_note).collect();
+    /// The notes among `others` are folded away.
+    fn with_findings(
+        &self,
+        blocks: Vec<String>,
+        new: &[&Finding],
+        (title, others): (&str, &[&Finding]),
+        remark: Option<String>,
+    ) -> String {
+        let (notes, problems): (Vec<&Finding>, Vec<_>) =
+            others.iter().partition(|finding| finding.severity == Severity::Note);
+        let lists =
+            [("New findings", new), (title, &problems[..])].into_iter().filter(|(_, findings)| !findings.is_empty());
+        let problems = lists.map(|(title, findings)| format!("### {title}\n\n{}", self.list(findings.iter().copied())));
+
         let caveats = self.caveats.iter().map(|caveat| format!("Of the text that was shared: {}", prose(caveat)));
         let mut parts = [
             caveats.chain(blocks).collect::<Vec<_>>().join("\n\n"),

@@ -123,15 +123,17 @@ impl Terminal<'_> {
     }
 
     pub fn comparison(&self, changes: &Changes, news: &News<'_>) -> String {
-        let notes = changes.notes(self.tells_all).into_iter().map(|note| self.prose(&note));
+        let notes = changes.notes(self.tells_all).into_iter().chain(news.ignoring()).map(|note| self.prose(&note));
         let lead =
             [self.prose(&changes.sentence())].into_iter().chain(changes.table(self.tells_all).aligned()).chain(notes);
         let mut sections = vec![lead.collect()];
-        for (title, findings) in [("New findings:", &news.new), ("From before the change:", &news.old)] {
-            let lines = self.findings(findings.iter().copied());
+        for (title, findings, lists_notes) in
+            [("New findings:", &news.new, true), ("From before the change:", &news.old, self.lists_notes)]
+        {
+            let lines = Terminal { lists_notes, ..*self }.findings(findings.iter().copied());
             sections.extend((!lines.is_empty()).then(|| [vec![title.to_owned()], lines].concat()));
         }
-        self.with_footer(sections, news.new.iter().chain(&news.old).copied(), news.remark())
+        self.with_footer(sections, news.old.iter().copied(), news.remark())
     }
 
     fn findings<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<String> {

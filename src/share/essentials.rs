@@ -76,12 +76,20 @@ fn pod_spec(pod: &Workload, has_nodes: bool) -> Fields {
 fn workload(pod: &Workload, spec: Fields, labels: &Value) -> Fields {
     let named = |name: Option<&str>| field("name", name).with("namespace", pod.namespace.as_deref());
     let annotations = || {
-        let of_mesh = pod.mesh.map(|mesh| around::mesh_annotations(mesh, pod)).unwrap_or_default();
-        pod.ignores.iter().filter(|ignore| !ignore.reason.is_empty()).fold(of_mesh, |annotations, ignore| {
-            let container = ignore.container.as_ref().map_or(String::new(), |name| format!(".{name}"));
-            annotations.with(&format!("ignore.probetime/{}{container}", ignore.rule), "the sender gave a reason")
-        })
+        let key = |domain, name: &str, container: &Option<String>| {
+            format!("{domain}.probetime/{name}{}", container.as_ref().map_or(String::new(), |name| format!(".{name}")))
+        };
+        let mut annotations = pod.mesh.map(|mesh| around::mesh_annotations(mesh, pod)).unwrap_or_default();
+        for ignore in pod.ignores.iter().filter(|ignore| !ignore.reason.is_empty()) {
+            annotations.set(&key("ignore", &ignore.rule, &ignore.container), "the sender gave a reason".into());
+        }
+        for (assumed, (fact, value)) in pod.assumed.iter().filter_map(|each| Some((each, each.told.clone().ok()?))) {
+            let value = if value.is_forever() { "never".to_owned() } else { value.as_secs().to_string() };
+            annotations.set(&key("assume", fact.name(), &assumed.container), value.into());
+        }
+        annotations
     };
+
     let kind = match (pod.kind.as_deref(), &pod.status) {
         (Some("Pod"), status) | (None, status @ Some(_)) => {
             let is_deleting = status.as_ref().is_some_and(|status| status.is_deleting);

@@ -9,6 +9,7 @@ use crate::advice::cure::Alternatives;
 use crate::analysis::{self, Analysis};
 use crate::input::Reader;
 use crate::model::{Fact, ProbeKind, Range, RuleName, Time, at_once};
+use crate::report::scenarios::{self, Scenario, ScenarioOptions};
 use crate::timing::service::{Dependent, Forecast, Incident, Recovers, Story, Study};
 use crate::timing::{Assumptions, Fault, Figure};
 
@@ -84,6 +85,27 @@ fn a_cure_that_is_applied_gives_the_figures_that_it_promised() {
         assert_eq!(failed(&forecast_of(&cured).study), failed(&cure.study), "{cured}");
         assert!(failed(&cure.study).median < failed(&forecast.study).median / 2.0);
     }
+}
+
+#[test]
+fn a_rollout_is_followed_until_its_requests_have_settled() {
+    let study = study(&deployment(4, "image: a"), told(&[(Fact::Boot, 400)]), Story::Rollout);
+    assert!(study.recovers() == Recovers::Always && study.band(|run| run.last_failure).min >= Time::secs(400));
+}
+
+#[test]
+fn the_sentence_tells_of_an_overloaded_rollout_and_of_a_replica_that_stays_down() {
+    let sentence = |facts: &[(Fact, i64)], scenario| {
+        let analysis = Analysis::of(&[&deployment(4, PROBES)], told(facts));
+        let (subject, fault) = (subject(&analysis), Fault::Hang);
+        let forecast = scenarios::forecast(subject, fault, scenario);
+        scenarios::tell_in(&analysis, subject, None, fault, &ScenarioOptions::of(scenario), forecast.as_ref()).sentence
+    };
+    assert!(
+        sentence(&[(Fact::Boot, 45), (Fact::Rate, 390), (Fact::Capacity, 100)], Scenario::Rollout)
+            .contains("**overloads**")
+    );
+    assert!(sentence(&[(Fact::Boot, 90)], Scenario::LoseOne).contains("only **3 of 4** replicas are Ready"));
 }
 
 #[test]

@@ -44,8 +44,9 @@ fn a_load_balancer_s_check_and_lag_are_read_and_survive_a_link() {
 #[test]
 fn a_budget_counts_against_the_autoscaler_s_least_replicas() {
     let with = |least: i64| {
+        let web = WEB.replacen("spec:\n", "spec:\n  replicas: 2\n", 1);
         analyse(&format!(
-            "{WEB}apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {{name: h}}\nspec: {{scaleTargetRef: {{kind: Deployment, name: web}}, minReplicas: {least}, maxReplicas: 9}}\n---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {{name: b}}\nspec: {{minAvailable: 3, selector: {{matchLabels: {{app: web}}}}}}\n"
+            "{web}apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {{name: h}}\nspec: {{scaleTargetRef: {{kind: Deployment, name: web}}, minReplicas: {least}, maxReplicas: 9}}\n---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {{name: b}}\nspec: {{minAvailable: 3, selector: {{matchLabels: {{app: web}}}}}}\n"
         ))
     };
     assert_eq!(subject(&with(5)).timed_pod().replicas(), 5);

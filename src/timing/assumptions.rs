@@ -111,14 +111,16 @@ impl Assumptions {
         Fact::ALL.map(|fact| self.told(pod, container, fact))
     }
 
-    /// The same for these workloads, without the need for their annotations or the team's file.
+    /// The same for these workloads, without the need for the team's file.
     pub fn spelt_out(&self, pods: &[Workload]) -> Self {
         let mut spelt = Self { team_facts: BTreeMap::new(), ..self.clone() };
-        for pod in pods.iter().filter(|pod| !pod.assumed.is_empty() || !self.team_facts.is_empty()) {
-            for container in &pod.containers {
-                let told =
-                    Fact::ALL.into_iter().zip(self.all_told(pod, container)).filter(|(_, value)| value.is_some());
-                told.for_each(|(fact, value)| spelt.set_for(&ContainerId::of(pod, container), fact, value));
+        for pod in pods.iter().filter(|_| !self.team_facts.is_empty()) {
+            for (container, fact) in pod.containers.iter().flat_map(|container| Fact::ALL.map(|fact| (container, fact)))
+            {
+                let value = self.told(pod, container, fact);
+                if value != spelt.told(pod, container, fact) {
+                    spelt.set_for(&ContainerId::of(pod, container), fact, value);
+                }
             }
         }
         spelt

@@ -23,6 +23,10 @@ const VIEWS = {
     await app.paste("livenessProbe: [");
   },
   "a diagnosis": (_, page) => page.selectOption("#examples", "restarting"),
+  async "all replicas"(_, page) {
+    await page.selectOption("#examples", "checkout");
+    await page.waitForSelector("#cure:not(.pending) #own-path");
+  },
   placement: (_, page) => page.selectOption("#examples", "four-nodes"),
   nothing: (app) => app.press("Clear"),
 };

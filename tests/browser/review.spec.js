@@ -32,12 +32,42 @@ test("targets give probes, or name their conflict", async ({ app, page }) => {
 test("before and after, from a pin or from a diff", async ({ app, page }) => {
   await app.press("Compare");
   await page.getByLabel("Liveness failures").fill("6");
-  await expect(page.locator("[data-row=kill] td")).toHaveText(["25–35 s", "55–65 s"]);
+  await expect(page.locator("[data-row=kill] td")).toHaveText(["25–35 s", "55–65 s", "worse by 30 s"]);
   await expect(page.locator("#timeline svg")).toContainText(/After.*restart begins.*Before.*restart begins/s);
   await app.press("Compare");
   await expect(page.locator("#comparison")).toBeHidden();
   await app.paste(" livenessProbe:\n-  periodSeconds: 10\n+  periodSeconds: 2\n");
-  await expect(page.locator("[data-row=kill] td")).toHaveText(["21–31 s", "5–7 s"]);
+  await expect(page.locator("[data-row=kill] td")).toHaveText(["21–31 s", "5–7 s", "better by 24 s"]);
+});
+
+const deployment = (name, period) =>
+  `kind: Deployment\nmetadata: {name: ${name}, annotations: {assume.probetime/rate: "100"}}\nspec: {replicas: 4, template: {spec: {containers: [{name: app, readinessProbe: {httpGet: {port: 80}, periodSeconds: ${period}}, livenessProbe: {httpGet: {port: 81}, periodSeconds: 40}}]}}}\n---\n`;
+
+test("a comparison covers the whole bundle, the worst first, on the page and in Markdown", async ({ app, page }) => {
+  await app.paste(deployment("a", 5) + deployment("b", 5) + deployment("c", 5));
+  await app.press("Compare");
+  await app.paste(deployment("a", 5) + deployment("b", 6) + deployment("c", 20));
+  await expect(page.locator("#comparison [role=status]")).toContainText("2 containers are worse and 1 unchanged");
+  await expect(page.locator("#comparison [scope=rowgroup]")).toHaveText(["c", "b"]);
+  await expect(page.locator("#comparison [data-row=lose-one]").first()).toContainText("worse by about");
+  await app.press("Share");
+  await app.press("Copy as Markdown");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toMatch(/`c`.*Failed requests.*`b`/s);
+});
+
+test("a link tells its receiver what was wrong, and a good link ends the notice of a bad one", async ({
+  app,
+  page,
+}) => {
+  await app.paste("livenessProbe:\n  httpGet: {port: 80}\n  periodSecond: 5\n");
+  await app.press("Share");
+  const link = await page.inputValue("#link");
+  const other = await page.context().newPage();
+  await other.goto(link.slice(0, -9));
+  await expect(other.locator("#page-notice")).toContainText("cut off");
+  await other.goto(link.replace("#v1=", "#v1%3D"));
+  await expect(other.locator("#link-caveats")).toContainText("periodSecond");
+  await expect(other.locator("#page-notice")).toBeEmpty();
 });
 
 test("the table sorts and filters thousands of containers, and a row opens its timeline", async ({ app, page }) => {

@@ -38,8 +38,13 @@ impl<'a> Case<'a> {
 
     pub fn is_served(&self) -> bool {
         let (ports, pod) = (&self.subject.container().ports, self.subject.pod);
+        // Whoever chooses a path says that there is a Service.
+        let is_chosen = self.subject.given.path.is_some()
+            && pod.served_on.is_empty()
+            && !pod.is_batch()
+            && self.subject.probe(ProbeKind::Readiness).is_some();
         self.subject.role() == Role::App
-            && pod.served_on.iter().any(|port| ports.contains(port) || pod.containers.len() == 1)
+            && (is_chosen || pod.served_on.iter().any(|port| ports.contains(port) || pod.containers.len() == 1))
     }
 
     pub fn is_mesh_proxy(&self) -> bool {

@@ -37,7 +37,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     let (needed, what) = if drains { (stop.exit.min, "needs") } else { (stop.sigterm.min, "keeps serving for") };
     (proxy < needed).then(|| {
         let message = format!(
-            "Requests fail for {} every time a pod is deleted. The app {what} {needed}, but {}'s proxy stops after {proxy}{}.",
+            "Requests still open or arriving in the last {} of a pod's shutdown fail. The app {what} {needed}, but {}'s proxy stops after {proxy}{}.",
             needed - proxy,
             mesh.kind,
             mesh.unless_native()

@@ -79,14 +79,18 @@ fn find<'a>(index: &Index<'a>, pod: &'a Workload, documents: &'a [Document]) -> 
     let namespace = pod.namespace.as_deref().and_then(|name| index.one(Kind::Namespace, name, None));
     let namespace = namespace.and_then(|namespace| namespace.item.get("metadata"));
     let mesh = mesh::of(pod, above(pod, documents, 1), namespace);
-    let leaves_replicas_open = || above(pod, documents, 2).is_some_and(|spec| !spec.has("replicas"));
+    // An autoscaler raises a lower count at once, unless that is zero.
+    let decides = |least: &Option<i64>| {
+        let is_below = |written: Item<'_>| written.integer().is_some_and(|count| count > 0 && Some(count) < *least);
+        above(pod, documents, 2).is_some_and(|spec| spec.get("replicas").is_none_or(is_below))
+    };
     Found {
         published_unready_by: unready.first().map(|service| service.name().to_owned()),
         served_on: services.iter().flat_map(|service| target_ports(service)).collect(),
         path: paths::slowest(index, pod, &services, namespace, mesh),
         mesh,
         budget: budget(&index.selecting(Kind::PodDisruptionBudget, pod)),
-        autoscaler: autoscaler(index, pod).filter(|_| leaves_replicas_open()),
+        autoscaler: autoscaler(index, pod).filter(decides),
     }
 }
 

@@ -83,8 +83,12 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
         );
         if rollout.deadline != Some(Deadline::Holds) {
             result.notes.push(format!(
-                "A new pod can take {} to count as progress. Past the deadline it is reported as failed, but carries on.",
-                rollout.standstill
+                "A new pod {}. Past the deadline the rollout is reported as failed, but carries on.",
+                match rollout.standstill {
+                    wait if wait.is_never() => "never becomes available".to_owned(),
+                    wait if !wait.is_bounded() => "may never become available".to_owned(),
+                    wait => format!("can take {wait} to count as progress"),
+                }
             ));
         }
     }

@@ -115,6 +115,7 @@ pub struct Incident<'a> {
 }
 
 impl<'a> Incident<'a> {
+    pub(super) const LEAST_WATCH: Time = Time::secs(300);
     const MOST_REPLICAS: usize = 5000;
     /// These stand in for a rate, a spike and, where a spike is wanted and nothing is typed, a capacity.
     const USUAL_LOAD: f64 = 0.6;
@@ -194,14 +195,13 @@ impl<'a> Incident<'a> {
         self.subject.pod.disruption_budget.as_ref().and_then(|budget| budget.allowed(replicas)).unwrap_or(replicas)
     }
 
-    /// It is followed only until it is complete.
+    /// It is followed only until it is complete and calm.
     pub(super) fn ends_by_itself(self) -> bool {
         self.story.replaces_pods() && self.subject.told(Fact::Watch).is_none()
     }
 
     /// Time for the slowest back-off and start that the story can bring.
     fn long_enough(self) -> Time {
-        const LEAST: Time = Time::secs(300);
         let (subject, pod) = (self.subject, self.subject.timed_pod());
         let end = |range: Range| range.last_end().unwrap_or_default();
         let replacement = end(pod.ready()) + end(pod.joining()) + end(pod.shutdown().gone) + Time::secs(5);
@@ -212,7 +212,7 @@ impl<'a> Incident<'a> {
                 }),
                 self.longest_replacing(),
             ),
-            Story::Drain if self.evictions_allowed() == 0 => (Time::ZERO, LEAST),
+            Story::Drain if self.evictions_allowed() == 0 => (Time::ZERO, Self::LEAST_WATCH),
             Story::Drain => {
                 let at_once =
                     if subject.pod.controller_kind() == Some(Kind::StatefulSet) { 1 } else { self.evictions_allowed() };
@@ -226,7 +226,7 @@ impl<'a> Incident<'a> {
                 )
             }
         };
-        (needed + Time::secs(119)).floor_to(Time::secs(60)).clamp(LEAST, most)
+        (needed + Time::secs(119)).floor_to(Time::secs(60)).clamp(Self::LEAST_WATCH, most)
     }
 
     /// Queues are stepped second by second. Without them a run costs only what happens in it.

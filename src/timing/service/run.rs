@@ -9,7 +9,7 @@ use super::replica::{Deletion, Luck, Replica, within};
 use super::{Incident, State};
 use crate::model::{ProbeKind, Time};
 use crate::timing::sim::{self, Bound, Event, EventKind};
-use crate::timing::{Fault, traffic};
+use crate::timing::{Fact, Fault, traffic};
 
 /// How often the probes' view of the queues is renewed.
 const STEP: Time = Time::secs(1);
@@ -26,6 +26,7 @@ pub struct Outcome {
     pub worst_share: f64,
     pub restarts: usize,
     pub fewest_ready: usize,
+    pub ready_at_end: usize,
     /// Of a rollout or a drain, if it is complete.
     pub took: Option<Time>,
     pub watched: Time,
@@ -172,8 +173,9 @@ impl<'a> Run<'a> {
             outcome.took = Some(now);
             if self.incident.ends_by_itself() {
                 let pod = self.incident.subject.timed_pod();
-                outcome.watched = now + pod.shutdown().gone.max.max(pod.joining().max) + CALM * 2;
-                outcome.watched = outcome.watched.min(self.incident.watch);
+                let boot = self.incident.subject.assumed(Fact::Boot);
+                let settled = now + pod.shutdown().gone.max.max(pod.joining().max).max(boot) + CALM * 2;
+                outcome.watched = settled.max(Incident::LEAST_WATCH).min(self.incident.watch);
             }
         }
         self.alarms.extend(orders.look_again.map(Reverse));
@@ -232,9 +234,11 @@ impl<'a> Run<'a> {
         let ready = self.replicas.iter().filter(|replica| replica.ready_since.is_some()).count();
         let outcome = &mut trace.outcome;
         outcome.fewest_ready = outcome.fewest_ready.min(ready);
+        outcome.ready_at_end = ready;
         if share > 0.0 {
             outcome.failed += share * seconds * self.flow.rate(now);
             outcome.worst_share = outcome.worst_share.max(share);
+            outcome.watched = outcome.watched.max(until + CALM * 2).min(self.incident.watch);
             (outcome.failing_for, outcome.last_failure) = (outcome.failing_for + (until - now), until);
         }
         if self.is_traced {

@@ -63,14 +63,22 @@ async fn read(files: &[File]) -> Result<String, String> {
     let mut texts = Vec::new();
     for file in files {
         let name = quoted(&file.name());
-        let buffer = JsFuture::from(file.array_buffer())
+        let text = text_of(file)
             .await
-            .map_err(|_| format!("{name} could not be read. If it is a folder, drop the files in it."))?;
-        let text = input::decode(js_sys::Uint8Array::new(&buffer).to_vec());
+            .ok_or_else(|| format!("{name} could not be read. If it is a folder, drop the files in it."))?;
+
         if text.contains('\0') {
             return Err(format!("{name} is not a text file. Nothing was opened."));
         }
         texts.push((file.name(), text));
     }
     Ok(input::join_files(texts))
+}
+
+/// Unlike `File::text`, a reader heeds a byte order mark.
+async fn text_of(file: &File) -> Option<String> {
+    let reader = web_sys::FileReader::new().ok()?;
+    reader.read_as_text(file).ok()?;
+    JsFuture::from(js_sys::Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)))).await.ok()?;
+    reader.result().ok()?.as_string()
 }

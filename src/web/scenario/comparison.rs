@@ -6,7 +6,7 @@ use crate::model::at_once;
 use crate::report::changes::{Changes, Entry, Line};
 use crate::report::comparison;
 use crate::web::Page;
-use crate::web::controls::{Notes, Prose};
+use crate::web::controls::{Disclosure, Notes, Prose};
 use crate::web::state::Slices;
 
 const MOST_ENTRIES: usize = 100;
@@ -38,7 +38,8 @@ fn changes(page: Page) -> Memo<Option<Changes>> {
 #[component]
 pub fn Comparison() -> impl IntoView {
     let page = Page::get();
-    let changes = changes(page);
+    let (changes, tells_all) = (changes(page), RwSignal::new(false));
+    let is_cut = move || changes.read().as_ref().is_some_and(|changes| changes.is_cut(false));
     let is_empty = move || changes.read().as_ref().is_none_or(|changes| changes.entries.is_empty());
     let status = Signal::derive(move || match &*changes.read() {
         _ if page.pinned.read().as_ref().is_some_and(|pinned| *pinned == *page.answered.read()) => {
@@ -49,7 +50,7 @@ pub fn Comparison() -> impl IntoView {
     let notes = Signal::derive(move || {
         let Some(changes) = &*changes.read() else { return Vec::new() };
         let more = (changes.entries.len() > MOST_ENTRIES).then(|| format!("The first {MOST_ENTRIES} are listed."));
-        more.into_iter().chain(changes.notes(false)).collect()
+        more.into_iter().chain(changes.notes(true)).collect()
     });
     let line = |line: &Line| {
         view! {
@@ -78,7 +79,7 @@ pub fn Comparison() -> impl IntoView {
                             <span class="hint">{entry.lines.is_empty().then_some(entry.verdict)}</span>
                         </th>
                     </tr>
-                    {changes.shown(entry, false).iter().map(line).collect_view()}
+                    {changes.shown(entry, tells_all.get()).iter().map(line).collect_view()}
                 </tbody>
             }
         };
@@ -105,6 +106,9 @@ pub fn Comparison() -> impl IntoView {
                     {bodies}
                 </table>
             </div>
+            <Show when=is_cut>
+                <Disclosure open=tells_all>"Every figure"</Disclosure>
+            </Show>
             <Notes notes />
         </section>
     }

@@ -47,7 +47,10 @@ fn outcome(incident: Incident<'_>, study: &Study, as_it_is: &Study) -> String {
     let share = study.band(|run| run.worst_share).max;
     let requests = match incident.counts_requests() {
         _ if failing.max == Time::ZERO => "**no request fails**".to_owned(),
-        true => format!("**{}** requests fail", bands::failed(study)),
+        true => match study.band(|run| run.failed).median.round() {
+            0.0 => format!("**{}** requests fail", bands::failed(study)),
+            median => format!("about **{}** requests fail", bands::requests(median)),
+        },
         false if failing.min.is_forever() => "requests keep failing".to_owned(),
         false if share < 0.995 => format!("up to {} of requests fail for **{}**", percent(share), times(failing)),
         false => format!("requests fail for **{}**", times(failing)),
@@ -70,20 +73,22 @@ fn outcome(incident: Incident<'_>, study: &Study, as_it_is: &Study) -> String {
 
 fn tipping_point(incident: Incident<'_>, point: TippingPoint, cure: Option<&Cure>) -> String {
     let limit = |point: TippingPoint| match point.load {
-        0.0 => "at no load".to_owned(),
+        0.0 => "no load is low enough".to_owned(),
         load if incident.knows_capacity() => {
-            format!("up to about **{}** of capacity ({} requests a second)", percent(load), bands::requests(point.rate))
+            format!("about **{}** load ({}/s)", percent(load), bands::requests(point.rate))
         }
-        load => format!("up to about **{}** of capacity", percent(load)),
+        load => format!("about **{}** load", percent(load)),
     };
     let cured = match cure.and_then(|cure| cure.tipping_point) {
-        Some(cured) if cured == point => "; the same with that change".to_owned(),
+        Some(cured) if cured == point => ", with or without that change".to_owned(),
         Some(cured) => format!("; with that change, {}", limit(cured)),
         None => String::new(),
     };
-    format!(
-        "Tipping point: if one replica {}, the service recovers in 9 runs of 10 {}{cured}.",
-        words::failing(incident.subject, incident.fault),
-        limit(point)
-    )
+    let failing = words::failing(incident.subject, incident.fault);
+    if point.load == 0.0 && cure.and_then(|cure| cure.tipping_point).is_none_or(|cured| cured == point) {
+        return format!(
+            "There is no tipping point: if one replica {failing}, it does not reliably recover at any load."
+        );
+    }
+    format!("Tipping point, up to which 9 runs of 10 recover if one replica {failing}: {}{cured}.", limit(point))
 }

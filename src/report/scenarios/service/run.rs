@@ -114,7 +114,6 @@ pub fn scene(incident: Incident<'_>, trace: &Trace, study: Option<&Study>) -> Sc
     let lanes = cause_lane(incident).into_iter().chain(pods).chain([requests_lane(trace, study)]).collect();
     let mut scene = Scene { from: -to.scaled(0.07), to, lanes, is_of_replicas: true, ..Scene::default() };
     scene.milestone("done", outcome.took);
-    scene.milestone("last failure", Some(outcome.last_failure).filter(|&last| last > Time::ZERO && outcome.recovers()));
     if matches!(incident.story, Story::Dependency | Story::Spike) {
         scene.handles.push(Handle {
             grip: Grip::Duration,
@@ -180,6 +179,6 @@ fn tell_replicas(incident: Incident<'_>, trace: &Trace, result: &mut ScenarioRes
     let is_new_and_ready =
         |changes: &Vec<(Time, State)>| Some(changes.iter().find(|(_, state)| *state == State::Serving)?.0);
     if let Some(at) = trace.replicas.iter().skip(all).filter_map(is_new_and_ready).min() {
-        result.step(at, "The first new pod is Ready.");
+        result.step(at, "The first new pod can serve.");
     }
 }

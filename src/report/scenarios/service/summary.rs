@@ -4,12 +4,15 @@ use super::bands::{self, between, percent, rounded, times};
 use crate::model::Time;
 use crate::report::scenarios::ScenarioResult;
 use crate::report::words::{self, count};
-use crate::timing::Fact;
 use crate::timing::service::{Incident, Recovers, Story, Study};
+use crate::timing::{Fact, Figure};
 
 pub fn add(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
     result.assumed = Some(assumed(incident, study));
-    if incident.story == Story::Rollout {
+    if is_overwhelmed(incident, study) {
+        // The rollout's bounds are for pods that can answer their probes.
+        (result.cards, result.ranges, result.notes) = Default::default();
+    } else if incident.story == Story::Rollout {
         if study.took().min.is_forever() && study.band(|run| run.failing_for).max == Time::ZERO {
             return;
         }
@@ -28,6 +31,9 @@ pub fn add(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
         format!("{} of {replicas}", between(ready.min, ready.max)),
         "at the worst moment",
     );
+    if incident.story == Story::Rollout {
+        result.row("took", "The rollout takes", times(study.took()));
+    }
     if incident.story == Story::Drain {
         let took = if study.took().min.is_forever() { "never ends".to_owned() } else { times(study.took()) };
         result.card("took", "The drain takes", took, "until all are Ready elsewhere");
@@ -35,11 +41,48 @@ pub fn add(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
         result.card("restarts", "Restarts", between(restarts.min, restarts.max), "of all replicas together");
     }
     let (verdict, share) = match study.recovers() {
+        Recovers::Always if still_ready(incident, study).is_some() => {
+            ("Partly", "requests do, but not every replica".to_owned())
+        }
         Recovers::Always => ("Always", format!("in {runs} simulated runs")),
         Recovers::Sometimes => ("Sometimes", format!("in {} of {runs} simulated runs", study.recovered())),
         Recovers::Never => ("Never", format!("in {runs} simulated runs of {}", incident.watch.as_age())),
     };
     result.card("recovers", "Recovers by itself", verdict, share);
+}
+
+fn is_overwhelmed(incident: Incident<'_>, study: &Study) -> bool {
+    let (ready, rollout) =
+        (study.band(|run| run.fewest_ready), incident.rollout().filter(|_| incident.capacity.is_some()));
+    rollout.is_some_and(|rollout| {
+        rollout.duration.is_bounded()
+            && ((ready.min as i64) < rollout.plan.fewest_ready()
+                || study.took().max > rollout.duration.max + Time::secs(1))
+    })
+}
+
+/// In the middle run, if some replicas are still down at its end.
+fn still_ready(incident: Incident<'_>, study: &Study) -> Option<usize> {
+    Some(study.band(|run| run.ready_at_end).median).filter(|&ready| ready < incident.replicas)
+}
+
+/// Why it does not all end well, where the figures alone would not say.
+fn outcome(incident: Incident<'_>, study: &Study) -> String {
+    let subject = incident.subject;
+    let may_pass =
+        [Figure::Removal, Figure::Kill].iter().all(|&figure| !subject.figures(incident.fault)[figure].is_bounded());
+    match (study.recovers(), still_ready(incident, study)) {
+        _ if incident.load(incident.rate).is_some_and(|load| load >= 1.0) => {
+            " Even its usual rate is all that its replicas can serve, or more.".to_owned()
+        }
+        (Recovers::Always, Some(ready)) => {
+            format!(" After {}, only **{ready} of {}** replicas are Ready.", incident.watch.as_age(), incident.replicas)
+        }
+        (Recovers::Never | Recovers::Sometimes, _) if incident.story == Story::LoseOne && may_pass => {
+            " No probe is sure to notice that fault.".to_owned()
+        }
+        _ => String::new(),
+    }
 }
 
 fn requests_card(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
@@ -84,6 +127,7 @@ pub fn harm(incident: Incident<'_>, study: &Study) -> String {
         _ if failing.max == Time::ZERO && incident.story.replaces_pods() && incident.subject.known_lag().is_none() => {
             "**no request fails**, if traffic follows the endpoints at once.".to_owned()
         }
+        _ if failing.max == Time::ZERO && incident.story.replaces_pods() => "**no new request fails**.".to_owned(),
         _ if failing.max == Time::ZERO => "**no request fails**.".to_owned(),
         _ if failing.median == Time::ZERO => {
             let harmed = study.outcomes.iter().filter(|run| run.failing_for > Time::ZERO).count();
@@ -103,24 +147,30 @@ fn sentence(incident: Incident<'_>, study: &Study) -> String {
     let lead = match incident.story {
         Story::LoseOne if replicas == 1 => format!("If its only replica {failing}, {harm}"),
         Story::LoseOne => format!("If one of {replicas} replicas {failing}, {harm}"),
-        Story::Dependency => format!("If a dependency is down for {duration}, {harm}{}", aftermath(incident, study)),
+        Story::Dependency => format!(
+            "If a dependency is down for {duration}, {}{}.",
+            harm.trim_end_matches('.'),
+            aftermath(incident, study)
+        ),
         Story::Spike => match [incident.rate, incident.spike_rate].map(|rate| incident.load(rate).map(percent)) {
             [Some(usual), Some(peak)] => {
                 format!("If the load goes from {usual} to {peak} of capacity for {duration}, {harm}")
             }
             _ => "Say how many requests one pod can serve. With no limit, a spike harms nothing.".to_owned(),
         },
-        Story::Drain | Story::Rollout => drain(incident, study, &harm),
+        Story::Rollout => {
+            format!("At this load a rollout **overloads** the pods that are left. {}", words::capitalised(&harm))
+        }
+        Story::Drain => drain(incident, study, &harm),
     };
-    let is_overloaded = incident.load(incident.rate).is_some_and(|load| load >= 1.0);
-    lead + if is_overloaded { " Even its usual rate is all that its replicas can serve, or more." } else { "" }
+    lead + &outcome(incident, study)
 }
 
 fn aftermath(incident: Incident<'_>, study: &Study) -> String {
     let overrun = rounded(incident.overrun(study.band(|run| run.last_failure).median));
     match study.recovers() {
         Recovers::Always if overrun >= Time::secs(1) => {
-            format!(" The last fails about **{overrun}** after it is back.")
+            format!(", until **{overrun}** after it is back")
         }
         _ => String::new(),
     }
@@ -157,6 +207,7 @@ fn assumed(incident: Incident<'_>, study: &Study) -> String {
         incident.capacity.map(|_| format!("clients give up after {}", subject.assumed(Fact::ClientTimeout))),
         incident.capacity.is_none().then(|| "no pod is ever overloaded".to_owned()),
         (incident.story == Story::Dependency).then(|| format!("{checkers} the dependency")),
+        crate::report::path::check(subject).map(|check| format!("the load balancer's own check is {check}")),
         given.keeps_alive.then(|| "clients keep their connections".to_owned()),
         given.probes_skip_queue.then(|| "probes skip the queue".to_owned()),
     ];
