@@ -105,6 +105,10 @@ fn the_sentence_tells_of_an_overloaded_rollout_and_of_a_replica_that_stays_down(
         sentence(&[(Fact::Boot, 45), (Fact::Rate, 390), (Fact::Capacity, 100)], Scenario::Rollout)
             .contains("**overloads**")
     );
+    let unguarded = Analysis::of(&[&deployment(4, "livenessProbe: {httpGet: {port: 80}}")], told(&[(Fact::Boot, 90)]));
+    let result =
+        scenarios::tell_in_full(&unguarded, subject(&unguarded), Fault::Hang, &ScenarioOptions::of(Scenario::Rollout));
+    assert!(result.sentence.contains("**killed**"), "{}", result.sentence);
     assert!(sentence(&[(Fact::Boot, 90)], Scenario::LoseOne).contains("only **3 of 4** replicas are Ready"));
 }
 
@@ -146,6 +150,7 @@ proptest! {
             Some(took) => prop_assert!(is_within(took, rollout.duration), "{took} is not {}", rollout.duration),
             None => prop_assert!(!rollout.duration.is_bounded()),
         }
-        prop_assert!(!rollout.duration.is_bounded() || run.fewest_ready as i64 >= rollout.plan.fewest_ready());
+        // A pod that is killed after it has counted as Ready takes more away; the sentence then says so.
+        prop_assert!(!rollout.duration.is_bounded() || run.restarts > 0 || run.fewest_ready as i64 >= rollout.plan.fewest_ready());
     }
 }

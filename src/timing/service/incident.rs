@@ -204,7 +204,10 @@ impl<'a> Incident<'a> {
     fn long_enough(self) -> Time {
         let (subject, pod) = (self.subject, self.subject.timed_pod());
         let end = |range: Range| range.last_end().unwrap_or_default();
-        let replacement = end(pod.ready()) + end(pod.joining()) + end(pod.shutdown().gone) + Time::secs(5);
+        let replacement = end(pod.ready()).max(subject.assumed(Fact::Boot))
+            + end(pod.joining())
+            + end(pod.shutdown().gone)
+            + Time::secs(5);
         let (needed, most) = match self.story {
             Story::Rollout => (
                 self.rollout().map_or(Time::ZERO, |rollout| {

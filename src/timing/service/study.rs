@@ -80,7 +80,7 @@ fn pick<T: Copy>(sorted: &[T], bound: Bound) -> T {
 }
 
 impl Study {
-    pub fn band<T: Copy + PartialOrd>(&self, figure: impl Fn(&Outcome) -> T) -> Band<T> {
+    pub fn band<T: Copy + PartialOrd>(&self, figure: fn(&Outcome) -> T) -> Band<T> {
         let mut values: Vec<T> = self.outcomes.iter().map(figure).collect();
         values.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
         let [min, median, max] = Bound::ALL.map(|bound| pick(&values, bound));

@@ -5,6 +5,7 @@ use crate::model::Time;
 use crate::report::scenarios::ScenarioResult;
 use crate::report::words::{self, count};
 use crate::timing::service::{Incident, Recovers, Story, Study};
+use crate::timing::starting::Survival;
 use crate::timing::{Fact, Figure};
 
 pub fn add(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
@@ -52,12 +53,11 @@ pub fn add(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
 }
 
 fn is_overwhelmed(incident: Incident<'_>, study: &Study) -> bool {
-    let (ready, rollout) =
-        (study.band(|run| run.fewest_ready), incident.rollout().filter(|_| incident.capacity.is_some()));
+    let (ready, rollout) = (study.band(|run| run.fewest_ready), incident.rollout());
     rollout.is_some_and(|rollout| {
         rollout.duration.is_bounded()
             && ((ready.min as i64) < rollout.plan.fewest_ready()
-                || study.took().max > rollout.duration.max + Time::secs(1))
+                || (incident.capacity.is_some() && study.took().max > rollout.duration.max + Time::secs(1)))
     })
 }
 
@@ -158,6 +158,12 @@ fn sentence(incident: Incident<'_>, study: &Study) -> String {
             }
             _ => "Say how many requests one pod can serve. With no limit, a spike harms nothing.".to_owned(),
         },
+        Story::Rollout if incident.subject.boot_survival() != Survival::Always => {
+            format!(
+                "In a rollout, new pods count as Ready and can then be **killed** before they have booted. {}",
+                words::capitalised(&harm)
+            )
+        }
         Story::Rollout => {
             format!("At this load a rollout **overloads** the pods that are left. {}", words::capitalised(&harm))
         }
