@@ -81,9 +81,9 @@ impl<'a> Object<'a> {
         let named = |path| Vec::from_iter(self.text(path));
         match self.kind {
             Kind::Service | Kind::PodDisruptionBudget => {
-                let required = self.selector.iter().flatten().filter(|each| each.operator == "In");
+                let mut required = self.selector.iter().flatten().filter(|each| each.operator == "In");
                 // Of Kubernetes' recommended labels, `name` comes last and is the rarest.
-                required.last().map_or(vec![""], |label| label.values.iter().map(String::as_str).collect())
+                required.next_back().map_or(vec![""], |label| label.values.iter().map(String::as_str).collect())
             }
             Kind::Ingress => {
                 let paths =
