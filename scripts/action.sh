@@ -11,8 +11,8 @@ if [ -n "$BASE" ]; then
   fi
   call+=(--base "$BASE" --only-new)
 fi
-read -r -d '' -a options <<<"$OPTIONS" || true
-call+=(${options[@]+"${options[@]}"} --)
+read -r -d '' -a words <<<"$OPTIONS" || true
+call+=(${words[@]+"${words[@]}"} --)
 while IFS= read -r path; do
   [ -z "$path" ] || call+=("$path")
 done <<<"$PATHS"

@@ -2,8 +2,8 @@
 
 use super::{Standards, review, tried_fix, tunings};
 use crate::model::{Change, Fix, Pace, ProbeKind, Severity};
-use crate::timing::service::{Dependent, Forecast, Incident, Outcome, Story, Study, TippingPoint};
-use crate::timing::{Subject, Variant};
+use crate::timing::service::{Forecast, Incident, Outcome, Story, Study, TippingPoint};
+use crate::timing::{Dependent, Subject, Variant};
 
 /// How many fixes one cure may join.
 const MOST_FIXES: usize = 2;

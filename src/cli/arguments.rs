@@ -6,9 +6,8 @@ use strum::VariantArray;
 
 use crate::model::{Finding, PathKind, RuleName, Severity, Time};
 use crate::report::scenarios::Scenario;
-use crate::timing::service::Dependent;
 use crate::timing::sim::Bound;
-use crate::timing::{Assumptions, Fact, Fault, Version};
+use crate::timing::{Assumptions, Dependent, Fact, Fault, Version};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,7 +1,7 @@
 //! Health checks that no kubelet runs, and text that only makes manifests: each is named, with what to paste instead.
 
 use super::document::Item;
-use super::paste::Line;
+use super::line::Line;
 
 pub const PROGRAM: &str =
     "This is program code, not YAML. Paste the manifest that it generates, or the output of `kubectl get -o yaml`.";

@@ -4,6 +4,7 @@
 //! and cuts it into parts. Each part becomes a `Document`,
 //! a tree that remembers where every value stood. `objects` finds the workloads in those trees.
 
+mod around;
 mod clock;
 mod describe;
 mod document;
@@ -12,8 +13,11 @@ mod elsewhere;
 mod encoding;
 mod evidence;
 mod fields;
+mod joining;
 mod layers;
 mod limits;
+mod line;
+mod markup;
 mod objects;
 mod paste;
 mod reader;
@@ -23,6 +27,7 @@ mod sightings;
 mod surroundings;
 pub mod team_file;
 mod terraform;
+mod tidying;
 mod tree;
 mod yaml;
 

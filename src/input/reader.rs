@@ -1,15 +1,16 @@
 //! Reads whole texts: every part in turn, each by the reader for its form.
 
-use crate::model::at_once;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::document::Document;
 use super::limits::{MAX_BYTES, MAX_DOCUMENTS, MAX_LINES, MAX_NODES, looks_past_max_nodes};
-use super::paste::{self, Block, Line, Part, Side, Syntax, Text, Tidy};
+use super::line::{self, Line, Text};
+use super::paste::{self, Block, Part, Syntax, Tidy};
+use super::tidying::Side;
 use super::yaml::{self, Parsed, SyntaxError};
 use super::{Reading, describe, elsewhere, layers, objects, terraform};
-use crate::model::{RuleName, Severity, Span};
+use crate::model::{RuleName, Severity, Span, at_once};
 
 type Object<'a> = (Block<'a>, Tidy, Parsed);
 
@@ -66,8 +67,8 @@ impl Reader {
         reading: &mut Reading,
     ) -> Option<()> {
         let mut lines = lines_of(source, go_on, reading).await?;
-        paste::restore_first_indent(&mut lines);
-        paste::dedent(&mut lines);
+        line::restore_first_indent(&mut lines);
+        line::dedent(&mut lines);
         if paste::apply_hunks(&mut lines, self.side) {
             reading.tidying.note(self.side.dropped());
             reading.took_for("a diff over its base");
@@ -152,8 +153,8 @@ impl Reader {
         let (first, last) =
             (lines.iter().position(|line| !line.is_blank())?, lines.iter().rposition(|line| !line.is_blank())?);
         let (mut lines, mut tidying) = (lines[first..=last].to_vec(), reading.tidying.clone());
-        paste::restore_first_indent(&mut lines);
-        paste::dedent(&mut lines);
+        line::restore_first_indent(&mut lines);
+        line::dedent(&mut lines);
         let tidy = paste::as_written(source, &lines, &mut tidying);
         let parsed = self.parse(&tidy.tidied.text, reading).ok();
         let parsed = parsed.filter(|parsed| paste::whole::is_kubernetes(&parsed.root, &tidy.tidied.text))?;
@@ -166,7 +167,7 @@ impl Reader {
         for span in strings {
             let position = |end: u32| block.lines.partition_point(|line| source.span(line.text).start < end);
             let mut lines = block.lines.get(position(span.start)..position(span.end)).unwrap_or_default().to_vec();
-            paste::dedent(&mut lines);
+            line::dedent(&mut lines);
             for part in paste::parts(&Block { lines, ..Block::default() }) {
                 self.read_part(source, part, false, reading);
             }
@@ -286,7 +287,7 @@ impl Reader {
 async fn lines_of<'a>(source: Text<'a>, go_on: &mut impl GoOn<'a>, reading: &mut Reading) -> Option<Vec<Line<'a>>> {
     let start = Line { indent: 0, text: &source.text[..0] };
     go_on(start).await?;
-    let line_starts: Vec<_> = paste::line_ends(source.text).take(MAX_LINES).map(|end| end as u32 + 1).collect();
+    let line_starts: Vec<_> = line::line_ends(source.text).take(MAX_LINES).map(|end| end as u32 + 1).collect();
     go_on(start).await?;
     let is_separator = |&&start: &&u32| source.text.as_bytes()[start as usize..].starts_with(b"---");
     let has_too_many_documents =
@@ -306,7 +307,7 @@ async fn lines_of<'a>(source: Text<'a>, go_on: &mut impl GoOn<'a>, reading: &mut
         reading.unreadable(source.span_at(at..at + 1), message);
     } else {
         go_on(start).await?;
-        let lines = paste::lines(source.text, &reading.line_starts[source.file as usize]);
+        let lines = line::lines(source.text, &reading.line_starts[source.file as usize]);
         return go_on(start).await.map(|()| lines);
     }
     Some(Vec::new())

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::around;
 use super::document::Document;
 use super::limits::{MAX_CONTAINERS, MAX_FINDINGS};
-use super::paste::{Side, Tidying};
 use super::sightings::Sighting;
-use super::surroundings;
+use super::tidying::{Side, Tidying};
 use crate::model::{Finding, Node, Origin, RuleName, Severity, Site, Span, Workload};
 
 /// What could be read, together with what could not.
@@ -14,7 +14,7 @@ use crate::model::{Finding, Node, Origin, RuleName, Severity, Site, Span, Worklo
 pub struct Reading {
     pub workloads: Vec<Workload>,
     /// Services, budgets and the like, until they are joined to their workloads.
-    pub(super) around: Vec<(surroundings::Kind, Site)>,
+    pub(super) around: Vec<(around::Kind, Site)>,
     pub nodes: Vec<Node>,
     /// Rows and events, until they are joined to their pods.
     pub(super) sightings: Vec<Sighting>,

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::Reading;
 use super::elsewhere::{self, Platform};
+use super::line::{Line, Text};
 use super::objects::command_length;
-use super::paste::{Line, Text};
 use crate::model::{
     Container, Field, Handler, HandlerKind, Hook, Origin, Port, Probe, ProbeKind, Range, RestartPolicy, Role, RuleName,
     Setting, Severity, Source, Span, Workload, quoted,

@@ -1,13 +1,4 @@
-use super::{Fix, RuleName, redact};
-
-/// A stretch of the user's text, in bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    /// Which of the texts that were read together.
-    pub file: u32,
-    pub start: u32,
-    pub end: u32,
-}
+use super::{Fix, RuleName, Span, redact};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {

@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Assumed, Container, Controller, DisruptionBudget, Job, Kind, Mesh, Path, Port, Scheduling, Setting, Span, Status,
+    Assumed, Container, Controller, DisruptionBudget, Job, Kind, Mesh, Path, Port, Scheduling, Setting, Site, Span,
+    Status,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,25 +35,6 @@ pub enum Origin {
     Describe,
     /// A row of `get pods`, or events: nothing is known of its containers, and one stands in for them.
     Listing,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Step {
-    Key(String),
-    Index(usize),
-}
-
-impl From<&str> for Step {
-    fn from(key: &str) -> Self {
-        Self::Key(key.to_owned())
-    }
-}
-
-/// Where a mapping stands, so that an edit can find it again.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Site {
-    pub document: usize,
-    pub path: Vec<Step>,
 }
 
 /// An annotation that sets a rule aside.

@@ -10,8 +10,8 @@ use crate::advice::compare::{Row, Trend};
 use crate::advice::pairing;
 use crate::analysis::Pick;
 use crate::model::{Fact, Pace, Range, Role, Time};
-use crate::timing::service::{Dependent, Incident, Story};
-use crate::timing::{Fault, Subject};
+use crate::timing::service::{Incident, Story};
+use crate::timing::{Dependent, Fault, Subject};
 
 /// Of more changed containers than this, each shows only its first lines.
 const FEW: usize = 2;

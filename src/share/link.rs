@@ -3,29 +3,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
+use super::View;
 use super::link_v1::LinkV1;
-use crate::advice::solver::Targets;
-use crate::analysis::Pick;
 use crate::input::MAX_BYTES;
-use crate::report::scenarios::ScenarioOptions;
-use crate::timing::{Assumptions, Fault};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct View {
-    pub text: String,
-    /// The pinned text of a comparison.
-    pub before: Option<String>,
-    /// What was said of the sender's text, where `text` is only its essentials.
-    pub caveats: Vec<String>,
-    /// Later documents of the text lie over earlier ones.
-    pub merges: bool,
-    pub pick: Option<Pick>,
-    pub given: Assumptions,
-    pub platform: Option<String>,
-    pub fault: Fault,
-    pub options: ScenarioOptions,
-    pub targets: Targets,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum LinkError {

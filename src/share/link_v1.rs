@@ -11,9 +11,8 @@ use crate::analysis::Pick;
 use crate::model::{Change, ContainerId, Field, ProbeKind, Time};
 use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::timing::back_off::Ending;
-use crate::timing::service::Dependent;
 use crate::timing::sim::Bound;
-use crate::timing::{Assumptions, Fact, Facts, Fault};
+use crate::timing::{Assumptions, Dependent, Fact, Facts, Fault};
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]

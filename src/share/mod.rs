@@ -8,9 +8,10 @@ mod link;
 mod link_v1;
 mod placement;
 mod shortened;
+mod view;
 
 pub use essentials::essentials;
 #[cfg(test)]
 pub use link::LinkError;
-pub use link::View;
 pub use shortened::shortened;
+pub use view::View;

@@ -8,9 +8,9 @@ use super::fixture;
 use crate::analysis::Analysis;
 use crate::model::{ProbeKind, Range, Role, Time, at_once};
 use crate::timing::back_off::{CrashLoop, Ending, Policy};
-use crate::timing::service::{Dependent, Incident, Story, Trace};
+use crate::timing::service::{Incident, Story, Trace};
 
-use crate::timing::{Assumptions, Fact, Fault, Figure, SLACK, Subject, rollout, stall, starting};
+use crate::timing::{Assumptions, Dependent, Fact, Fault, Figure, SLACK, Subject, rollout, stall, starting};
 
 /// Samples outside their range, by file, scenario and quantity, with how many there are. In each,
 /// readiness and liveness failed in the same instant and the old process's Ready was published

@@ -13,9 +13,8 @@ use crate::report::json;
 use crate::report::scenarios::{Scenario, ScenarioOptions};
 use crate::share::{LinkError, View, essentials};
 use crate::timing::back_off::Ending;
-use crate::timing::service::Dependent;
 use crate::timing::sim::Bound;
-use crate::timing::{Assumptions, Fact, Fault};
+use crate::timing::{Assumptions, Dependent, Fact, Fault};
 
 fn full_view() -> View {
     let mut given = Assumptions {

@@ -10,8 +10,8 @@ use crate::analysis::{self, Analysis};
 use crate::input::Reader;
 use crate::model::{Fact, ProbeKind, Range, RuleName, Time, at_once};
 use crate::report::scenarios::{self, Scenario, ScenarioOptions};
-use crate::timing::service::{Dependent, Forecast, Incident, Recovers, Story, Study};
-use crate::timing::{Assumptions, Fault, Figure};
+use crate::timing::service::{Forecast, Incident, Recovers, Story, Study};
+use crate::timing::{Assumptions, Dependent, Fault, Figure};
 
 const PROBES: &str = "image: a, livenessProbe: {httpGet: {path: /live, port: 80}, initialDelaySeconds: 30}, readinessProbe: {httpGet: {path: /ready, port: 80}}";
 

@@ -1,6 +1,5 @@
 use std::collections::BTreeMap;
 
-use super::service::Dependent;
 use super::{Version, scope};
 use crate::model::{Change, Container, ContainerId, Fact, Facts, PathKind, Time, Workload};
 
@@ -34,6 +33,30 @@ impl Fault {
             Self::Refused => "refuses connections",
             Self::Slow => "answers slowly",
         }
+    }
+}
+
+/// The probes that fail while a dependency is down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dependent {
+    pub liveness: bool,
+    pub readiness: bool,
+}
+
+impl Dependent {
+    pub const NAMES: [&str; 4] = ["none", "readiness", "liveness", "liveness,readiness"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[usize::from(self.liveness) * 2 + usize::from(self.readiness)]
+    }
+
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let names = text.split(',').map(str::trim).filter(|_| text.trim() != "none");
+        names.into_iter().try_fold(Self::default(), |so_far, name| match name {
+            "liveness" => Ok(Self { liveness: true, ..so_far }),
+            "readiness" => Ok(Self { readiness: true, ..so_far }),
+            _ => Err("expected liveness, readiness, both with a comma between, or none"),
+        })
     }
 }
 

@@ -5,7 +5,7 @@ mod probe_line;
 mod scheduling;
 mod status;
 
-use super::paste::{Line, Text};
+use super::line::{Line, Text};
 use super::sightings::{Seen, Sighting};
 use super::{Reading, evidence, objects};
 use crate::model::{

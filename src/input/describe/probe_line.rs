@@ -2,7 +2,7 @@
 
 use super::labelled;
 use crate::input::Reading;
-use crate::input::paste::{Line, Text};
+use crate::input::line::{Line, Text};
 use crate::model::{Field, Handler, HandlerKind, Port, Probe, ProbeKind, RuleName, Severity};
 
 const HANDLERS: [(&str, HandlerKind); 4] = [

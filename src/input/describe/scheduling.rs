@@ -1,7 +1,7 @@
 //! `kubectl describe nodes`, and what a described pod asks of a node.
 
 use super::{labelled, pairs, value, values};
-use crate::input::paste::{Line, Text};
+use crate::input::line::{Line, Text};
 use crate::model::{HostPort, Node, Requirement, Resources, Scheduling, Spread, Taint, Toleration, quantity};
 
 /// `key=value:Effect`, with any part missing.

@@ -2,7 +2,7 @@
 
 use super::{labelled, value};
 use crate::input::evidence::{self, status_message};
-use crate::input::paste::{Line, Text};
+use crate::input::line::{Line, Text};
 use crate::model::{Condition, Observed, Phase, Stamp, State, Status};
 
 pub fn of_container(source: Text<'_>, lines: &[Line<'_>]) -> Option<Observed> {

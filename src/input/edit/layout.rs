@@ -6,8 +6,8 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::EditError;
-use super::splice::{Outcome, Splicer};
-use super::strings::{Grain, has_own_words};
+use super::splice::{Grain, Outcome, Splicer};
+use super::strings::has_own_words;
 use crate::input::document::{CUT_KEY, HOLE};
 use crate::input::render;
 use crate::input::tree::{self, Node};

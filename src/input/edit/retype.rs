@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::splice::Splicer;
-use super::strings::{Grain, as_written};
+use super::splice::{Grain, Splicer};
+use super::strings::as_written;
 use super::{EditError, reads_back};
 use crate::input::Reading;
 use crate::input::document::Item;

@@ -4,19 +4,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::Value;
 
-use super::splice::Splicer;
+use super::splice::{Splicer, Written};
 use super::{Difference, EditError, edit, reads_back, start_fragment};
 use crate::input::Reading;
 use crate::input::render::{self, value_of};
 use crate::model::{Change, Container, ContainerId, HandlerKind, ProbeKind, Site, Step, Workload};
-
-/// An entry as it stood in its mapping, comments included.
-pub struct Written {
-    pub key: String,
-    /// Without the key's indentation.
-    pub lines: Vec<String>,
-    pub keys_below: Vec<String>,
-}
 
 /// A whole probe, or one handler of it.
 type Part = (ProbeKind, Option<HandlerKind>);

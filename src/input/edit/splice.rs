@@ -6,12 +6,26 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::EditError;
-use super::shelf::Written;
-use super::strings::Grain;
 use crate::input::document::{Document, HOLE};
 use crate::input::render::{self, value_of};
 use crate::input::tree::{self, MERGE_KEY, Node};
 use crate::model::Step;
+
+/// An entry as it stood in its mapping, comments included.
+pub struct Written {
+    pub key: String,
+    /// Without the key's indentation.
+    pub lines: Vec<String>,
+    pub keys_below: Vec<String>,
+}
+
+/// The smallest piece that an edit writes anew. The finer ones can misfire, so their result is read back.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grain {
+    Characters,
+    Words,
+    Value,
+}
 
 pub type Outcome = Result<(), EditError>;
 const LOST: EditError = EditError::OutOfReach;

@@ -2,18 +2,10 @@
 //! template expressions stay as they were written.
 
 use super::Difference;
-use super::splice::Splicer;
+use super::splice::{Grain, Splicer};
 use crate::input::document::{Document, HOLE};
 use crate::input::render;
 use crate::input::tree::{Node, Value};
-
-/// The smallest piece that an edit writes anew. The finer ones can misfire, so their result is read back.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Grain {
-    Characters,
-    Words,
-    Value,
-}
 
 /// A scalar's value with its template expressions, less the line breaks that end a script.
 pub fn as_written(text: &str, document: &Document, node: &Node) -> String {

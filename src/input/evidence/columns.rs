@@ -1,8 +1,8 @@
 //! The columns before an event's message. Each is known by its shape, since pastes lose headers and
 //! `custom-columns` has no order.
 
-use super::log;
-use crate::input::paste::Text;
+use super::tokens;
+use crate::input::line::Text;
 use crate::model::{Event, Time};
 
 /// `45s`, `3m21s`, `2d4h`.
@@ -93,7 +93,7 @@ pub struct Columns<'a> {
 pub fn read(text: &str, is_typed: bool) -> Columns<'_> {
     let words: Vec<_> = text.split_whitespace().take(20).collect();
     let (mut columns, mut ages, mut stamps, mut bare_name) = (Columns::default(), Vec::new(), Vec::new(), None);
-    let is_time = |word: &str| is_age(word) || log::stamp(word).is_some();
+    let is_time = |word: &str| is_age(word) || tokens::stamp(word).is_some();
     for (at, &word) in words.iter().enumerate() {
         let (previous, next) = (words[at.saturating_sub(1)], words.get(at + 1).copied().unwrap_or_default());
         let event = &mut columns.event;
@@ -103,7 +103,7 @@ pub fn read(text: &str, is_typed: bool) -> Columns<'_> {
                 true => event.first_age = age(word),
                 false => ages.extend(age(word)),
             }
-            stamps.extend(log::stamp(word));
+            stamps.extend(tokens::stamp(word));
         } else if let Ok(count) = word.trim_start_matches("(x").parse::<u32>() {
             event.count = Some(count.into());
         } else if is_type(word) {

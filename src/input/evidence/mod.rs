@@ -5,8 +5,9 @@ mod columns;
 mod listing;
 mod log;
 mod phrases;
+mod tokens;
 
-use super::paste::{Line, Text};
+use super::line::{Line, Text};
 use super::sightings::{Seen, Sighting};
 use crate::model::{Event, Sign, Span};
 
@@ -48,7 +49,7 @@ pub fn is_evidence(line: Line<'_>) -> bool {
     is_row(line)
         || (line.is_content()
             && line.inside_item().key().is_none_or(is_label)
-            && (log::stamp(line.text).is_some() || event(line.text, Span::default()).is_some()))
+            && (tokens::stamp(line.text).is_some() || event(line.text, Span::default()).is_some()))
 }
 
 pub fn read(source: Text<'_>, lines: &[Line<'_>]) -> Vec<Sighting> {
@@ -66,7 +67,7 @@ pub fn read(source: Text<'_>, lines: &[Line<'_>]) -> Vec<Sighting> {
         if let Some(mut sighting) = listing::pod(line.text, span).or_else(|| is_evidence(line).then(whole)?) {
             if sighting.name.is_none() && phrases::is_alert(line.text) {
                 let near = lines[at..].iter().take(ALERT_REACH).chain(lines[..at].iter().rev().take(ALERT_REACH));
-                let label = |key| near.clone().find_map(|line| log::field(line.text, key)).map(str::to_owned);
+                let label = |key| near.clone().find_map(|line| tokens::field(line.text, key)).map(str::to_owned);
                 (sighting.name, sighting.namespace) = (label("pod"), label("namespace"));
             }
             sightings.push(sighting);
@@ -92,7 +93,7 @@ fn continuation<'a, 'b>(row: Line<'_>, below: &'b [Line<'a>]) -> &'b [Line<'a>] 
     let goes_on = |line: &&Line<'_>| {
         (line.indent > row.indent || !line.text.starts_with(|c: char| c.is_uppercase() || c == '['))
             && !is_row(**line)
-            && log::stamp(line.text).is_none()
+            && tokens::stamp(line.text).is_none()
     };
     &below[..below.iter().take(MOST_WRAPS).take_while(goes_on).count()]
 }
@@ -107,7 +108,7 @@ fn event(text: &str, span: Span) -> Option<Sighting> {
     };
     let columns = columns::read(before, is_typed);
     let mut event = Event { message, span, ..columns.event };
-    event.at = event.at.or_else(|| log::stamp(text));
+    event.at = event.at.or_else(|| tokens::stamp(text));
     event.container = event.container.or_else(|| log::container(text));
     if let Some((kind, object)) = columns.object {
         (name, namespace) = (Some(object), columns.namespace.or(namespace));

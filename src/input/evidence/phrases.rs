@@ -159,7 +159,7 @@ pub fn interpret(mut event: Event, is_of_a_pod: bool) -> Event {
             event.length = length_after(message, " after ").or_else(|| length_after(message, " within "));
         }
         Sign::Stopping => {
-            event.length = super::log::field(message, "gracePeriod")
+            event.length = super::tokens::field(message, "gracePeriod")
                 .and_then(Time::parse_one)
                 .or_else(|| length_after(message, " with a "))
                 .or_else(|| length_after(message, " with "))

@@ -14,8 +14,8 @@ mod values;
 
 use super::document::{Document, Item};
 use super::elsewhere::Platform;
-use super::paste::Line;
-use super::{Reading, surroundings};
+use super::line::Line;
+use super::{Reading, around};
 use crate::model::{Field, Ignore, Kind, Origin, ProbeKind, RuleName, Severity, Site, Span, Step, Workload, quoted};
 
 pub use hook::command_length;
@@ -180,7 +180,7 @@ impl Finder<'_> {
         let is_built_in = is_core
             || matches!(group, "policy" | "autoscaling")
             || (group.ends_with(".k8s.io") && !group.starts_with("kustomize"));
-        if let Some(kind) = kind.and_then(|kind| surroundings::Kind::of(group, kind)) {
+        if let Some(kind) = kind.and_then(|kind| around::Kind::of(group, kind)) {
             return self.reading.around.push((kind, self.site()));
         }
         let found_before = self.reading.workloads.len() + self.strings.len();

@@ -1,23 +1,7 @@
 //! A unified diff, with or without its headers.
 
-use super::line::evener;
-use super::{Block, Line};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Side {
-    Old,
-    #[default]
-    New,
-}
-
-impl Side {
-    pub fn dropped(self) -> &'static str {
-        match self {
-            Self::Old => "the diff's new side",
-            Self::New => "the diff's old side",
-        }
-    }
-}
+use super::{Block, Line, Side};
+use crate::input::line::evener;
 
 /// The lines of context that `diff -u` shows unless the file ends first.
 const CONTEXT: usize = 3;

@@ -1,7 +1,7 @@
 //! What stands at the start of every line: quote marks, a box's border, line numbers.
 
-use super::line::evener;
 use super::{Block, Line};
+use crate::input::line::evener;
 
 const BARS: [char; 4] = ['│', '┃', '║', '|'];
 

@@ -6,7 +6,6 @@ mod gutter;
 mod html;
 mod hunks;
 mod json_slice;
-mod line;
 mod parts;
 mod prose;
 mod repair;
@@ -15,9 +14,9 @@ mod templates;
 mod tidy;
 pub mod whole;
 
-pub use diff::Side;
+use super::line::{self, Line, Text};
+use super::tidying::{Side, Tidying};
 pub use hunks::apply_hunks;
-pub use line::{Line, Text, dedent, line_ends, lines, restore_first_indent};
 pub use parts::{Part, Syntax, parts};
 pub use repair::{intact_probes, repairs};
 pub use tidy::{Tidy, as_written, tidy};
@@ -35,18 +34,6 @@ pub struct Block<'a> {
 impl<'a> Block<'a> {
     fn excerpt(lines: Vec<Line<'a>>) -> Self {
         Self { lines, is_excerpt: true, ..Self::default() }
-    }
-}
-
-/// What was taken off or mended, in the words that the page shows.
-#[derive(Clone, Debug, Default)]
-pub struct Tidying(pub Vec<&'static str>);
-
-impl Tidying {
-    pub fn note(&mut self, what: &'static str) {
-        if !self.0.contains(&what) {
-            self.0.push(what);
-        }
     }
 }
 

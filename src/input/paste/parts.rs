@@ -1,7 +1,7 @@
 //! Cuts a block where one document ends and another, or another kind of text, begins.
 
-use super::line::dedent;
 use super::{Block, Line, prose};
+use crate::input::line::dedent;
 use crate::input::{describe, evidence, objects};
 use crate::model::ProbeKind;
 

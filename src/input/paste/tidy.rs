@@ -1,8 +1,8 @@
 //! Lines → the text that a parser gets: odd spaces mended, template expressions masked.
 
-use super::line::{is_invisible, is_odd_space};
 use super::{Line, Text, Tidying, templates};
 use crate::input::document::{HOLE, Tidied};
+use crate::input::line::{is_invisible, is_odd_space};
 
 #[derive(Default)]
 pub struct Tidy {
@@ -230,7 +230,9 @@ fn next_oddity(text: &str, drops_bold: bool, is_html: bool) -> Option<(usize, us
         _ if is_odd_space(c) => Some((at, c.len_utf8(), " ")),
         _ if is_invisible(c) => Some((at, c.len_utf8(), "")),
         [b'*', b'*', ..] if drops_bold => Some((at, 2, "")),
-        [b'<' | b'&', ..] if is_html => super::html::markup(&text[at..]).map(|(length, plain)| (at, length, plain)),
+        [b'<' | b'&', ..] if is_html => {
+            crate::input::markup::markup(&text[at..]).map(|(length, plain)| (at, length, plain))
+        }
         // JSON spells an emoji as two surrogates, which libyaml refuses.
         [b'\\', b'u', b'd' | b'D', b'8'..=b'9' | b'a'..=b'f' | b'A'..=b'F', ..] => Some((at, 4, "\\uff")),
         _ => None,

@@ -3,42 +3,10 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use strum::{EnumString, IntoStaticStr};
-
+use crate::input::around::Kind;
 use crate::input::document::Item;
 use crate::input::objects::{equalities, selector};
 use crate::model::{Selector, Site, Workload};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
-pub enum Kind {
-    Service,
-    Namespace,
-    Ingress,
-    IngressClass,
-    Gateway,
-    GatewayClass,
-    HTTPRoute,
-    GRPCRoute,
-    TargetGroupBinding,
-    BackendConfig,
-    HealthCheckPolicy,
-    GCPBackendPolicy,
-    VirtualService,
-    PodDisruptionBudget,
-    HorizontalPodAutoscaler,
-    ScaledObject,
-}
-
-impl Kind {
-    /// Knative has a Service of its own, and Istio a Gateway.
-    pub fn of(group: &str, kind: &str) -> Option<Self> {
-        kind.parse().ok().filter(|kind| match kind {
-            Self::Service => group.is_empty(),
-            Self::Gateway => !group.ends_with("istio.io"),
-            _ => true,
-        })
-    }
-}
 
 pub struct Object<'a> {
     pub kind: Kind,

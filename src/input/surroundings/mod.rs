@@ -9,11 +9,11 @@ pub mod settings;
 use std::collections::HashMap;
 
 use super::Reading;
+use super::around::Kind;
 use super::document::{Document, Item};
 use crate::model::{
     Amount, BudgetLimit, DisruptionBudget, Field, Finding, Mesh, Path, Port, RuleName, Severity, Site, Step, Workload,
 };
-pub use index::Kind;
 use index::{Index, Object};
 
 /// What is found for one workload.

@@ -1,7 +1,8 @@
 //! What sends traffic to a Service, and with which health check.
 
-use super::index::{Index, Kind, Object};
+use super::index::{Index, Object};
 use super::settings::{ALB, ALB_CHECK, AWS_GATE, GKE_CHECK, NGINX, NLB, NLB_CHECK};
+use crate::input::around::Kind;
 use crate::input::document::Item;
 use crate::model::{Field, HandlerKind, Mesh, MeshKind, Path, PathKind, ProbeKind, Setting, Source, Workload};
 

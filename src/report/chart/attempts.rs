@@ -4,7 +4,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::Attempts;
 use super::canvas::{Area, text_width};
-use super::draw::Painter;
+use super::painter::Painter;
 use crate::model::{ProbeKind, Time};
 use crate::timing::sim::Burst;
 

@@ -4,8 +4,9 @@ use plotters::style::text_anchor::HPos;
 
 use super::axis::{Axis, View};
 use super::canvas::{Area, Canvas, Theme, shortened, text_width, wrapped};
+use super::painter::{Mark, Painter};
 use super::{Bar, Handle, Lane, Scene, Window, legend};
-use crate::model::{ProbeKind, Time};
+use crate::model::ProbeKind;
 
 /// Of a picture that is saved.
 pub const PICTURE_WIDTH: i32 = 960;
@@ -22,16 +23,6 @@ const HEADING_ROW: i32 = 26;
 const AXIS_ROW: i32 = 24;
 /// Below this width a lane's label goes above it.
 const NARROW: i32 = 520;
-
-/// Something drawn that can be pointed at.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mark {
-    pub area: Area,
-    pub lane: usize,
-    pub at: Time,
-    pub note: String,
-    pub probe: Option<ProbeKind>,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chart {
@@ -53,17 +44,6 @@ impl Chart {
             (area.left - REACH..=area.right + REACH).contains(&x) && (area.top..=area.bottom).contains(&y)
         })
     }
-}
-
-pub(super) struct Painter<'a> {
-    pub canvas: Canvas<'a>,
-    pub axis: Axis,
-    pub scene: &'a Scene,
-    margin: i32,
-    /// No figures stand beside the picture, so it gives its own.
-    stands_alone: bool,
-    lane: usize,
-    marks: Vec<Mark>,
 }
 
 /// With a `caption`, whose first line is its title, the picture is one to save.
@@ -124,10 +104,6 @@ impl Painter<'_> {
     fn finish(self) -> Vec<Mark> {
         self.canvas.finish();
         self.marks
-    }
-
-    pub fn mark(&mut self, area: Area, at: Time, note: String, probe: Option<ProbeKind>) {
-        self.marks.push(Mark { area, lane: self.lane, at, note, probe });
     }
 
     /// Where something `width` wide starts when it is centred on `x` but kept inside the picture.

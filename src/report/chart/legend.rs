@@ -3,7 +3,7 @@
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::{Area, text_width};
-use super::draw::Painter;
+use super::painter::Painter;
 use super::{Lane, Scene, Tone};
 
 pub const ROW: i32 = 18;

@@ -5,11 +5,11 @@ mod axis;
 mod canvas;
 mod draw;
 mod legend;
+mod painter;
 mod scene;
 mod stack;
 
 pub use axis::View;
 pub use canvas::{Area, Theme};
 pub use draw::{Chart, PICTURE_WIDTH, draw};
-pub use scene::{Attempts, Bar, Grip, Handle, Lane, Point, Scene, Tone, Window};
-pub use stack::Stack;
+pub use scene::{Attempts, Bar, Grip, Handle, Lane, Point, Scene, Stack, Tone, Window};

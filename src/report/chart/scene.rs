@@ -1,4 +1,3 @@
-use super::Stack;
 use crate::model::{ProbeKind, Range, Time};
 use crate::timing::sim::Burst;
 
@@ -182,5 +181,24 @@ impl Scene {
         let mut milestones: Vec<_> = self.milestones.iter().collect();
         milestones.sort_by_key(|milestone| milestone.at);
         milestones.iter().map(|milestone| milestone.label.as_str()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Stack {
+    /// From the bottom up.
+    pub layers: Vec<(Tone, &'static str)>,
+    /// From each moment on, an amount for each layer.
+    pub steps: Vec<(Time, Vec<f64>)>,
+    /// The sum that fills the lane.
+    pub full: f64,
+    /// Written into the lane.
+    pub scale: String,
+    pub spelt: fn(f64) -> String,
+}
+
+impl PartialEq for Stack {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.layers, &self.steps, self.full) == (&other.layers, &other.steps, other.full)
     }
 }

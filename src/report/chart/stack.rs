@@ -2,32 +2,13 @@
 
 use plotters::style::text_anchor::HPos;
 
-use super::Tone;
+use super::Stack;
 use super::canvas::{Area, text_width};
-use super::draw::Painter;
+use super::painter::Painter;
 use crate::model::Time;
 
 /// How wide a stretch one pointer's note speaks for.
 const NOTE_WIDTH: usize = 16;
-
-#[derive(Clone, Debug)]
-pub struct Stack {
-    /// From the bottom up.
-    pub layers: Vec<(Tone, &'static str)>,
-    /// From each moment on, an amount for each layer.
-    pub steps: Vec<(Time, Vec<f64>)>,
-    /// The sum that fills the lane.
-    pub full: f64,
-    /// Written into the lane.
-    pub scale: String,
-    pub spelt: fn(f64) -> String,
-}
-
-impl PartialEq for Stack {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.layers, &self.steps, self.full) == (&other.layers, &other.steps, other.full)
-    }
-}
 
 impl Stack {
     /// The step of this stretch with most in its lowest layer, so that no short failure is lost.

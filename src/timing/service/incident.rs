@@ -3,7 +3,7 @@
 use crate::model::{Field, HandlerKind, Kind, Origin, ProbeKind, Range, Role, Time};
 use crate::timing::back_off::Policy;
 use crate::timing::rollout::Rollout;
-use crate::timing::{Fact, Fault, Figure, Subject};
+use crate::timing::{Dependent, Fact, Fault, Figure, Subject};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -25,29 +25,7 @@ impl Story {
     }
 }
 
-/// The probes that fail while a dependency is down.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Dependent {
-    pub liveness: bool,
-    pub readiness: bool,
-}
-
 impl Dependent {
-    pub const NAMES: [&str; 4] = ["none", "readiness", "liveness", "liveness,readiness"];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[usize::from(self.liveness) * 2 + usize::from(self.readiness)]
-    }
-
-    pub fn parse(text: &str) -> Result<Self, &'static str> {
-        let names = text.split(',').map(str::trim).filter(|_| text.trim() != "none");
-        names.into_iter().try_fold(Self::default(), |so_far, name| match name {
-            "liveness" => Ok(Self { liveness: true, ..so_far }),
-            "readiness" => Ok(Self { readiness: true, ..so_far }),
-            _ => Err("expected liveness, readiness, both with a comma between, or none"),
-        })
-    }
-
     /// As the user says. Otherwise readiness asks the dependency, and liveness does if it looks alike.
     pub fn of(subject: Subject<'_>) -> Self {
         let asking = |kind| subject.probe(kind).filter(|probe| !probe.uses(HandlerKind::Tcp));

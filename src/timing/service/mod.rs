@@ -13,7 +13,7 @@ mod study;
 mod tipping;
 
 pub use forecast::Forecast;
-pub use incident::{Dependent, Incident, Obstacle, Story};
+pub use incident::{Incident, Obstacle, Story};
 pub use replica::State;
 pub use run::{Outcome, Trace};
 pub use study::{Band, Recovers, Study};

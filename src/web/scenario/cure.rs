@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use crate::model::{Change, HandlerKind, ProbeKind};
 use crate::report::proposal;
-use crate::timing::service::Dependent;
+use crate::timing::Dependent;
 use crate::web::Page;
 use crate::web::controls::{Notes, Prose};
 use crate::web::suggestion::Suggestion;

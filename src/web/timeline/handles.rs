@@ -3,8 +3,7 @@
 use leptos::ev;
 use leptos::prelude::*;
 
-use super::picture::px;
-use super::plot::Plot;
+use super::plot::{Plot, px};
 use crate::model::Time;
 use crate::report::chart::{Area, Grip, Handle};
 use crate::report::scenarios::{Scenario, ScenarioOptions};

@@ -4,15 +4,11 @@ use leptos::ev;
 use leptos::prelude::*;
 
 use super::handles::Slider;
-use super::plot::Plot;
+use super::plot::{Plot, px};
 use crate::report::chart::Area;
 use crate::web::controls::Prose;
 
 const TIP_WIDTH: i32 = 270;
-
-pub fn px(count: i32) -> String {
-    format!("{count}px")
-}
 
 #[component]
 pub fn Picture(plot: Plot) -> impl IntoView {

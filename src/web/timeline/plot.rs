@@ -110,3 +110,7 @@ impl Plot {
         next.or(Some(current))
     }
 }
+
+pub fn px(count: i32) -> String {
+    format!("{count}px")
+}

@@ -6,8 +6,7 @@ use crate::model::PathKind;
 use crate::report::scenarios::Scenario;
 use crate::report::words;
 use crate::timing::back_off::Ending;
-use crate::timing::service::Dependent;
-use crate::timing::{Assumptions, Fault, starting};
+use crate::timing::{Assumptions, Dependent, Fault, starting};
 use crate::web::Page;
 use crate::web::controls::Menu;
 

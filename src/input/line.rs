@@ -117,7 +117,7 @@ impl<'a> Line<'a> {
         }
         let value = &rest[1..];
         (!key.is_empty()
-            && (value.chars().next().is_none_or(char::is_whitespace) || super::html::markup(value).is_some()))
+            && (value.chars().next().is_none_or(char::is_whitespace) || super::markup::markup(value).is_some()))
         .then_some((key, value))
     }
 
