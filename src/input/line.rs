@@ -35,6 +35,16 @@ pub fn is_odd_space(c: char) -> bool {
     matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}')
 }
 
+/// Each line is padded at its end, so that all begin where they did.
+pub fn with_plain_spaces(text: &str) -> String {
+    let plain = |line: &str| {
+        let plain = line.replace(is_odd_space, " ");
+        let padding = " ".repeat(line.len() - plain.len());
+        plain + &padding
+    };
+    text.split('\n').map(plain).collect::<Vec<_>>().join("\n")
+}
+
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}')
 }

@@ -108,6 +108,9 @@ impl Reader {
         go_on: &mut impl GoOn<'a>,
         reading: &mut Reading,
     ) -> Option<()> {
+        if self.read_oddly_spaced_output(source, lines, reading) {
+            return Some(());
+        }
         for part in paste::unwrap(lines.to_vec(), self.side, &mut reading.tidying).iter().flat_map(paste::parts) {
             if let Part::Document(_, block) = &part {
                 go_on(block.lines[0]).await?;
@@ -115,6 +118,28 @@ impl Reader {
             self.read_part(source, part, true, reading);
         }
         Some(())
+    }
+
+    /// kubectl's output and logs are known by their words, which the spaces of a web page would run together.
+    fn read_oddly_spaced_output(&mut self, source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) -> bool {
+        let is_odd = |line: &Line<'_>| !line.text.is_ascii() && line.text.contains(line::is_odd_space);
+        let spaced: Vec<_> =
+            lines.iter().filter(|line| is_odd(line)).map(|line| line::with_plain_spaces(line.text)).collect();
+        if !describe::is_output(&spaced.iter().map(|text| Line::new(text)).collect::<Vec<_>>()) {
+            return false;
+        }
+        let (first, last) =
+            (source.span(lines[0].text).start as usize, source.span(lines[lines.len() - 1].text).end as usize);
+        let from = source.text[..first].rfind('\n').map_or(0, |at| at + 1);
+        let plain = " ".repeat(from) + &line::with_plain_spaces(&source.text[from..last.max(from)]);
+        reading.tidying.note("non-breaking spaces");
+        for part in paste::unwrap(plain[from..].split('\n').map(Line::new).collect(), self.side, &mut reading.tidying)
+            .iter()
+            .flat_map(paste::parts)
+        {
+            self.read_part(Text { text: &plain, ..source }, part, true, reading);
+        }
+        true
     }
 
     /// The items of a list, or the one object, or none.

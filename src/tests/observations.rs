@@ -267,3 +267,13 @@ fn a_log_in_the_nodes_own_zone_is_put_on_the_clock_of_the_status() {
     assert!(began("13")["earliest"].as_str().unwrap().starts_with("13:09"));
     assert_eq!([began("14"), began("08")], [began("13"), began("13")]);
 }
+
+#[test]
+fn output_that_a_web_page_has_spaced_tells_the_same() {
+    for file in ["describe/defaults-hang.txt", "describe/all-get-events.txt", "logs/http-hang-s1-0.log"] {
+        let text = super::fixture(&format!("kubelet/{file}"));
+        let told =
+            |text: &str| serde_json::json!(crate::report::json::report(&super::analyse(text), &[]))["workloads"].take();
+        assert_eq!(told(&text.replace(' ', "\u{a0}")), told(&text), "{file}");
+    }
+}

@@ -194,8 +194,11 @@ fn edit_probe(
 
 fn replace_number(text: &str, container: &Container, change: &Change) -> Result<String, EditError> {
     let Change::Field(kind, field, value) = *change else { return Err(EditError::OnlyNumbers) };
-    let Span { start, end, .. } =
-        container.probe(kind).and_then(|probe| probe.setting(field).span).ok_or(EditError::OnlyNumbers)?;
+    let setting = container.probe(kind).map(|probe| probe.setting(field)).ok_or(EditError::OnlyNumbers)?;
+    let Span { start, end, .. } = setting.span.ok_or(EditError::OnlyNumbers)?;
+    // In a line that was read in spite of its spaces, only the line of a number is known.
+    let line = text.get(..start as usize).and_then(|above| above.rsplit('\n').next());
+    line.filter(|line| !line.contains(crate::input::line::is_odd_space)).ok_or(EditError::OutOfReach)?;
     Ok(format!("{}{}{}", &text[..start as usize], value.unwrap_or(field.default_value()), &text[end as usize..]))
 }
 
