@@ -33,6 +33,8 @@ jobs:
       PROGRAM: probetime${{ matrix.suffix }}
     steps:
       - uses: actions/checkout@v7
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y musl-tools
       - run: rustup target add "$TARGET"
       - run: cargo build --release --locked --target "$TARGET"
       - run: cp "target/$TARGET/release/$PROGRAM" . && tar -czf "probetime-$TARGET.tar.gz" "$PROGRAM" LICENSE

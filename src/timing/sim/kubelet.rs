@@ -20,7 +20,8 @@ pub struct Kubelet<'a> {
     script: Script,
     workers: [Option<Worker<'a>>; 3],
     run: Run,
-    process: Option<Process>,
+    /// Boxed, since it is taken out at every step.
+    process: Option<Box<Process>>,
     /// Counts while there is no process.
     next_start: Time,
     /// The current back-off.
@@ -65,7 +66,7 @@ impl<'a> Kubelet<'a> {
     /// Returns the events before `until` that it has not returned yet.
     pub fn advance(&mut self, until: Time) -> Vec<Event> {
         let until = until.min(self.run.until);
-        while let Some(mut process) = self.process.take().or_else(|| self.start_before(until)) {
+        while let Some(mut process) = self.process.take().or_else(|| self.start_before(until).map(Box::new)) {
             self.probe_to_kill(ProbeKind::Startup, &mut process, until);
             self.probe_to_kill(ProbeKind::Liveness, &mut process, until);
             self.probe_readiness(&mut process, until);
@@ -73,7 +74,7 @@ impl<'a> Kubelet<'a> {
                 self.process = Some(process);
                 break;
             }
-            self.reap(process);
+            self.reap(*process);
         }
         self.coming.extract_if(.., |event| event.at < until).collect()
     }
@@ -253,11 +254,12 @@ impl<'a> Kubelet<'a> {
             }
             let (script, instance) = (&self.script, &process.instance);
             let (tick, sync) = (worker.next_attempt(), process.syncs.peek().max(worker.free_at()));
-            let (on_tick, made) = (answer(subject, script, probe, instance, tick), worker.bursts.len());
-            let restarts_ticker = subject.has(Behaviour::ExtraAttemptRestartsTicker);
             if sync.min(tick) >= until {
                 break;
-            } else if tick < sync || (sync == tick && script.splits_ties && on_tick.passes) {
+            }
+            let (on_tick, made) = (answer(subject, script, probe, instance, tick), worker.bursts.len());
+            let restarts_ticker = subject.has(Behaviour::ExtraAttemptRestartsTicker);
+            if tick < sync || (sync == tick && script.splits_ties && on_tick.passes) {
                 worker.run_ticks(until.min(sync), &on_tick);
             } else if process.syncs.take(sync).is_some_and(|at| at >= process.unready_since)
                 && process.ready_since.is_none()
