@@ -23,7 +23,8 @@ function run(text) {
 
 /** @param {string} what @param {(scale: number) => string} input */
 function grows(what, input) {
-  const [small, large] = [run(input(1)), run(input(10))];
+  const middleOfThree = (text) => [run(text), run(text), run(text)].sort((a, b) => a.seconds - b.seconds)[1];
+  const [small, large] = [input(1), input(10)].map(middleOfThree);
   const growth = large.seconds / small.seconds;
   report(what, `${large.text}, ${growth.toFixed(1)} × a tenth`, "within 1 GiB, and 12 ×", large.isRead && growth <= 12);
 }
