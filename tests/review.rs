@@ -66,6 +66,19 @@ fn a_comparison_leads_with_what_got_worse_and_skips_what_is_unchanged() {
 }
 
 #[test]
+fn a_slower_rollout_is_told_once_for_its_pod() {
+    let with_init = |period| {
+        deployment("a", period, 1)
+            .replace("      containers:", "      initContainers: [{name: i, image: a}]\n      containers:")
+    };
+    let report = run(&["--before", &write(&folder("once"), "old.yaml", &with_init(10))], &with_init(20)).out;
+    assert!(
+        report.matches("Rollout takes").count() == 1 && report.contains("1 container is worse and 1 unchanged"),
+        "{report}"
+    );
+}
+
+#[test]
 fn markdown_fits_a_comment() {
     let before = write(&folder("comment"), "old.yaml", &fleet(900));
     let after = fleet(900).replace("periodSeconds: 10", "periodSecond: 7, periodSeconds: 11");

@@ -35,14 +35,11 @@ pub fn is_odd_space(c: char) -> bool {
     matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}')
 }
 
-/// Each line is padded at its end, so that all begin where they did.
-pub fn with_plain_spaces(text: &str) -> String {
-    let plain = |line: &str| {
-        let plain = line.replace(is_odd_space, " ");
-        let padding = " ".repeat(line.len() - plain.len());
-        plain + &padding
-    };
-    text.split('\n').map(plain).collect::<Vec<_>>().join("\n")
+/// Padded at its end, so that it takes the same bytes.
+pub fn with_plain_spaces(line: &str) -> String {
+    let plain = line.replace(is_odd_space, " ");
+    let padding = " ".repeat(line.len() - plain.len());
+    plain + &padding
 }
 
 pub fn is_invisible(c: char) -> bool {

@@ -128,15 +128,16 @@ impl Reader {
         if !describe::is_output(&spaced.iter().map(|text| Line::new(text)).collect::<Vec<_>>()) {
             return false;
         }
-        let (first, last) =
-            (source.span(lines[0].text).start as usize, source.span(lines[lines.len() - 1].text).end as usize);
-        let from = source.text[..first].rfind('\n').map_or(0, |at| at + 1);
-        let plain = " ".repeat(from) + &line::with_plain_spaces(&source.text[from..last.max(from)]);
-        reading.tidying.note("non-breaking spaces");
-        for part in paste::unwrap(plain[from..].split('\n').map(Line::new).collect(), self.side, &mut reading.tidying)
+        let place = |line: &Line<'_>| source.offset(line.text).map(|start| start..start + line.text.len());
+        let mut plain = source.text.to_owned();
+        for (line, text) in lines.iter().filter(|line| is_odd(line)).zip(&spaced) {
+            place(line).into_iter().for_each(|place| plain.replace_range(place, text));
+        }
+        let lines = lines
             .iter()
-            .flat_map(paste::parts)
-        {
+            .map(|line| Line { text: place(line).map_or(line.text, |place| plain[place].trim_end()), ..*line });
+        reading.tidying.note("non-breaking spaces");
+        for part in paste::unwrap(lines.collect(), self.side, &mut reading.tidying).iter().flat_map(paste::parts) {
             self.read_part(Text { text: &plain, ..source }, part, true, reading);
         }
         true

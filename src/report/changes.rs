@@ -101,12 +101,17 @@ fn in_seconds(pair: Pair<'_>, chosen: Fault) -> Vec<Line> {
     [chosen].into_iter().chain(Fault::ALL).map(lines).find(|lines| !lines.is_empty()).unwrap_or_else(unknown)
 }
 
+/// What changes for the whole pod is told once, with its first app.
+fn speaks_for_pod(subject: Subject<'_>) -> bool {
+    subject.pod_mates().find(|mate| mate.role() == Role::App).is_none_or(|app| app.index == subject.index)
+}
+
 fn in_replicas(before: Subject<'_>, after: Subject<'_>) -> Option<Line> {
     let (was, is) =
         before.timed_pod().known_replicas().zip(after.timed_pod().known_replicas()).filter(|(was, is)| was != is)?;
-    let is_first_app = after.pod_mates().find(|mate| mate.role() == Role::App)?.index == after.index;
+
     let trend = if is < was && is <= 1 { Trend::Worse } else { Trend::Neither };
-    is_first_app
+    speaks_for_pod(after)
         .then(|| Line::of_premise("replicas", "Replicas".to_owned(), [was, is].map(|count| count.to_string()), trend))
 }
 
@@ -186,6 +191,11 @@ impl Changes {
         for &pair in pairs {
             let (subject, mut verdict, mut title) = (pair.either(), pair.verdict(), names.of(pair.either()));
             let mut lines = if verdict == "changed" { in_seconds(pair, fault) } else { Vec::new() };
+            if !speaks_for_pod(subject) && lines.iter().any(|line| line.name == "rollout") {
+                lines.retain(|line| line.name != "rollout");
+                verdict = if lines.is_empty() { "unchanged" } else { verdict };
+            }
+
             if let Pair::Both { before, after, .. } = pair {
                 add_assumptions([before, after], &mut lines);
                 lines.extend(in_replicas(before, after));
