@@ -162,6 +162,8 @@ pub(super) fn container_called(name: Option<&str>) -> String {
 pub(super) fn excerpt(message: &str) -> String {
     const START: usize = 40;
     const END: usize = 90;
+    // A secret could not be known for one once its address is cut in two.
+    let message = &crate::model::redact::text(message);
     let letters: Vec<char> = message.chars().collect();
     let text = |letters: &[char]| letters.iter().collect::<String>();
     match letters.len() > START + END + 10 {

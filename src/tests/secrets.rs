@@ -45,10 +45,10 @@ const PATHS: [&str; 7] = [
 ];
 
 proptest! {
-    #![proptest_config(seeded(80))]
+    #![proptest_config(seeded(200))]
 
     #[test]
-    fn a_planted_secret_reaches_no_link_and_no_export(path in prop::sample::select(&PATHS), tail in "[a-z0-9=&%+@:._-]{0,70}", is_observed: bool) {
+    fn a_planted_secret_reaches_no_link_and_no_export(path in prop::sample::select(&PATHS), tail in "[a-z0-9=&%+@:._-]{0,200}", is_observed: bool) {
         let secret = format!("S3CR{tail}S3CR");
         let path = path.replace('§', &secret);
         let check = json!({"httpGet": {"path": path, "port": 80, "host": secret, "httpHeaders": [{"name": "A", "value": secret}]}});
@@ -89,4 +89,16 @@ fn a_link_keeps_what_annotations_assume_and_ignore() {
     let opened = Analysis::of(&[&view.text], view.given);
     assert_eq!((subject(&opened).told(Fact::Boot), opened.ignored.len()), (Some(Time::secs(99)), 1));
     assert!(!view.text.contains("PRIVATE"));
+}
+
+#[test]
+fn a_long_event_is_redacted_before_it_is_shortened() {
+    for length in (0..100).step_by(10) {
+        let address = format!("http://10.0.0.1:80/ready?padding={}&token=S3CR", "x".repeat(length));
+        let analysis = analyse(&format!(
+            "9s Warning Unhealthy pod/web Liveness probe failed: Get \"{address}\": context deadline exceeded"
+        ));
+        let all = exports(&analysis).concat();
+        assert!(all.contains("deadline exceeded") && !all.contains("S3CR"), "{all}");
+    }
 }
