@@ -1,7 +1,7 @@
 //! The same incident with other probes: none at all, and the best that a few tries find.
 
 use super::{Standards, review, tried_fix, tunings};
-use crate::model::{Change, Fix, Pace, ProbeKind, Severity};
+use crate::model::{Change, Fix, Pace, ProbeKind, RuleName, Severity};
 use crate::timing::service::{Forecast, Incident, Outcome, Story, Study, TippingPoint};
 use crate::timing::{Dependent, Subject, Variant};
 
@@ -104,29 +104,31 @@ fn remedies(incident: Incident<'_>, standards: &Standards) -> Vec<Remedy> {
     own_check.into_iter().chain(fixes.map(|fix| Remedy { fix, needs_own_check: false })).collect()
 }
 
-/// The platform has its fields, and it brings no warning.
-fn is_acceptable(remedy: &Remedy, before: Subject<'_>, after: Subject<'_>, standards: &Standards) -> bool {
-    let warnings = |subject| {
-        let findings = review::standing(subject, standards).into_iter();
-        findings.filter(|finding| finding.severity > Severity::Note).map(|finding| finding.rule).collect::<Vec<_>>()
-    };
-    let old = warnings(before);
-    let is_allowed = |change| standards.platform.as_ref().is_none_or(|platform| platform.allows(before, change));
-    remedy.fix.changes.iter().all(is_allowed) && warnings(after).iter().all(|rule| old.contains(rule))
+fn warnings(subject: Subject<'_>, standards: &Standards) -> Vec<RuleName> {
+    let findings = review::standing(subject, standards).into_iter();
+    findings.filter(|finding| finding.severity > Severity::Note).map(|finding| finding.rule).collect()
 }
 
 async fn cure(incident: Incident<'_>, study: &Study, standards: &Standards, pace: &mut impl Pace) -> Option<Cure> {
     let (subject, story, runs) = (incident.subject, incident.story, incident.trial_runs());
     let remedies = remedies(incident, standards);
+    let old_warnings = warnings(subject, standards);
+    // The platform has its fields, and it brings no warning.
+    let is_acceptable = |remedy: &Remedy, after: &Variant| {
+        let is_allowed = |change| standards.platform.as_ref().is_none_or(|platform| platform.allows(subject, change));
+        remedy.fix.changes.iter().all(is_allowed)
+            && warnings(after.subject(), standards).iter().all(|rule| old_warnings.contains(rule))
+    };
     let (mut chosen, mut harm) = (None::<Remedy>, Harm::of(&study.outcomes[..runs], story));
     for _ in 0..MOST_FIXES {
+        if harm.failed + harm.stuck + harm.needless_restarts == 0.0 {
+            break;
+        }
         let mut best = None::<(Remedy, Harm)>;
         for next in remedies.iter().filter(|next| chosen.as_ref().is_none_or(|so_far| !so_far.collides_with(next))) {
             let remedy = chosen.as_ref().map_or_else(|| next.clone(), |so_far| so_far.with(next));
             let after = remedy.applied_to(subject);
-            if harm.failed + harm.stuck + harm.needless_restarts > 0.0
-                && is_acceptable(&remedy, subject, after.subject(), standards)
-            {
+            if is_acceptable(&remedy, &after) {
                 let left = Harm::of(&incident.befalling(after.subject()).study(runs, pace).await.outcomes, story);
                 if left.is_clearly_below(harm) && best.as_ref().is_none_or(|(_, least)| left.is_clearly_below(*least)) {
                     best = Some((remedy, left));

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use super::headline::HEADLINE;
 use super::on_call::triage;
+use super::problems::Problems;
 use super::words;
 use crate::analysis::{Analysis, Pick};
-use crate::model::{Origin, Range, Role, Severity, Time};
+use crate::model::{Origin, Range, Role, Time};
 use crate::timing::Fault;
 
 /// Short enough for the head of a column.
@@ -89,19 +90,11 @@ pub enum Column {
 
 /// Plain init containers have no figures, and get a row only for a problem.
 pub fn rows(analysis: &Analysis, fault: Fault) -> Vec<Row> {
-    let mut findings = vec![Vec::new(); analysis.workloads().len()];
-    for finding in analysis.findings.iter().filter(|finding| finding.severity > Severity::Note) {
-        if let Some(workload) = finding.workload {
-            findings[workload].push(finding);
-        }
-    }
+    let problems = Problems::of(analysis);
     let is_incident = is_incident(analysis);
     let rows = analysis.subjects().filter_map(|(pick, subject)| {
         let last = subject.pod.containers.len() - 1;
-        let own: Vec<_> = findings[pick.workload]
-            .iter()
-            .filter(|finding| finding.container.unwrap_or(last) == pick.container)
-            .collect();
+        let own = problems.of_container(pick);
         let diagnosis =
             analysis.diagnosis(pick.workload).filter(|diagnosis| diagnosis.container.unwrap_or(last) == pick.container);
         let cause = diagnosis.map(|diagnosis| diagnosis.cause);

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::headline::{self, HEADLINE};
 use super::overview::FIGURE_TITLES;
+use super::problems::Problems;
 use super::table::Table;
 use super::words::{self, count};
 use crate::analysis::Analysis;
@@ -29,18 +30,11 @@ pub fn is_many(analysis: &Analysis) -> bool {
 
 pub fn review(analysis: &Analysis, fault: Fault) -> Option<Review> {
     is_many(analysis).then_some(())?;
-    let mut problems = vec![Vec::new(); analysis.workloads().len()];
-    for finding in analysis.findings.iter().filter(|finding| finding.severity > Severity::Note) {
-        finding.workload.into_iter().for_each(|workload| problems[workload].push(finding));
-    }
+    let problems = Problems::of(analysis);
     let (names, mut rows, mut unprobed) = (words::Names::among(analysis.workloads().iter()), Vec::new(), Vec::new());
     let mut has_caveats = false;
     for (pick, subject) in analysis.subjects().filter(|(_, subject)| subject.pod.status.is_none()) {
-        let last = subject.pod.containers.len() - 1;
-        let own: Vec<_> = problems[pick.workload]
-            .iter()
-            .filter(|finding| finding.container.unwrap_or(last) == pick.container)
-            .collect();
+        let own = problems.of_container(pick);
         let (name, figures) = (Table::name(Some(&names.of(subject))), subject.figures(fault));
         let is_plainly_unprobed = !subject.container().has_probes()
             && !figures[Figure::Kill].unknown
@@ -60,8 +54,8 @@ pub fn review(analysis: &Analysis, fault: Fault) -> Option<Review> {
         rows.push((Reverse(gravity), cells.chain([rules.join(", ")]).collect()));
     }
     rows.sort_by_key(|&(gravity, _)| gravity);
-    let listed = || analysis.workloads().iter().zip(&problems).filter(|(pod, _)| pod.status.is_none());
-    let state = match listed().filter(|(_, problems)| !problems.is_empty()).count() {
+    let listed = || analysis.workloads().iter().enumerate().filter(|(_, pod)| pod.status.is_none());
+    let state = match listed().filter(|&(workload, _)| problems.has_any(workload)).count() {
         0 => "none with a warning".to_owned(),
         1 => "of which **1 needs attention**".to_owned(),
         number => format!("of which **{number} need attention**"),

@@ -34,8 +34,7 @@ spec:
 fn check(case: &Case<'_>) -> Option<Advice> {
     let liveness = case.probe(ProbeKind::Liveness)?;
     let handler = liveness.handler.as_ref()?;
-    let is_dependent =
-        case.subject.given.dependent.map_or(liveness.looks_deep(), |told| told.liveness && liveness.looks_deep());
+    let is_dependent = liveness.looks_deep() && case.subject.given.dependent.is_none_or(|told| told.liveness);
     let replicas = case.subject.timed_pod().known_replicas().or(case.subject.pod.controller.is_none().then_some(1));
     let who =
         replicas.filter(|&count| count > 1).map_or("every replica".to_owned(), |count| format!("all {count} replicas"));

@@ -7,7 +7,7 @@ use super::controller::Controller;
 use super::flow::Flow;
 use super::replica::{Deletion, Luck, Replica, within};
 use super::{Incident, State};
-use crate::model::{ProbeKind, Time};
+use crate::model::Time;
 use crate::timing::sim::{self, Bound, Event, EventKind};
 use crate::timing::{Fact, Fault, traffic};
 
@@ -210,8 +210,7 @@ impl<'a> Run<'a> {
     fn check_health(&mut self) {
         let (subject, now) = (self.incident.subject, self.now);
         let Some(check) = subject.timed_pod().path_check() else { return };
-        let has_readiness = subject.probe(ProbeKind::Readiness).is_some();
-        let sees_outage = self.flow.is_dependency_down(now) && self.incident.dependent.readiness && has_readiness;
+        let sees_outage = self.flow.is_dependency_down(now) && self.incident.dependent.readiness;
         for replica in self.replicas.iter_mut().filter(|pod| pod.deletion.is_none() && pod.routing.is_watched()) {
             let is_late = !subject.given.probes_skip_queue && replica.queue.wait >= check.timeout().as_secs();
             let fault = replica.fault.or((!replica.accepts(now)).then_some(Fault::Refused));
