@@ -126,6 +126,7 @@ impl Profile {
             let message = format!("The {platform} platform does not support {}. {without}", short(field));
             Finding {
                 container: field.container,
+                topic: Some(short(field)),
                 ..Finding::new(RuleName::UnsupportedField, Severity::Warning, field.span, message)
             }
         };
@@ -133,15 +134,14 @@ impl Profile {
             let mut names: Vec<_> = others.iter().map(short).collect();
             names.sort();
             names.dedup();
-            Finding::new(
-                RuleName::UnsupportedField,
-                Severity::Note,
-                first.span,
-                format!(
-                    "The {platform} platform does not support some fields, but they do not affect the timings. They are {}.",
-                    names.join(", ")
-                ),
-            )
+            let message = format!(
+                "The {platform} platform does not support some fields, but they do not affect the timings. They are {}.",
+                names.join(", ")
+            );
+            Finding {
+                topic: Some("other fields".to_owned()),
+                ..Finding::new(RuleName::UnsupportedField, Severity::Note, first.span, message)
+            }
         });
         timing.iter().map(warning).chain(note).collect()
     }

@@ -22,11 +22,6 @@ impl Standards {
         subject.figures(Fault::Hang)[figure].hull(subject.figures(Fault::Error)[figure])
     }
 
-    /// The figure whose budget a finding is about.
-    pub fn broken_by(&self, finding: &Finding) -> Option<Figure> {
-        let budgets = self.budgets.iter().filter(|_| finding.rule == RuleName::BudgetExceeded);
-        budgets.map(|&(figure, _)| figure).find(|figure| finding.message.starts_with(&format!("“{}”", figure.title())))
-    }
     pub(super) fn broken_budgets(&self, case: &Case<'_>) -> Vec<Finding> {
         let (subject, container) = (case.subject, case.subject.container());
         if subject.role() == Role::Init || !(container.has_probes() || case.gets_traffic()) {
@@ -46,12 +41,12 @@ impl Standards {
                 _ => format!("can take {}", range.max),
             };
             let span = subject.deciding_probe(figure).map_or(container.span, |probe| probe.span);
-            Some(Finding::new(
-                RuleName::BudgetExceeded,
-                Severity::Warning,
-                span,
-                format!("“{}” {outcome}, and the team's budget is {budget}.", figure.title()),
-            ))
+            let message = format!("“{}” {outcome}, and the team's budget is {budget}.", figure.title());
+            Some(Finding {
+                topic: Some(figure.name().to_owned()),
+                reach: range.max,
+                ..Finding::new(RuleName::BudgetExceeded, Severity::Warning, span, message)
+            })
         };
         self.budgets.iter().filter_map(broken).collect()
     }

@@ -50,30 +50,22 @@ impl Analysis {
         }
         let mut old = HashMap::<_, Vec<_>>::new();
         for finding in &before.findings {
-            let (about, gravity) = before.gist(finding);
+            let (about, gravity) = gist(finding);
             old.entry(((finding.workload, finding.container), about)).or_default().push(gravity);
         }
         let is_new = |finding| {
-            let (about, gravity) = self.gist(finding);
+            let (about, gravity) = gist(finding);
             let Finding { workload, container, .. } = *finding;
             let alike = places.get(&(workload, container)).and_then(|&place| old.get_mut(&(place, about)));
             alike.and_then(|alike| Some(alike.remove(alike.iter().position(|&was| was >= gravity)?))).is_none()
         };
         self.findings.iter().map(is_new).collect()
     }
+}
 
-    /// What a finding is about, whatever its line and its figures, and how grave it is.
-    fn gist<'a>(&self, finding: &'a Finding) -> ((RuleName, &'a str), (Severity, Time)) {
-        let budget = self.standards.broken_by(finding).zip(self.subject_of(finding));
-        let (what, reach) = match budget {
-            Some((figure, subject)) => (figure.name(), self.standards.worst_case(subject, figure).max),
-            None if rules::find(finding.rule).is_some() => ("", Time::ZERO),
-            // Its figures follow its first sentence.
-            None if finding.rule == RuleName::UnsupportedField => {
-                (finding.message.split(". ").next().unwrap_or_default(), Time::ZERO)
-            }
-            None => (finding.message.as_str(), Time::ZERO),
-        };
-        ((finding.rule, what), (finding.severity, reach))
-    }
+/// What a finding is about, whatever its line and its figures, and how grave it is.
+fn gist(finding: &Finding) -> ((RuleName, &str), (Severity, Time)) {
+    let is_of_text = rules::find(finding.rule).is_none();
+    let what = finding.topic.as_deref().unwrap_or(if is_of_text { &finding.message } else { "" });
+    ((finding.rule, what), (finding.severity, finding.reach))
 }

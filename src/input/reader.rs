@@ -10,13 +10,9 @@ use super::paste::{self, Block, Part, Syntax, Tidy};
 use super::tidying::Side;
 use super::yaml::{self, Parsed, SyntaxError};
 use super::{Reading, describe, elsewhere, layers, objects, terraform};
-use crate::model::{RuleName, Severity, Span, at_once};
+use crate::model::{Pace, RuleName, Severity, Span, at_once};
 
 type Object<'a> = (Block<'a>, Tidy, Parsed);
-
-/// Is told the line that the reading has reached, and gives None to end it.
-trait GoOn<'a>: AsyncFnMut(Line<'a>) -> Option<()> {}
-impl<'a, F: AsyncFnMut(Line<'a>) -> Option<()>> GoOn<'a> for F {}
 
 /// Remembers the last text's trees, so that an edit parses only the document it changed.
 #[derive(Default)]
@@ -39,34 +35,25 @@ impl Reader {
     }
 
     pub fn read(&mut self, texts: &[&str]) -> Reading {
-        at_once(async |_| self.read_in_steps(texts, async |_| true).await).expect("this reading never gives up")
+        at_once(async |pace| self.read_in_steps(texts, pace).await)
     }
 
-    /// Between documents it calls `go_on` with the share that is done, and gives up if told to.
-    pub async fn read_in_steps(&mut self, texts: &[&str], mut go_on: impl AsyncFnMut(f64) -> bool) -> Option<Reading> {
+    /// Pauses between documents. What it has parsed is remembered even if it is given up there.
+    pub async fn read_in_steps(&mut self, texts: &[&str], pace: &mut impl Pace) -> Reading {
         self.previous.extend(self.known.drain());
         let mut reading = Reading::default();
         reading.layers = self.merges.then(Vec::new);
         for (file, text) in (0..).zip(texts) {
-            let source = Text { file, text };
-            let go_on = &mut async |line: Line<'_>| {
-                go_on(f64::from(source.span(line.text).start) / text.len() as f64).await.then_some(())
-            };
-            self.read_text(source, go_on, &mut reading).await?;
+            self.read_text(Text { file, text }, pace, &mut reading).await;
         }
         layers::read(reading.layers.take().unwrap_or_default(), &mut reading);
         self.previous.clear();
         reading.finish();
-        Some(reading)
+        reading
     }
 
-    async fn read_text<'a>(
-        &mut self,
-        source: Text<'a>,
-        go_on: &mut impl GoOn<'a>,
-        reading: &mut Reading,
-    ) -> Option<()> {
-        let mut lines = lines_of(source, go_on, reading).await?;
+    async fn read_text<'a>(&mut self, source: Text<'a>, pace: &mut impl Pace, reading: &mut Reading) {
+        let mut lines = lines_of(source, pace, reading).await;
         line::restore_first_indent(&mut lines);
         line::dedent(&mut lines);
         if paste::apply_hunks(&mut lines, self.side) {
@@ -81,43 +68,36 @@ impl Reader {
             let is_definition = !in_fence && paste::whole::is_definition(document);
             let objects = match in_fence || is_definition {
                 true => Vec::new(),
-                false => self.parse_objects(source, document, go_on, reading).await?,
+                false => self.parse_objects(source, document, pace, reading).await,
             };
             if objects.is_empty() && !is_definition {
                 in_fence ^= paste::whole::leaves_fence_open(document);
                 continue;
             }
-            self.guess(source, &lines[std::mem::replace(&mut unread, range.end)..range.start], go_on, reading).await?;
+            self.guess(source, &lines[std::mem::replace(&mut unread, range.end)..range.start], pace, reading).await;
             if is_definition {
                 self.read_part(source, Part::Definition, false, reading);
             }
             for (block, tidy, parsed) in objects {
-                go_on(block.lines[0]).await?;
+                pause_at(source, block.lines[0], pace).await;
                 let strings = read_document(source, &block, tidy, parsed, reading);
                 self.read_strings(source, &block, strings, reading);
             }
         }
-        self.guess(source, &lines[unread..], go_on, reading).await
+        self.guess(source, &lines[unread..], pace, reading).await;
     }
 
     /// For text that is no Kubernetes object as it stands.
-    async fn guess<'a>(
-        &mut self,
-        source: Text<'a>,
-        lines: &[Line<'a>],
-        go_on: &mut impl GoOn<'a>,
-        reading: &mut Reading,
-    ) -> Option<()> {
+    async fn guess<'a>(&mut self, source: Text<'a>, lines: &[Line<'a>], pace: &mut impl Pace, reading: &mut Reading) {
         if self.read_oddly_spaced_output(source, lines, reading) {
-            return Some(());
+            return;
         }
         for part in paste::unwrap(lines.to_vec(), self.side, &mut reading.tidying).iter().flat_map(paste::parts) {
             if let Part::Document(_, block) = &part {
-                go_on(block.lines[0]).await?;
+                pause_at(source, block.lines[0], pace).await;
             }
             self.read_part(source, part, true, reading);
         }
-        Some(())
     }
 
     /// kubectl's output and logs are known by their words, which the spaces of a web page would run together.
@@ -148,12 +128,12 @@ impl Reader {
         &mut self,
         source: Text<'a>,
         lines: &[Line<'a>],
-        go_on: &mut impl GoOn<'a>,
+        pace: &mut impl Pace,
         reading: &mut Reading,
-    ) -> Option<Vec<Object<'a>>> {
+    ) -> Vec<Object<'a>> {
         let mut objects = Vec::new();
         for item in paste::whole::list_items(lines).unwrap_or_default() {
-            go_on(item[0]).await?;
+            pause_at(source, item[0], pace).await;
             let Some(object) = self.parse_as_written(source, &item, reading) else {
                 objects.clear();
                 break;
@@ -161,10 +141,10 @@ impl Reader {
             objects.push(object);
         }
         if objects.is_empty() {
-            return Some(Vec::from_iter(self.parse_as_written(source, lines, reading)));
+            return Vec::from_iter(self.parse_as_written(source, lines, reading));
         }
         reading.took_for("list");
-        Some(objects)
+        objects
     }
 
     /// None unless these lines are a Kubernetes object as they stand.
@@ -309,12 +289,16 @@ impl Reader {
     }
 }
 
+async fn pause_at(source: Text<'_>, line: Line<'_>, pace: &mut impl Pace) {
+    pace.progress(f64::from(source.span(line.text).start) / source.text.len() as f64);
+    pace.pause().await;
+}
+
 /// No lines for a text that is past a limit.
-async fn lines_of<'a>(source: Text<'a>, go_on: &mut impl GoOn<'a>, reading: &mut Reading) -> Option<Vec<Line<'a>>> {
-    let start = Line { indent: 0, text: &source.text[..0] };
-    go_on(start).await?;
+async fn lines_of<'a>(source: Text<'a>, pace: &mut impl Pace, reading: &mut Reading) -> Vec<Line<'a>> {
+    pace.pause().await;
     let line_starts: Vec<_> = line::line_ends(source.text).take(MAX_LINES).map(|end| end as u32 + 1).collect();
-    go_on(start).await?;
+    pace.pause().await;
     let is_separator = |&&start: &&u32| source.text.as_bytes()[start as usize..].starts_with(b"---");
     let has_too_many_documents =
         line_starts.len() >= MAX_DOCUMENTS && line_starts.iter().filter(is_separator).count() >= MAX_DOCUMENTS;
@@ -332,11 +316,12 @@ async fn lines_of<'a>(source: Text<'a>, go_on: &mut impl GoOn<'a>, reading: &mut
             "This holds a NUL byte: it is not a text file, or is UTF-16 without a byte order mark. Save it as UTF-8.";
         reading.unreadable(source.span_at(at..at + 1), message);
     } else {
-        go_on(start).await?;
+        pace.pause().await;
         let lines = line::lines(source.text, &reading.line_starts[source.file as usize]);
-        return go_on(start).await.map(|()| lines);
+        pace.pause().await;
+        return lines;
     }
-    Some(Vec::new())
+    Vec::new()
 }
 
 fn is_other_text(part: &Block<'_>) -> bool {

@@ -1,4 +1,4 @@
-use super::{Fix, RuleName, Span, redact};
+use super::{Fix, RuleName, Span, Time, redact};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -32,11 +32,25 @@ pub struct Finding {
     pub container: Option<usize>,
     /// Ways to end it, the best first. None is offered before it has been tried.
     pub candidates: Vec<Fix>,
+    /// The budget's figure or the field, where a rule finds several things in one container.
+    pub topic: Option<String>,
+    /// The time that breaks a budget.
+    pub reach: Time,
 }
 
 impl Finding {
     pub fn new(rule: RuleName, severity: Severity, span: Span, message: impl Into<String>) -> Self {
-        Self { rule, severity, span, message: message.into(), workload: None, container: None, candidates: Vec::new() }
+        Self {
+            rule,
+            severity,
+            span,
+            message: message.into(),
+            workload: None,
+            container: None,
+            candidates: Vec::new(),
+            topic: None,
+            reach: Time::ZERO,
+        }
     }
 }
 

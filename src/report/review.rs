@@ -95,7 +95,7 @@ pub fn grouped<'a>(
     let mut groups = IndexMap::<_, (_, Vec<_>)>::new();
     for (index, finding) in findings.into_iter().enumerate() {
         let is_alone = !folds || finding.severity == Severity::Error || !finding.rule.can_be_ignored();
-        let kind = (finding.rule, finding.severity.name(), analysis.standards.broken_by(finding).map(Figure::name));
+        let kind = (finding.rule, finding.severity.name(), &finding.topic);
         groups
             .entry((kind, is_alone.then_some(index)))
             .and_modify(|(_, others)| others.push(finding))

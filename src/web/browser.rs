@@ -1,7 +1,5 @@
 //! The few things asked of the browser outside a component.
 
-use std::time::Duration;
-
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -18,10 +16,6 @@ pub fn report_panics() {
 pub async fn team_file() -> Option<String> {
     let fetched = js_sys::Reflect::get(&window(), &"probetimeTeamFile".into()).ok()?;
     JsFuture::from(js_sys::Promise::resolve(&fetched)).await.ok()?.as_string()
-}
-
-pub fn after_paint(run: impl FnOnce() + 'static) {
-    request_animation_frame(|| set_timeout(run, Duration::ZERO));
 }
 
 /// A hidden tab paints nothing, so there it is only the next task.

@@ -127,7 +127,10 @@ fn TextArea() -> impl IntoView {
     Effect::new(move || {
         page.container_shown.track();
         // The browser scrolls to the end of a paste, which is seldom where its probes are.
-        browser::after_paint(move || caret::reveal_chosen(page));
+        wasm_bindgen_futures::spawn_local(async move {
+            browser::next_paint().await;
+            untrack(|| caret::reveal_chosen(page));
+        });
     });
     let typed = move |event: ev::Event| {
         let kind = event.dyn_ref::<web_sys::InputEvent>().map(web_sys::InputEvent::input_type).unwrap_or_default();

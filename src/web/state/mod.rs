@@ -10,6 +10,7 @@ mod what_if;
 
 use std::sync::Arc;
 
+use futures_util::future::AbortHandle;
 use leptos::html;
 use leptos::prelude::*;
 
@@ -26,9 +27,6 @@ use crate::timing::{Assumptions, Fault, Subject};
 use simulation::Simulation;
 pub use slices::Slices;
 pub use text::Edit;
-
-/// A progress bar for less than this would only flicker.
-const MOMENT_MILLIS: f64 = 150.0;
 
 /// A text, and what was read from it.
 #[derive(Clone)]
@@ -106,6 +104,8 @@ pub struct Page {
 
     /// Away while a reading is under way.
     reader: StoredValue<Option<Reader>>,
+    /// Gives that reading up.
+    interrupt: StoredValue<Option<AbortHandle>>,
     /// What became of the text since it was last read.
     unread: StoredValue<Option<Edit>>,
     shelf: StoredValue<Shelf>,
@@ -183,6 +183,7 @@ impl Page {
             source: NodeRef::new(),
             sentence: NodeRef::new(),
             reader: StoredValue::new(Some(reader)),
+            interrupt: StoredValue::default(),
             unread: StoredValue::default(),
             shelf: StoredValue::default(),
         }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::task::{Context, Waker};
 
-use js_sys::Date;
+use futures_util::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 
-use super::{Edit, MOMENT_MILLIS, Page, Snapshot};
+use super::{Edit, Page, Slices, Snapshot};
 use crate::analysis::Pick;
 use crate::input::Reader;
 use crate::model::{ContainerId, Role, Workload};
@@ -27,7 +27,8 @@ impl Page {
     pub(super) fn read_text(self, edit: Edit) {
         // An edit to a new text that is still being read leaves it a new text.
         self.unread.update_value(|unread| *unread = unread.take().filter(|_| !edit.is_new_text()).or(Some(edit)));
-        // A reading that is under way sees the new text, and starts again.
+        // A reading that is under way starts again, with the new text.
+        self.interrupt.read_value().iter().for_each(AbortHandle::abort);
         let Some(reader) = self.reader.write_value().take() else { return };
         let mut work = Box::pin(self.read_latest(reader));
         if work.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending() {
@@ -36,37 +37,16 @@ impl Page {
     }
 
     async fn read_latest(self, mut reader: Reader) {
-        let began = Date::now();
+        let mut pace = Slices::of(SLICE_MILLIS);
+        pace.progress = Some(self.progress);
         loop {
-            let text = self.text.get_untracked();
-            let merges = self.merges.get_untracked();
-            reader = reader.merging(merges);
-            make_room(text.len());
-            // The key itself is shown first.
-            if text.len() > SLOW_TO_COPY {
-                browser::next_task().await;
-            }
-            let mut slice_began = Date::now();
-            let go_on = async |done| {
-                if Date::now() - slice_began > SLICE_MILLIS {
-                    if Date::now() - began > MOMENT_MILLIS {
-                        self.progress.set(Some(done));
-                    }
-                    browser::next_task().await;
-                    slice_began = Date::now();
-                }
-                Arc::ptr_eq(&text, &self.text.read_untracked()) && merges == self.merges.get_untracked()
-            };
-            if let Some(reading) = reader.read_in_steps(&[&text], go_on).await {
-                if text.len() > SLOW_TO_COPY {
-                    browser::next_task().await;
-                }
-                if !Arc::ptr_eq(&text, &self.text.read_untracked()) {
-                    continue;
-                }
+            reader = reader.merging(self.merges.get_untracked());
+            let (work, interrupt) = abortable(read(self.text.get_untracked(), &mut reader, &mut pace));
+            self.interrupt.set_value(Some(interrupt));
+            if let Ok(read) = work.await {
                 self.reader.set_value(Some(reader));
                 self.progress.set(None);
-                return untrack(|| self.answer(Snapshot { text, reading: Arc::new(reading) }));
+                return untrack(|| self.answer(read));
             }
         }
     }
@@ -98,6 +78,19 @@ impl Page {
             self.container_shown.notify();
         }
     }
+}
+
+/// A text that is slow to copy leaves the browser a task before, to show the key, and one after.
+async fn read(text: Arc<String>, reader: &mut Reader, pace: &mut Slices) -> Snapshot {
+    make_room(text.len());
+    if text.len() > SLOW_TO_COPY {
+        browser::next_task().await;
+    }
+    let reading = reader.read_in_steps(&[&text], pace).await.into();
+    if text.len() > SLOW_TO_COPY {
+        browser::next_task().await;
+    }
+    Snapshot { text, reading }
 }
 
 /// Where a container of one text is in the next: under its names or, if those may have been edited, in its place.
