@@ -244,3 +244,83 @@ fn an_impossible_incident_is_refused_by_name() {
         );
     }
 }
+
+/// Commits the earlier files, puts the later ones in their place, and runs the gate.
+fn gate(name: &str, earlier: &[(&str, &str)], later: &[(&str, &str)], options: &[&str]) -> common::Outcome {
+    let folder = folder(name);
+    let put = |files: &[(&str, &str)]| {
+        _ = std::fs::remove_dir_all(folder.join("m"));
+        for (path, text) in files {
+            std::fs::create_dir_all(folder.join("m").join(path).parent().unwrap()).unwrap();
+            write(&folder.join("m"), path, text);
+        }
+    };
+    put(earlier);
+    commit(&folder);
+    put(later);
+    let gate = ["--base", "HEAD", "--only-new", "--fail-on", "warning"];
+    run(&[&gate, options, &[folder.join("m").to_str().unwrap()]].concat(), "")
+}
+
+#[test]
+fn namesakes_in_overlays_are_compared_with_those_of_their_own_path() {
+    let (good, bad) = (&deployment("a", 10, 1)[..], &deployment("a", 10, 6)[..]);
+    let earlier = [("dev/a.yaml", bad), ("prod/a.yaml", good)];
+    let status = |later: &[_]| gate("overlays", &earlier, later, &[]).status;
+    assert_eq!(status(&[("prod/a.yaml", bad), ("staging/a.yaml", good)]), 1);
+    assert_eq!(status(&[("prod/a.yaml", good), ("test/a.yaml", bad)]), 0);
+    let added = gate("overlays", &earlier, &[("canary/a.yaml", good), earlier[0], earlier[1]], &[]);
+    assert!(added.status == 0 && added.out.contains("1 container is added and 2 unchanged"), "{}", added.out);
+}
+
+#[test]
+fn a_broken_file_is_old_only_while_it_is_the_same() {
+    let [x, y] = ["x", "y"].map(|name| deployment(name, 10, 1));
+    let [broken_x, broken_y] = [&x, &y].map(|text| text.replace("{port: 80}", "{port: 80"));
+    let earlier = [("x.yaml", &broken_x[..]), ("y.yaml", &y)];
+    assert_eq!(gate("broken", &earlier, &earlier, &[]).status, 0);
+    let swapped = gate("broken", &earlier, &[("x.yaml", &x), ("y.yaml", &broken_y)], &[]);
+    assert!(swapped.status == 1 && swapped.out.contains("may only seem added or removed"), "{}", swapped.out);
+}
+
+#[test]
+fn a_warning_that_gets_worse_or_changes_hands_is_new() {
+    let live = |period| {
+        deployment("a", 10, 1).replace(
+            "image: a",
+            &format!("image: a\n        livenessProbe: {{httpGet: {{path: /a, port: 80}}, periodSeconds: {period}}}"),
+        )
+    };
+    let status = |old: &str, new: &str| gate("worse", &[("a.yaml", old)], &[("a.yaml", new)], &["--boot", "25"]).status;
+    assert_eq!([status(&live(10), &live(11)), status(&live(10), &live(6))], [0, 1]);
+    assert_eq!(status(&live(10), &live(10).replace("name: app", "name: proxy")), 1);
+    let renamed = gate(
+        "worse",
+        &[("a.yaml", &deployment("a", 10, 1))],
+        &[("a.yaml", &deployment("b", 10, 1))],
+        &["--format", "json"],
+    );
+    assert_eq!(serde_json::from_str::<Value>(&renamed.out).unwrap()["comparison"][0]["renamedFrom"]["name"], "a");
+}
+
+#[test]
+fn a_change_may_delete_all_that_was_named() {
+    let outcome = gate("deleted", &[("a.yaml", &deployment("a", 10, 6))], &[], &[]);
+    assert!(outcome.status == 0 && outcome.out.contains("removed"), "{}{}", outcome.out, outcome.err);
+    let misspelt = Path::new(env!("CARGO_TARGET_TMPDIR")).join("review/deleted/n");
+    assert_eq!(run(&["--base", "HEAD", misspelt.to_str().unwrap()], "").status, 2);
+}
+
+#[test]
+fn the_service_in_json_is_of_the_container_that_fares_worst() {
+    let text = deployment("a", 10, 1)
+        .replace("---\n", "      - {name: b, image: b, livenessProbe: {httpGet: {path: /ready, port: 81}}}\n");
+    let container = |options: &[&str]| {
+        json(&[&["--story", "dependency", "--boot", "20"], options].concat(), &text)["workloads"][0]["service"]["container"].clone()
+    };
+    assert_eq!([container(&[]), container(&["--container", "app"])], ["b", "app"]);
+    let daemons = text.replace("kind: Deployment", "kind: DaemonSet").replace("  replicas: 4\n", "");
+    for format in ["text", "markdown"] {
+        assert!(run(&["--story", "drain", "--format", format], &daemons).out.contains("does not apply"));
+    }
+}

@@ -2,37 +2,50 @@
 
 use std::collections::HashMap;
 
+use crate::input::Reading;
 use crate::model::Workload;
+use crate::timing::Subject;
 
 /// A container, by the position of its workload and its own.
 pub type Place = (usize, usize);
 
-/// Pairs the containers of two texts by their names. If exactly one is left on each side, or each
-/// has one with probes, they are taken for the same.
-pub fn pair(before: &[Workload], after: &[Workload]) -> Vec<(Option<Place>, Option<Place>)> {
-    fn each(pods: &[Workload]) -> impl Iterator<Item = (Place, [&Option<String>; 4])> {
-        let of_pod =
-            |(index, pod): (usize, &'_ Workload)| (0..pod.containers.len()).map(move |container| (index, container));
-        pods.iter().enumerate().flat_map(of_pod).map(|(index, container)| {
-            (
-                (index, container),
-                [&pods[index].kind, &pods[index].namespace, &pods[index].name, &pods[index].containers[container].name],
-            )
-        })
+/// How many parts of a path are compared, from its end.
+const PATH_DEPTH: usize = 8;
+
+fn places(pods: &[Workload]) -> impl DoubleEndedIterator<Item = Place> {
+    pods.iter().enumerate().flat_map(|(index, pod)| (0..pod.containers.len()).map(move |container| (index, container)))
+}
+
+/// Its names, and the last parts of its file's path.
+fn key(pods: &[Workload], (pod, container): Place, depth: usize) -> ([&Option<String>; 4], Vec<&str>) {
+    let pod = &pods[pod];
+    let path = pod.file.iter().flat_map(|file| file.rsplit(['/', '\\', ':'])).take(depth);
+    ([&pod.kind, &pod.namespace, &pod.name, &pod.containers[container].name], path.collect())
+}
+
+/// Pairs the containers of two texts by their names and, among namesakes, by the likest path. If exactly one is
+/// left on each side, or each has one with probes, they are taken for the same.
+pub fn pair(earlier: &Reading, later: &Reading) -> Vec<(Option<Place>, Option<Place>)> {
+    let (before, after) = (&earlier.workloads[..], &later.workloads[..]);
+    let mut pairs: Vec<_> = places(after).map(|place| (None, Some(place))).collect();
+    let mut gone: Vec<_> = places(before).collect();
+    let has_namesakes = before.iter().chain(after).any(|pod| pod.namesakes > 0 && pod.file.is_some());
+    for depth in (0..=if has_namesakes { PATH_DEPTH } else { 0 }).rev() {
+        let mut unpaired = HashMap::<_, Vec<Place>>::new();
+        gone.iter().rev().for_each(|&place| unpaired.entry(key(before, place, depth)).or_default().push(place));
+        for (old, new) in pairs.iter_mut().filter(|(old, _)| old.is_none()) {
+            *old = new.and_then(|place| unpaired.get_mut(&key(after, place, depth))?.pop());
+        }
+        gone = unpaired.into_values().flatten().collect();
+        gone.sort();
     }
-    let mut unpaired = HashMap::<_, Vec<Place>>::new();
-    each(before)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .rev()
-        .for_each(|(place, names)| unpaired.entry(names).or_default().push(place));
-    let mut pairs: Vec<_> =
-        each(after).map(|(place, names)| (unpaired.get_mut(&names).and_then(Vec::pop), Some(place))).collect();
-    let mut gone: Vec<_> = unpaired.into_values().flatten().collect();
-    gone.sort();
+    // What seems gone or new may only be unreadable on one side.
+    let is_readable = !earlier.is_broken && !later.is_broken;
     for needs_probes in [false, true] {
         let counts = |pods: &[Workload], (pod, container): Place| {
-            !pods[pod].is_supposed && (!needs_probes || pods[pod].containers[container].has_probes())
+            (is_readable || pods[pod].name.is_none())
+                && !pods[pod].is_supposed
+                && (!needs_probes || pods[pod].containers[container].has_probes())
         };
         let old: Vec<_> = gone.iter().copied().filter(|&place| counts(before, place)).collect();
         let mut new: Vec<_> = pairs
@@ -48,8 +61,10 @@ pub fn pair(before: &[Workload], after: &[Workload]) -> Vec<(Option<Place>, Opti
     pairs
 }
 
-/// To Kubernetes that is one object deleted and another made.
-pub fn is_renamed(before: &Workload, after: &Workload) -> bool {
+/// To Kubernetes that is one thing deleted and another made.
+pub fn is_renamed(before: Subject<'_>, after: Subject<'_>) -> bool {
     let differ = |old: &Option<String>, new: &Option<String>| old.is_some() && new.is_some() && old != new;
-    differ(&before.name, &after.name) || differ(&before.namespace, &after.namespace)
+    differ(&before.pod.name, &after.pod.name)
+        || differ(&before.pod.namespace, &after.pod.namespace)
+        || differ(&before.container().name, &after.container().name)
 }

@@ -44,7 +44,7 @@ impl Standards {
             let message = format!("“{}” {outcome}, and the team's budget is {budget}.", figure.title());
             Some(Finding {
                 topic: Some(figure.name().to_owned()),
-                reach: range.max,
+                reach: [range.max, range.min],
                 ..Finding::new(RuleName::BudgetExceeded, Severity::Warning, span, message)
             })
         };

@@ -29,7 +29,25 @@ pub fn for_incident(incident: Incident<'_>) -> Vec<Fix> {
     let can_sleep = incident.story.replaces_pods() && subject.container().pre_stop.is_none();
     let pre_stop = (can_sleep && subject.told(Fact::Stop) != Some(Time::FOREVER) && subject.lag() > Time::ZERO)
         .then(|| pre_stop_sleep(subject, subject.lag()));
-    [quicker_readiness, patient_liveness, budget, pre_stop].into_iter().flatten().chain(longer_timeouts).collect()
+    let min_ready = min_ready(subject).filter(|_| incident.story == Story::Rollout);
+    [quicker_readiness, patient_liveness, budget, pre_stop, min_ready]
+        .into_iter()
+        .flatten()
+        .chain(longer_timeouts)
+        .collect()
+}
+
+/// Keeps old pods until the load balancer sends to new ones.
+fn min_ready(subject: Subject<'_>) -> Option<Fix> {
+    let joining = Some(subject.timed_pod().joining()).filter(|joining| joining.is_bounded())?;
+    // Beside a hook that is too short, it would hide the real cure.
+    let is_refusing = subject.refused_for(subject.deletion()?).max > Time::ZERO;
+    (!is_refusing || subject.container().pre_stop.is_none_or(|hook| hook.is_sleep_action)).then_some(())?;
+    let seconds = sizing::whole_seconds(joining.max);
+    (seconds > subject.pod.controller.as_ref()?.min_ready.value).then(|| Fix {
+        summary: format!("`minReadySeconds: {seconds}`, so that old pods stay until new ones get traffic"),
+        changes: vec![Change::MinReady(seconds)],
+    })
 }
 
 fn longer_timeout(probe: &Probe) -> i64 {

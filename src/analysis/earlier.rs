@@ -13,9 +13,7 @@ impl Analysis {
     /// Of an earlier text. What the user said of a container also holds for it under an earlier name.
     pub fn earlier(&self, reading: Arc<Reading>) -> Self {
         let mut given = self.given.clone();
-        for (old, new) in
-            pairing::pair(&reading.workloads, self.workloads()).into_iter().filter_map(|(old, new)| old.zip(new))
-        {
+        for (old, new) in pairing::pair(&reading, &self.reading).into_iter().filter_map(|(old, new)| old.zip(new)) {
             let (old_pod, new_pod) = (&reading.workloads[old.0], &self.workloads()[new.0]);
             let (old, new) = (&old_pod.containers[old.1], &new_pod.containers[new.1]);
             if !ContainerId::of(old_pod, old).is(new_pod, new) {
@@ -30,7 +28,7 @@ impl Analysis {
     /// Each container of either text, with its counterpart in the other.
     pub fn paired_with(&self, before: &Self) -> Vec<(Option<Pick>, Option<Pick>)> {
         let pick = |place: Option<pairing::Place>| place.map(|(workload, container)| Pick { workload, container });
-        let pairs = pairing::pair(before.workloads(), self.workloads());
+        let pairs = pairing::pair(&before.reading, &self.reading);
         pairs.into_iter().map(|(old, new)| (pick(old), pick(new))).collect()
     }
 
@@ -40,16 +38,32 @@ impl Analysis {
 
     /// For each finding, whether the change brought it, or made it graver or further over budget.
     pub fn are_new(&self, before: &Self) -> Vec<bool> {
+        self.are_new_among(before, before.findings.iter(), self.findings.iter())
+    }
+
+    /// What the change has set aside.
+    pub fn newly_ignored<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a Finding> {
+        let ignored = || self.ignored.iter().map(|(finding, _)| finding);
+        let are_new = self.are_new_among(before, before.ignored.iter().map(|(finding, _)| finding), ignored());
+        ignored().zip(are_new).filter_map(|(finding, is_new)| is_new.then_some(finding))
+    }
+
+    fn are_new_among<'a>(
+        &self,
+        before: &Self,
+        earlier: impl Iterator<Item = &'a Finding>,
+        present: impl Iterator<Item = &'a Finding>,
+    ) -> Vec<bool> {
         let mut places = HashMap::from([((None, None), (None, None))]);
         for (old, new) in self.paired_with(before).into_iter().filter_map(|(old, new)| old.zip(new)) {
-            if pairing::is_renamed(&before.workloads()[old.workload], &self.workloads()[new.workload]) {
+            if before.subject(old).zip(self.subject(new)).is_some_and(|(old, new)| pairing::is_renamed(old, new)) {
                 continue;
             }
             places.insert((Some(new.workload), Some(new.container)), (Some(old.workload), Some(old.container)));
             places.insert((Some(new.workload), None), (Some(old.workload), None));
         }
         let mut old = HashMap::<_, Vec<_>>::new();
-        for finding in &before.findings {
+        for finding in earlier {
             let (about, gravity) = gist(finding);
             old.entry(((finding.workload, finding.container), about)).or_default().push(gravity);
         }
@@ -59,12 +73,12 @@ impl Analysis {
             let alike = places.get(&(workload, container)).and_then(|&place| old.get_mut(&(place, about)));
             alike.and_then(|alike| Some(alike.remove(alike.iter().position(|&was| was >= gravity)?))).is_none()
         };
-        self.findings.iter().map(is_new).collect()
+        present.map(is_new).collect()
     }
 }
 
 /// What a finding is about, whatever its line and its figures, and how grave it is.
-fn gist(finding: &Finding) -> ((RuleName, &str), (Severity, Time)) {
+fn gist(finding: &Finding) -> ((RuleName, &str), (Severity, [Time; 2])) {
     let is_of_text = rules::find(finding.rule).is_none();
     let what = finding.topic.as_deref().unwrap_or(if is_of_text { &finding.message } else { "" });
     ((finding.rule, what), (finding.severity, finding.reach))

@@ -9,15 +9,19 @@ use crate::input::{MAX_BYTES, decode};
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
-/// The name and the text of each input, folders opened.
-pub fn read_all(inputs: &[PathBuf]) -> Result<Vec<(String, String)>, String> {
+/// The name and the text of each input, folders opened. One that `may_be_deleted` is left to git to find.
+pub fn read_all(inputs: &[PathBuf], may_be_deleted: bool) -> Result<Vec<(String, String)>, String> {
     if inputs.is_empty() && io::stdin().is_terminal() {
         return Err("name a file or pipe one in; see --help".to_owned());
     }
     let standard_input = [PathBuf::from("-")];
     let mut texts = Vec::new();
     for input in if inputs.is_empty() { &standard_input } else { inputs } {
-        for path in expand(input)? {
+        let paths = if may_be_deleted && !input.exists() { Vec::new() } else { expand(input)? };
+        if paths.is_empty() && !may_be_deleted {
+            return Err(format!("{}: no .yaml, .yml or .json file in this folder", input.display()));
+        }
+        for path in paths {
             texts.push(match path == standard_input[0] {
                 true => ("stdin".to_owned(), read(io::stdin()).map_err(|error| format!("stdin: {error}"))?),
                 false => (path.display().to_string(), read_one(&path)?),
@@ -54,7 +58,6 @@ fn expand(input: &Path) -> Result<Vec<PathBuf>, String> {
         return Ok(vec![input.to_owned()]);
     }
     let is_ours = |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_passed_over(entry.file_name());
-
     let mut paths = Vec::new();
     for entry in WalkDir::new(input).sort_by_file_name().into_iter().filter_entry(is_ours) {
         let path = entry.map_err(|error| error.to_string())?.into_path();
@@ -62,9 +65,5 @@ fn expand(input: &Path) -> Result<Vec<PathBuf>, String> {
             paths.push(path);
         }
     }
-    if paths.is_empty() {
-        Err(format!("{}: no .yaml, .yml or .json file in this folder", input.display()))
-    } else {
-        Ok(paths)
-    }
+    Ok(paths)
 }

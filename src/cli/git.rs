@@ -62,20 +62,20 @@ pub fn read_all(inputs: &[PathBuf], revision: &str) -> Result<Vec<(String, Strin
     }
     let mut texts = Vec::new();
     for input in inputs {
-        let input = input.canonicalize().map_err(|error| format!("{}: {error}", input.display()))?;
-        let file = input.parent().zip(input.file_name()).filter(|_| !input.is_dir());
-        let (folder, name) =
-            file.map_or((input.as_path(), ".".into()), |(folder, name)| (folder, name.to_string_lossy()));
+        // The change may have deleted it, and its folder too.
+        let folder = input.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
+        let name = input.strip_prefix(folder).unwrap_or(input).to_string_lossy();
         let git = Git { folder };
         let commit = git.commit(revision)?;
-        let mut found = git.files(&commit, &name)?;
-        if file.is_none() {
-            found.retain(|(path, _)| files::is_wanted(Path::new(path)));
-        } else if found.is_empty() {
+        let mut found = git.files(&commit, if name.is_empty() { "." } else { &name })?;
+        found.retain(|(path, _)| folder.join(path) == *input || files::is_wanted(Path::new(path)));
+        if found.is_empty() && input.is_file() {
             found.extend(git.moved_to(&commit, &name)?.map(|blob| (name.into_owned(), blob)));
+        } else if found.is_empty() && !input.exists() {
+            return Err(format!("{}: no such file or folder, now or at `{revision}`", input.display()));
         }
         for (path, blob) in found {
-            texts.push((format!("{revision}:{path}"), git.run(&["cat-file", "blob", &blob])?));
+            texts.push((format!("{revision}:{}", folder.join(path).display()), git.run(&["cat-file", "blob", &blob])?));
         }
     }
     Ok(texts)

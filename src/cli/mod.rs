@@ -55,7 +55,12 @@ impl Input {
     }
 
     fn read(&self, reader: Reader, arguments: &Arguments) -> Arc<Reading> {
-        Arc::new(reader.merging(arguments.merge).read(&self.texts.iter().map(String::as_str).collect::<Vec<_>>()))
+        let mut reading =
+            reader.merging(arguments.merge).read(&self.texts.iter().map(String::as_str).collect::<Vec<_>>());
+        for pod in reading.workloads.iter_mut().filter(|_| self.files.len() > 1 || arguments.base.is_some()) {
+            pod.file = self.files.get(pod.span.file as usize).cloned();
+        }
+        Arc::new(reading)
     }
 
     /// Why this input gives no answer.
@@ -101,10 +106,10 @@ fn answer(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode, Strin
         let written = out.write_all(&text);
         return finish(out, written).map(|()| ExitCode::SUCCESS);
     }
-    let (team, input) = (team(arguments)?, Input::of(files::read_all(&arguments.inputs)?));
+    let (team, input) = (team(arguments)?, Input::of(files::read_all(&arguments.inputs, arguments.base.is_some())?));
     let analysis =
         Analysis::new(input.read(Reader::default(), arguments), arguments.assumptions(&team.given), &team.standards);
-    if analysis.is_empty() && (analysis.reading.is_broken || !arguments.allow_empty) {
+    if analysis.is_empty() && !input.files.is_empty() && (analysis.reading.is_broken || !arguments.allow_empty) {
         return Err(input.refusal(&analysis, arguments));
     }
     let before = earlier(arguments, &input, &analysis)?;
@@ -135,7 +140,7 @@ fn help(arguments: &Arguments) -> Option<Vec<u8>> {
 
 fn earlier(arguments: &Arguments, input: &Input, analysis: &Analysis) -> Result<Option<Analysis>, String> {
     if let Some(path) = &arguments.before {
-        let earlier = Input::of(files::read_all(std::slice::from_ref(path))?);
+        let earlier = Input::of(files::read_all(std::slice::from_ref(path), false)?);
         let before = analysis.earlier(earlier.read(Reader::default(), arguments));
         // A gate must let the change through that mends a broken file, or adds the first one.
         let is_usable = arguments.only_new || !(before.is_empty() || before.reading.is_broken);
@@ -153,7 +158,6 @@ fn earlier(arguments: &Arguments, input: &Input, analysis: &Analysis) -> Result<
 fn check_names(arguments: &Arguments, analysis: &Analysis, before: Option<&Analysis>) -> Result<(), String> {
     let pods = || before.into_iter().chain([analysis]).flat_map(Analysis::workloads);
     let containers = || pods().flat_map(|pod| pod.containers.iter().map(move |container| (pod, container)));
-
     let is_unknown = |name: &&String| {
         !name.is_empty() && containers().all(|(pod, container)| scope::closeness(name, pod, container).is_none())
     };

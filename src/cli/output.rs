@@ -8,7 +8,7 @@ use crate::model::{Finding, Severity, at_once};
 use crate::report::changes::Changes;
 use crate::report::comparison::{self, News, Pair};
 use crate::report::markdown::Markdown;
-use crate::report::scenarios::{self, Scenario, ScenarioOptions};
+use crate::report::scenarios::{self, Scenario, ScenarioOptions, ScenarioResult};
 use crate::report::text::Terminal;
 use crate::report::{json, review, sarif, words};
 use crate::timing::Subject;
@@ -53,7 +53,11 @@ pub fn write(
     };
     let compared = || {
         let (before, pairs) = before.zip(pairs.as_ref())?;
-        Some((at_once(async |pace| Changes::of(pairs, fault, true, pace).await), News::of(before, analysis, lists_old)))
+        let is_broken = before.reading.is_broken || analysis.reading.is_broken;
+        Some((
+            at_once(async |pace| Changes::of(pairs, fault, true, pace).await).of_broken_text(is_broken),
+            News::of(before, analysis, lists_old),
+        ))
     };
     let are_new = || before.map(|before| analysis.are_new(before)).unwrap_or_default();
     let text = match arguments.format {
@@ -65,8 +69,16 @@ pub fn write(
         }
         Format::Markdown => {
             let tell = |(pick, subject): (Pick, Subject<'_>)| {
-                arguments.scenario.filter(|scenario| scenario.applies_to(subject) && before.is_none())?;
-                Some((pick, scenarios::tell_in_full(analysis, subject, fault, &options(arguments))))
+                let scenario = arguments.scenario.filter(|_| before.is_none())?;
+                let result = match scenario.applies_to(subject) {
+                    true => scenarios::tell_in_full(analysis, subject, fault, &options(arguments)),
+                    false => ScenarioResult {
+                        sentence: scenario.why_not(subject)?,
+                        options: options(arguments),
+                        ..ScenarioResult::default()
+                    },
+                };
+                Some((pick, result))
             };
             let scenarios = &chosen().filter_map(tell).collect::<Vec<_>>();
             let markdown =
@@ -77,7 +89,9 @@ pub fn write(
             )
         }
         Format::Json => {
-            let report = json::report(analysis, files).simulating(arguments.scenario.and_then(Scenario::story), fault);
+            let (story, container) = (arguments.scenario.and_then(Scenario::story), arguments.container.as_deref());
+            let report =
+                json::report(analysis, files).simulating(story.map(|story| json::Asked { story, fault, container }));
             let comparison = pairs.map(|pairs| pairs.into_iter().map(json::comparison).collect());
             let compared = json::Compared { report: report.marking(&are_new()), comparison };
             return Ok(serde_json::to_writer_pretty(&mut *out, &compared)

@@ -84,7 +84,7 @@ impl Cause {
             Self::Sandbox => "pod sandbox",
             Self::Deadline => "deadline passed",
             Self::DefinitionChanged => "image or spec changed",
-            Self::DrainBlocked => "disruption budget blocks the drain",
+            Self::DrainBlocked => "the drain is blocked",
             Self::NotCreated => "pod cannot be created",
             Self::Terminating => "being deleted",
             Self::Completed => "completed",

@@ -7,7 +7,7 @@ const KILL_TO_START: Time = Time::secs(600);
 
 pub fn kill<'a>(status: &'a Status, name: Option<&str>) -> Option<(ProbeKind, &'a Event)> {
     let event = status.event(|event| event.killer().is_some() && event.is_about(name))?;
-    Some((event.killer()?, event)).filter(|_| !is_outlived(status, event))
+    Some((event.killer()?, event)).filter(|_| !is_outlived(status, event) && !is_before_loop(status, event))
 }
 
 /// Whether several runs have begun since this kill, so that it did not end the last one.
@@ -16,6 +16,15 @@ fn is_outlived(status: &Status, kill: &Event) -> bool {
         start.times() > kill.times() + 1
             && status.age_of(kill).zip(status.age_of(start)).is_some_and(|(kill, start)| kill > start + KILL_TO_START)
     })
+}
+
+/// Whether the present crash loop began long after this, so that it has another cause.
+pub fn is_before_loop(status: &Status, event: &Event) -> bool {
+    let began = status.newest(&[Sign::BackOff]).and_then(|back_off| {
+        let is_of_another = !event.is_about(back_off.container.as_deref());
+        Some(status.age_of(back_off)? + back_off.first_age.or(is_of_another.then_some(Time::ZERO))?)
+    });
+    status.age_of(event).zip(began).is_some_and(|(age, began)| age > began + KILL_TO_START)
 }
 
 /// False where the text does not show the order.

@@ -58,7 +58,9 @@ pub fn began(timed: TimedPod<'_>, diagnosis: &Diagnosis) -> Option<FaultWindow> 
     let blamed = match diagnosis.cause {
         Cause::LivenessKill => Some(ProbeKind::Liveness),
         Cause::StartupKill => Some(ProbeKind::Startup),
-        _ => None,
+        Cause::Unexplained | Cause::Healthy | Cause::Terminating => None,
+        // An earlier kill would point at the wrong hour of the log.
+        _ => return None,
     };
     let kind = kill.and_then(Event::killer).or(blamed)?;
     let is_named = |subject: &Subject<'_>| match kill.and_then(|kill| kill.container.as_ref()) {

@@ -21,6 +21,10 @@ pub fn changed(who: &str) -> String {
     format!("{who} was **restarted because its image or spec was changed**. The probes are not the cause.")
 }
 
+pub fn hook_failed(who: &str) -> String {
+    format!("{who} was **killed because its postStart hook failed**. The probes are not the cause.")
+}
+
 /// What a shell or the kernel means by it.
 fn meaning_of(code: i64) -> Option<&'static str> {
     Some(match code {
@@ -117,7 +121,13 @@ impl Run<'_> {
             }
             _ => {}
         }
-        let ends_this_run = |event: &Event| !events::is_before(self.status, event, self.state.started);
+        let ends_this_run = |event: &Event| {
+            !events::is_before(self.status, event, self.state.started) && !events::is_before_loop(self.status, event)
+        };
+        let own = |sign| self.status.event(|event| event.sign == sign && event.is_about(self.container_name()));
+        if let Some(hook) = own(Sign::PostStartFailed).filter(|event| ends_this_run(event)) {
+            return Diagnosis::new(Cause::Config, hook_failed(name)).citing(Some(hook));
+        }
         let change = self.status.event(|event| {
             (event.sign == Sign::DefinitionChanged || event.killer().is_some()) && event.is_about(self.container_name())
         });
@@ -249,6 +259,7 @@ impl Run<'_> {
             && (kind == ProbeKind::Startup
                 || (self.subject.probe(ProbeKind::Startup).is_none() && self.fits_from_start(SLACK + Time::secs(1))));
         let when = match self.state.length() {
+            _ if failure == Some(Failure::NoCommand) => ": the probe's command is not in the image",
             _ if is_turned_down => ": the app is up, but turns the probe's request down",
             _ if kind == ProbeKind::Startup => " before it had booted",
             _ if never_booted => ", about as early as the probe allows: the app may never have come up",
@@ -285,17 +296,22 @@ impl Run<'_> {
     }
 
     fn own_exit(&self) -> Diagnosis {
-        let how = if self.state.exit_code == Some(0) {
+        let format_error = self.status.newest(&[Sign::ExecFormatError]);
+        let how = if format_error.is_some() {
+            "cannot be run**: its image is for another CPU architecture, or its script lacks a `#!` line"
+        } else if self.state.exit_code == Some(0) {
             "finishes by itself**, and its restart policy starts it again"
         } else if self.state.exit_code.and_then(meaning_of).is_some() {
             "crashes by itself**"
         } else {
             "exits by itself**, for example because of bad configuration or a dependency it cannot reach"
         };
-        self.with_message(self.with_prediction(Diagnosis::new(
-            Cause::OwnExit,
-            format!("{} **{how}. The probes are not the cause.", self.name),
-        )))
+        self.with_message(
+            self.with_prediction(
+                Diagnosis::new(Cause::OwnExit, format!("{} **{how}. The probes are not the cause.", self.name))
+                    .citing(format_error),
+            ),
+        )
     }
 
     fn unexplained(&self, why: &str) -> Diagnosis {

@@ -32,6 +32,7 @@ fn what_happened(event: &Event) -> String {
             Failure::Refused => format!("A {} check finds the port closed", kind.name()),
             Failure::Unreachable => format!("A {} check finds no route to the pod", kind.name()),
             Failure::Status(status) => format!("A {} check gets status {status}", kind.name()),
+            Failure::NoCommand => format!("A {} check cannot find its command", kind.name()),
             Failure::Other => format!("A {} check fails", kind.name()),
         },
         Sign::ProbeKill(kind) => format!("{who} is **killed by its {} probe**", kind.name()),

@@ -80,6 +80,8 @@ pub struct Document {
     /// A diff's hunk: the lines before it are not shown.
     pub cut_above: bool,
     pub cut_below: bool,
+    /// Lines were left out somewhere in it.
+    pub has_gaps: bool,
 }
 
 impl Document {

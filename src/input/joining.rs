@@ -1,9 +1,9 @@
 //! Joins what several commands said about one pod: its description, its row, its events, its manifest.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Reading;
-use super::sightings::{Seen, Sighting};
+use super::sightings::{ANY_POD, Seen, Sighting};
 use crate::model::{Container, Event, Node, Origin, Scheduling, Sign, Source, Span, Status, Time, Workload};
 
 fn is_pod(workload: &Workload) -> bool {
@@ -30,6 +30,31 @@ fn implied_pod(sightings: &[Sighting]) -> (Option<String>, Option<String>) {
     let only = named.next().filter(|first| named.all(|other| other.name == first.name));
     let assigned = sightings.iter().filter(|sighting| sighting.name.is_none()).find_map(assigned_name);
     assigned.or(only.map(|only| (only.name.clone(), only.namespace.clone()))).unwrap_or_default()
+}
+
+/// A Job's deadline ends each of its pods that the text names.
+fn share_deadlines(sightings: Vec<Sighting>, workloads: &[Workload]) -> Vec<Sighting> {
+    let is_deadline =
+        |sighting: &Sighting| matches!(&sighting.seen, Seen::Event(event) if event.sign == Sign::Deadline);
+    let (deadlines, mut sightings): (Vec<_>, Vec<_>) = sightings.into_iter().partition(is_deadline);
+    let mut pods = HashMap::<String, BTreeSet<String>>::new();
+    let names =
+        workloads.iter().filter(|pod| is_pod(pod)).map(|pod| &pod.name).chain(sightings.iter().map(|each| &each.name));
+    for name in names.flatten().take_while(|_| !deadlines.is_empty()) {
+        let owner = name.rsplit_once('-').map_or("", |(owner, _)| owner);
+        pods.entry(format!("{owner}{ANY_POD}")).or_default().insert(name.clone());
+    }
+    for deadline in deadlines {
+        match (deadline.name.as_ref().and_then(|name| pods.get(name)), &deadline.seen) {
+            (Some(names), Seen::Event(event)) => sightings.extend(
+                names
+                    .iter()
+                    .map(|name| Sighting::of_object("pod", Some(name), deadline.namespace.as_deref(), event.clone())),
+            ),
+            _ => sightings.push(deadline),
+        }
+    }
+    sightings
 }
 
 /// `describe` and `get events` print the same event, and the kubelet logs a kill or a start in several lines.
@@ -82,7 +107,7 @@ impl Reading {
     }
 
     pub(super) fn join_sightings(&mut self) {
-        let mut sightings = std::mem::take(&mut self.sightings);
+        let mut sightings = share_deadlines(std::mem::take(&mut self.sightings), &self.workloads);
         let is_app_log = |sighting: &Sighting| matches!(&sighting.seen, Seen::Event(event) if matches!(event.sign, Sign::AppLog | Sign::Booted));
         // Beside a manifest alone, the app's log tells of no incident.
         if !self.workloads.is_empty()

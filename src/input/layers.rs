@@ -51,7 +51,7 @@ fn holds_pods(object: Item<'_>) -> bool {
     object.get("spec").is_some_and(|spec| ["containers", "template", "jobTemplate"].iter().any(|key| spec.has(key)))
 }
 
-/// Chart values have no `metadata.name`, and so all count as the same.
+/// Chart values have no `metadata.name`, and so all count as the same. Nor has a patch for `kubectl patch`.
 fn is_same_object(base: Item<'_>, layer: Item<'_>) -> bool {
     let field = |object: Item<'_>, key| object.get("metadata").and_then(|metadata| metadata.name_at(key));
     let is_elsewhere =
@@ -60,6 +60,7 @@ fn is_same_object(base: Item<'_>, layer: Item<'_>) -> bool {
         Some(name) => {
             field(base, "name") == Some(name) && base.text_at("kind") == layer.text_at("kind") && !is_elsewhere
         }
+        None if layer.has("spec") && !layer.has("kind") && holds_pods(base) => true,
         None => base.node.is_map() && layer.node.is_map() && !base.has("apiVersion") && !layer.has("apiVersion"),
     }
 }

@@ -1,3 +1,5 @@
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use crate::model::Span;
 
 /// One of the user's texts, whole.
@@ -16,6 +18,14 @@ impl Text<'_> {
 
     pub fn span(self, slice: &str) -> Span {
         self.span_at(self.offset(slice).map_or(0..0, |start| start..start + slice.len()))
+    }
+
+    /// Of the document, between `---` lines, that holds this place.
+    pub fn fingerprint_around(self, span: Span) -> String {
+        let (above, below) = self.text.as_bytes().split_at((span.start as usize).min(self.text.len()));
+        let start = memchr::memmem::rfind(above, b"\n---").unwrap_or(0);
+        let end = above.len() + memchr::memmem::find(below, b"\n---").unwrap_or(below.len());
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.text[start..end]).to_string()
     }
 
     pub fn span_at(self, place: std::ops::Range<usize>) -> Span {
@@ -86,6 +96,10 @@ impl<'a> Line<'a> {
 
     pub fn is_item(self) -> bool {
         matches!(self.text.as_bytes(), [b'-'] | [b'-', b' ', ..])
+    }
+
+    pub fn is_conflict_marker(self) -> bool {
+        self.text == "=======" || ["<<<<<<< ", "||||||| ", ">>>>>>> "].iter().any(|mark| self.text.starts_with(mark))
     }
 
     /// The line with its list dashes counted as indentation.

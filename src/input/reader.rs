@@ -161,6 +161,7 @@ impl Reader {
         let (mut lines, mut tidying) = (lines[first..=last].to_vec(), reading.tidying.clone());
         line::restore_first_indent(&mut lines);
         line::dedent(&mut lines);
+        (!paste::flush::is_flush(&lines)).then_some(())?;
         let tidy = paste::as_written(source, &lines, &mut tidying);
         let parsed = self.parse(&tidy.tidied.text, reading).ok();
         let parsed = parsed.filter(|parsed| paste::whole::is_kubernetes(&parsed.root, &tidy.tidied.text))?;
@@ -174,13 +175,14 @@ impl Reader {
             let position = |end: u32| block.lines.partition_point(|line| source.span(line.text).start < end);
             let mut lines = block.lines.get(position(span.start)..position(span.end)).unwrap_or_default().to_vec();
             line::dedent(&mut lines);
-            for part in paste::parts(&Block { lines, ..Block::default() }) {
+            for part in paste::parts(&Block { lines, has_gaps: true, ..Block::default() }) {
                 self.read_part(source, part, false, reading);
             }
         }
     }
 
     fn read_part<'a>(&mut self, source: Text<'a>, part: Part<'a>, opens_strings: bool, reading: &mut Reading) {
+        let (first, has_gaps) = (reading.workloads.len(), matches!(&part, Part::Document(_, block) if block.has_gaps));
         match part {
             _ if reading.is_past_limit() => {}
             Part::Definition => {
@@ -197,10 +199,19 @@ impl Reader {
                 }
             }
         }
+        if has_gaps {
+            reading.doubt_absent_probes(first);
+        }
     }
 
     /// Returns the strings in it that hold YAML of their own.
     fn read_yaml<'a>(&mut self, source: Text<'a>, part: &Block<'a>, reading: &mut Reading) -> Vec<Span> {
+        if paste::flush::is_flush(&part.lines) {
+            let message = "These lines have lost their indentation, so only their probes and hooks are read.";
+            reading.report(RuleName::UnnamedProbe, Severity::Warning, source.span(part.lines[0].text), message);
+            self.salvage(source, &paste::flush::reindent(&part.lines), None, reading);
+            return Vec::new();
+        }
         let (error, span) = match self.parse_or_repair(source, &part.lines, reading) {
             Ok((tidy, parsed)) => return read_document(source, part, tidy, parsed, reading),
             Err(failure) => failure,
@@ -210,20 +221,27 @@ impl Reader {
             reading.report(RuleName::TooLarge, Severity::Error, span, error.message);
         } else if is_other_text(part) {
             reading.skip("block of other text");
-        } else if elsewhere::is_program(&part.lines) {
-            reading.unreadable(source.span(part.lines[0].text), elsewhere::PROGRAM);
+        } else if let Some(message) = elsewhere::name(&part.lines) {
+            reading.unreadable(source, source.span(part.lines[0].text), message);
         } else {
-            reading.unreadable(span, error.message);
-            self.salvage(source, part, span, reading);
+            match part.lines.iter().find(|line| line.text.starts_with("<<<") && line.is_conflict_marker()) {
+                Some(marker) => {
+                    reading.unreadable(source, source.span(marker.text), "This is a merge conflict. Resolve it first.")
+                }
+                None => reading.unreadable(source, span, error.message),
+            }
+            self.salvage(source, &part.lines, Some(span), reading);
         }
         Vec::new()
     }
 
     /// Reads those probes of a broken document that the damage has spared.
-    fn salvage<'a>(&mut self, source: Text<'a>, part: &Block<'a>, damage: Span, reading: &mut Reading) {
-        let is_damaged =
-            |line: &Line<'_>| (source.span(line.text).start..=source.span(line.text).end).contains(&damage.start);
-        let (containers, has_lost_one) = paste::intact_probes(&part.lines, is_damaged);
+    fn salvage<'a>(&mut self, source: Text<'a>, lines: &[Line<'a>], damage: Option<Span>, reading: &mut Reading) {
+        let is_damaged = |line: &Line<'_>| {
+            let Span { start, end, .. } = source.span(line.text);
+            line.is_conflict_marker() || damage.is_some_and(|damage| (start..=end).contains(&damage.start))
+        };
+        let (containers, has_lost_one) = paste::intact_probes(lines, is_damaged);
         let parse = |lines: &Vec<Line<'a>>| {
             let tidy = paste::tidy(source, lines, &mut reading.tidying);
             Some((self.parse(&tidy.tidied.text, reading).ok()?, tidy))
@@ -231,14 +249,15 @@ impl Reader {
         let parsed: Option<Vec<_>> = containers.iter().map(parse).collect();
         let first = reading.workloads.len();
         for (parsed, tidy) in parsed.into_iter().flatten() {
-            reading.tidying.note("broken YAML, of which only the probes and hooks are read");
+            reading.tidying.note(
+                damage.map_or("lost indentation", |_| "broken YAML, of which only the probes and hooks are read"),
+            );
             read_document(source, &Block::default(), tidy, parsed, reading);
         }
+        reading.doubt_absent_probes(first);
         for pod in &mut reading.workloads[first..] {
-            pod.is_supposed = true;
-            for container in &mut pod.containers {
-                (container.assumed_absent, container.is_partly_shown) = ([true; 3], has_lost_one);
-            }
+            pod.is_supposed = damage.is_some();
+            pod.containers.iter_mut().for_each(|container| container.is_partly_shown = has_lost_one);
         }
     }
 
@@ -314,7 +333,7 @@ async fn lines_of<'a>(source: Text<'a>, pace: &mut impl Pace, reading: &mut Read
     } else if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
         let message =
             "This holds a NUL byte: it is not a text file, or is UTF-16 without a byte order mark. Save it as UTF-8.";
-        reading.unreadable(source.span_at(at..at + 1), message);
+        reading.unreadable(source, source.span_at(at..at + 1), message);
     } else {
         pace.pause().await;
         let lines = line::lines(source.text, &reading.line_starts[source.file as usize]);
@@ -338,6 +357,7 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
         is_slice: tidy.is_slice,
         cut_above: part.cut_above,
         cut_below: part.cut_below,
+        has_gaps: part.has_gaps,
     };
     let root = document.root();
     reading.weight += parsed.weight;
@@ -348,7 +368,7 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
         return Vec::new();
     } else if root.text().is_some() && !root.is_null() && !root.is_unknown() && !is_other_text(part) {
         let plain = "This is plain text, not YAML. Is a colon, or the space after it, missing?";
-        reading.unreadable(root.span(), if elsewhere::is_program(&part.lines) { elsewhere::PROGRAM } else { plain });
+        reading.unreadable(source, root.span(), elsewhere::name(&part.lines).unwrap_or(plain.to_owned()));
         return Vec::new();
     }
     if let Some(layers) = &mut reading.layers {
@@ -359,8 +379,7 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
     let strings = objects::read(&document, reading.documents.len(), reading);
     if reading.workloads.len() > workloads_before {
         if let Some(place) = tidy.unseen {
-            let containers = reading.workloads[workloads_before..].iter_mut().flat_map(|pod| &mut pod.containers);
-            containers.for_each(|container| container.assumed_absent = [true; 3]);
+            reading.doubt_absent_probes(workloads_before);
             let message = "This template expression writes lines that cannot be seen here, and they may hold probes or hooks. For the full answer, paste the output of `helm template`.";
             reading.report(RuleName::TemplateUnseen, Severity::Note, source.span_at(place), message);
         }

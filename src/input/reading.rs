@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::around;
 use super::document::Document;
 use super::limits::{MAX_CONTAINERS, MAX_FINDINGS};
+use super::line::Text;
 use super::sightings::Sighting;
 use super::tidying::{Side, Tidying};
 use crate::model::{Finding, Node, Origin, RuleName, Severity, Site, Span, Workload};
@@ -102,9 +103,34 @@ impl Reading {
         }
     }
 
-    pub(super) fn unreadable(&mut self, span: Span, message: impl Into<String>) {
+    /// Its topic is the text around it, so that a comparison tells it from the same mistake elsewhere.
+    pub(super) fn unreadable(&mut self, source: Text<'_>, span: Span, message: impl Into<String>) {
         self.is_broken = true;
         self.report(RuleName::Unreadable, Severity::Error, span, message);
+        if let Some(finding) = self.findings.last_mut() {
+            finding.topic = Some(source.fingerprint_around(span));
+        }
+    }
+
+    /// The workloads from this one on may have probes that their text does not show.
+    pub(super) fn doubt_absent_probes(&mut self, first: usize) {
+        let containers = self.workloads.iter_mut().skip(first).flat_map(|pod| &mut pod.containers);
+        containers.for_each(|container| container.assumed_absent = [true; 3]);
+    }
+
+    /// Nameless pieces of one text may be of one container, so what one of them shows is not absent from another.
+    fn doubt_scattered_probes(&mut self) {
+        let is_piece = |pod: &Workload| {
+            pod.name.is_none() && matches!(&pod.containers[..], [only] if only.name.is_none() && only.has_probes())
+        };
+        let probes = self.workloads.iter().filter(|pod| is_piece(pod)).flat_map(|pod| pod.containers[0].all_probes());
+        let shown: HashSet<_> = probes.map(|probe| (probe.span.file, probe.kind as usize)).collect();
+        for pod in self.workloads.iter_mut().filter(|pod| is_piece(pod)) {
+            let (file, container) = (pod.span.file, &mut pod.containers[0]);
+            for (kind, is_assumed) in container.assumed_absent.iter_mut().enumerate() {
+                *is_assumed |= container.probes[kind].is_none() && shown.contains(&(file, kind));
+            }
+        }
     }
 
     pub(super) fn refuse(&mut self, span: Span, message: String) {
@@ -124,6 +150,7 @@ impl Reading {
             self.findings.retain(|finding| finding.rule == RuleName::TooLarge);
             self.findings.iter_mut().for_each(|finding| finding.workload = None);
         }
+        self.doubt_scattered_probes();
         self.count_namesakes();
         self.join_surroundings();
         self.report_unused_settings();

@@ -2,6 +2,9 @@
 
 use crate::model::{Event, Listed, Sign};
 
+/// Follows a controller's name, to stand for a pod of it.
+pub const ANY_POD: &str = "-…";
+
 #[derive(Debug)]
 pub enum Seen {
     Event(Event),
@@ -26,9 +29,9 @@ impl Sighting {
         match kind.to_ascii_lowercase().as_str() {
             "pod" => Self { name, namespace, seen: Seen::Event(event) },
             "node" => Self { name, namespace: None, seen: Seen::OfNode(event) },
-            // The pod never came to have a name.
-            _ if event.sign == Sign::NotCreated => {
-                Self { name: name.map(|owner| owner + "-…"), namespace, seen: Seen::Event(event) }
+            // A controller's event does not name its pod.
+            _ if matches!(event.sign, Sign::NotCreated | Sign::Deadline) => {
+                Self { name: name.map(|owner| owner + ANY_POD), namespace, seen: Seen::Event(event) }
             }
             _ => Self { name, namespace, seen: Seen::Other },
         }

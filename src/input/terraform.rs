@@ -18,7 +18,7 @@ fn spells(snake: &str, camel: &str) -> bool {
 
 pub fn read(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
     if elsewhere::is_terraform_plan(lines) {
-        return reading.unreadable(source.span(lines[0].text), elsewhere::TERRAFORM_PLAN);
+        return reading.unreadable(source, source.span(lines[0].text), elsewhere::TERRAFORM_PLAN);
     }
     let mut platform = None;
     let fresh = |code: &str| Workload::new(Origin::Foreign, source.span(code));

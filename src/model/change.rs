@@ -23,6 +23,7 @@ pub enum Change {
     },
     Grace(i64),
     ProgressDeadline(i64),
+    MinReady(i64),
     /// For how long the mesh's proxy outlasts a deletion.
     ProxyDrain(i64),
     /// The disruption budget becomes `maxUnavailable: 1`.
@@ -41,6 +42,7 @@ impl Change {
             Self::PreStopSleep { .. }
             | Self::Grace(_)
             | Self::ProgressDeadline(_)
+            | Self::MinReady(_)
             | Self::ProxyDrain(_)
             | Self::AllowEviction => None,
         }
@@ -85,7 +87,9 @@ impl Change {
             Self::AllowEviction => {
                 pod.disruption_budget.get_or_insert_default().limit = Some(BudgetLimit::MaxUnavailable(Amount::Pods(1)))
             }
-
+            Self::MinReady(seconds) => {
+                pod.controller.iter_mut().for_each(|controller| controller.min_ready = written(seconds))
+            }
             Self::ProgressDeadline(seconds) => {
                 pod.controller.iter_mut().for_each(|controller| controller.deadline = Some(written(seconds)))
             }

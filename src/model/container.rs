@@ -49,8 +49,9 @@ pub struct Container {
 }
 
 impl Container {
-    /// Not a field of Kubernetes: it is how a link carries `assumed_absent`.
+    /// Not fields of Kubernetes: they are how a link carries `assumed_absent` and `is_partly_shown`.
     pub const ASSUMED_ABSENT: &str = "$assumedAbsent";
+    pub const PARTLY_SHOWN: &str = "$partlyShown";
 
     pub fn probe(&self, kind: ProbeKind) -> Option<&Probe> {
         self.probes[kind as usize].as_ref()

@@ -9,15 +9,17 @@ pub enum Failure {
     Refused,
     /// The node has no route to the pod.
     Unreachable,
+    /// The image lacks the probe's command.
+    NoCommand,
     /// An HTTP status.
     Status(u16),
     Other,
 }
 
 impl Failure {
-    /// The app is up, and turns this request down.
+    /// The check is at fault: the app turns its request down, or has no such command.
     pub fn is_wrong_request(self) -> bool {
-        matches!(self, Self::Status(400 | 401 | 403 | 404 | 405))
+        matches!(self, Self::Status(400 | 401 | 403 | 404 | 405) | Self::NoCommand)
     }
 }
 
@@ -43,6 +45,9 @@ pub enum Sign {
     ProbeFailed(ProbeKind, Failure),
     ProbeErrored,
     ProbeKill(ProbeKind),
+    PostStartFailed,
+    /// The kernel cannot run the app's binary.
+    ExecFormatError,
     DefinitionChanged,
     Deadline,
     Stopping,
@@ -53,6 +58,9 @@ pub enum Sign {
     /// Evicted for a limit of its own.
     OverOwnLimit,
     DrainRefused,
+    /// `kubectl drain` takes it only by force.
+    DrainWouldLose,
+    Drained,
     NodeSilent,
     NodeRebooted,
     /// A warning or an error in the app's own log.

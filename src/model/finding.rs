@@ -32,10 +32,10 @@ pub struct Finding {
     pub container: Option<usize>,
     /// Ways to end it, the best first. None is offered before it has been tried.
     pub candidates: Vec<Fix>,
-    /// The budget's figure or the field, where a rule finds several things in one container.
+    /// What tells it from others of its rule: a budget's figure, a field, a broken document.
     pub topic: Option<String>,
-    /// The time that breaks a budget.
-    pub reach: Time,
+    /// How bad it is, where that has degrees: the latest and the earliest end of the time at stake.
+    pub reach: [Time; 2],
 }
 
 impl Finding {
@@ -49,7 +49,7 @@ impl Finding {
             container: None,
             candidates: Vec::new(),
             topic: None,
-            reach: Time::ZERO,
+            reach: [Time::ZERO; 2],
         }
     }
 }

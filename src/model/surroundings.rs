@@ -87,6 +87,14 @@ pub struct Path {
 }
 
 impl Path {
+    /// Whether this readiness gate is the one that its controller sets once a pod is healthy there.
+    pub fn opens(&self, gate: &str) -> bool {
+        match self.kind {
+            PathKind::Gke => gate == "cloud.google.com/load-balancer-neg-ready",
+            kind => kind.is_cloud() && gate.starts_with("target-health."),
+        }
+    }
+
     /// The fields of `check`, in the order of the clouds' own documents.
     pub const CHECK_FIELDS: [Field; 4] = [Field::Period, Field::Timeout, Field::Successes, Field::Failures];
 

@@ -68,6 +68,8 @@ pub struct Workload {
     pub is_knative: bool,
     /// It is one reading of a text that does not say what it belongs to.
     pub is_supposed: bool,
+    /// The path of its file, which tells namesakes apart. Only the command knows it.
+    pub file: Option<String>,
     pub eviction_responders: Option<Span>,
     /// A Service in the same text that lists these pods even when they are not Ready.
     pub published_unready_by: Option<String>,
@@ -100,6 +102,11 @@ impl Workload {
     pub fn controller_kind(&self) -> Option<Kind> {
         let name = self.kind.as_deref().filter(|&kind| kind != "Pod").or(self.owner.as_deref())?;
         Some(name.parse().unwrap_or(Kind::Other))
+    }
+
+    /// Each Service that leads to it has `publishNotReadyAddresses`.
+    pub fn ignores_readiness(&self) -> bool {
+        self.published_unready_by.is_some() && self.served_on.is_empty()
     }
 
     pub fn namespace_or_default(&self) -> &str {
@@ -149,6 +156,7 @@ impl Workload {
             name: None,
             namespace: None,
             namesakes: 0,
+            file: None,
             origin,
             containers: Vec::new(),
             grace: Setting::default_of(Self::DEFAULT_GRACE),

@@ -7,7 +7,6 @@ use super::scenarios::service::{failed, requests};
 use super::table::Table;
 use super::words::{self, count};
 use crate::advice::compare::{Row, Trend};
-use crate::advice::pairing;
 use crate::analysis::Pick;
 use crate::model::{Fact, Pace, Range, Role, Time};
 use crate::timing::service::{Incident, Story};
@@ -25,6 +24,7 @@ pub struct Changes {
     unchanged: usize,
     /// Some figures of those are unknown on both sides.
     has_gaps: bool,
+    is_partly_unread: bool,
     fault: Fault,
 }
 
@@ -109,7 +109,6 @@ fn speaks_for_pod(subject: Subject<'_>) -> bool {
 fn in_replicas(before: Subject<'_>, after: Subject<'_>) -> Option<Line> {
     let (was, is) =
         before.timed_pod().known_replicas().zip(after.timed_pod().known_replicas()).filter(|(was, is)| was != is)?;
-
     let trend = if is < was && is <= 1 { Trend::Worse } else { Trend::Neither };
     speaks_for_pod(after)
         .then(|| Line::of_premise("replicas", "Replicas".to_owned(), [was, is].map(|count| count.to_string()), trend))
@@ -152,7 +151,6 @@ fn served(pair: Pair<'_>, has_changed: bool) -> Option<[Subject<'_>; 2]> {
         .filter(|_| after.role() == Role::App && (before.container().has_probes() || after.container().has_probes()))?;
     let shape = |subject: Subject<'_>| {
         let (pod, budget) = (subject.timed_pod(), subject.pod.disruption_budget.as_ref());
-
         let evictions = budget.map(|budget| budget.allowed(pod.replicas()));
         (evictions, pod.rollout().map(|rollout| rollout.plan.fewest_ready()), Dependent::of(subject))
     };
@@ -186,8 +184,15 @@ async fn in_requests(sides: [Subject<'_>; 2], story: Story, fault: Fault, pace: 
 
 impl Changes {
     pub async fn of(pairs: &[Pair<'_>], fault: Fault, simulates: bool, pace: &mut impl Pace) -> Self {
-        let mut changes = Self { entries: Vec::new(), lacks_requests: false, unchanged: 0, has_gaps: false, fault };
-        let names = words::Names::among(pairs.iter().map(|pair| pair.either().pod));
+        let mut changes = Self {
+            entries: Vec::new(),
+            lacks_requests: false,
+            unchanged: 0,
+            has_gaps: false,
+            is_partly_unread: false,
+            fault,
+        };
+        let names = words::Names::among(pairs.iter().flat_map(|pair| pair.sides()).map(|subject| subject.pod));
         for &pair in pairs {
             let (subject, mut verdict, mut title) = (pair.either(), pair.verdict(), names.of(pair.either()));
             let mut lines = if verdict == "changed" { in_seconds(pair, fault) } else { Vec::new() };
@@ -195,13 +200,17 @@ impl Changes {
                 lines.retain(|line| line.name != "rollout");
                 verdict = if lines.is_empty() { "unchanged" } else { verdict };
             }
-
             if let Pair::Both { before, after, .. } = pair {
                 add_assumptions([before, after], &mut lines);
                 lines.extend(in_replicas(before, after));
-                if pairing::is_renamed(before.pod, after.pod) {
-                    (verdict, title) = ("renamed", format!("{} → {title}", names.of(before)));
-                }
+            }
+            if let Some(before) = pair.renamed_from() {
+                let [old, new] = [before, subject].map(|side| words::container_name(side.container()));
+                title = match names.of(before) {
+                    same if same == title => format!("{title}: {old} → {new}"),
+                    other => format!("{other} → {title}"),
+                };
+                verdict = "renamed";
             }
             let sides = served(pair, !lines.is_empty());
             changes.lacks_requests |= sides.is_some() && !simulates;
@@ -225,13 +234,19 @@ impl Changes {
         changes
     }
 
+    pub fn of_broken_text(self, is_partly_unread: bool) -> Self {
+        Self { is_partly_unread, ..self }
+    }
+
     pub fn is_of_one(&self) -> bool {
         self.unchanged == 0 && matches!(&self.entries[..], [only] if !only.lines.is_empty())
     }
 
     pub fn sentence(&self) -> String {
         if self.entries.is_empty() {
-            return if self.has_gaps {
+            return if self.is_partly_unread {
+                "The timings are unchanged in what can be read."
+            } else if self.has_gaps {
                 "The timings are unchanged, as far as the text shows them."
             } else {
                 "The timings are unchanged."
@@ -299,7 +314,10 @@ impl Changes {
             assumed if self.entries.len() == 1 => Some(assumed.clone()),
             assumed => Some(format!("{}: {assumed}", Table::name(Some(&entry.title)))),
         });
+        let comes_or_goes = self.entries.iter().any(|entry| matches!(entry.verdict, "added" | "removed"));
         let notes = [
+            (self.is_partly_unread && comes_or_goes)
+                .then(|| "Some of the text cannot be read, so a workload may only seem added or removed.".to_owned()),
             self.is_cut(tells_all)
                 .then(|| format!("Each container shows its {FIRST_LINES} gravest changes; `--all` lists the rest.")),
             has_requests.then(|| "Failed requests are simulated at the given rate, so they are not bounds.".to_owned()),

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::review;
 use super::words::count;
 use crate::advice::compare::{self, Row};
+use crate::advice::pairing;
 use crate::analysis::{Analysis, Pick};
 use crate::model::{Finding, ProbeKind, Setting, Severity, quoted};
 use crate::timing::{Fault, Subject};
@@ -23,7 +24,6 @@ pub fn pairs<'a>(before: &'a Analysis, after: &'a Analysis) -> Vec<Pair<'a>> {
         (Some(before), Some(pick)) => Some(Pair::Both { before, after: new[&pick], pick }),
         (before, pick) => before.map(Pair::Removed).or(pick.map(|pick| Pair::Added(new[&pick], pick))),
     };
-
     after.paired_with(before).into_iter().filter_map(pair).collect()
 }
 
@@ -41,13 +41,12 @@ pub struct News<'a> {
 
 impl<'a> News<'a> {
     pub fn of(before: &Analysis, after: &'a Analysis, lists_old: impl Fn(&Finding) -> bool) -> Self {
-        let named = |analysis: &Analysis, finding: &Finding| {
-            let name = finding.workload.and_then(|index| analysis.workloads()[index].name.as_deref());
+        let named = |finding: &Finding| {
+            let name = finding.workload.and_then(|index| after.workloads()[index].name.as_deref());
             format!("`{}`{}", finding.rule, name.map_or(String::new(), |name| format!(" in {}", quoted(name))))
         };
-        let mut seen: HashSet<_> = before.ignored.iter().map(|(finding, _)| named(before, finding)).collect();
-        let newly_ignored =
-            after.ignored.iter().map(|(finding, _)| named(after, finding)).filter(|name| seen.insert(name.clone()));
+        let mut seen = HashSet::new();
+        let newly_ignored = after.newly_ignored(before).map(named).filter(|name| seen.insert(name.clone()));
         let mut news = Self { newly_ignored: newly_ignored.collect(), ..Self::default() };
         for (finding, is_new) in after.findings.iter().zip(after.are_new(before)) {
             match is_new {
@@ -76,6 +75,10 @@ impl<'a> Pair<'a> {
         subject
     }
 
+    pub fn sides(self) -> [Subject<'a>; 2] {
+        if let Self::Both { before, after, .. } = self { [before, after] } else { [self.either(); 2] }
+    }
+
     pub fn rows(self, fault: Fault) -> Vec<Row> {
         if let Self::Both { before, after, .. } = self { compare::rows(before, after, fault) } else { Vec::new() }
     }
@@ -89,6 +92,11 @@ impl<'a> Pair<'a> {
         let has_other_settings =
             matches!(self, Self::Both { before, after, .. } if settings(before) != settings(after));
         rows.any(|row| row.before != row.after || (row.after.unknown && has_other_settings))
+    }
+
+    pub fn renamed_from(self) -> Option<Subject<'a>> {
+        let Self::Both { before, after, .. } = self else { return None };
+        pairing::is_renamed(before, after).then_some(before)
     }
 
     /// Its place in the later text.

@@ -55,6 +55,7 @@ pub fn yaml(subject: Subject<'_>, reading: &Reading, changes: &[Change]) -> Stri
             Some(render::document(field("lifecycle", field("preStop", hook))))
         }
         Change::Grace(seconds) => Some(format!("# In the pod's spec:\nterminationGracePeriodSeconds: {seconds}\n")),
+        Change::MinReady(seconds) => Some(format!("# Beside `replicas`:\nminReadySeconds: {seconds}\n")),
         Change::ProgressDeadline(seconds) => {
             Some(format!("# In the Deployment's spec:\nprogressDeadlineSeconds: {seconds}\n"))
         }

@@ -206,6 +206,7 @@ impl Terminal<'_> {
         if let Some(scenario) = self.scenario.filter(|scenario| scenario.applies_to(subject)) {
             lines = self.scenario(subject, scenario);
         } else {
+            lines.extend(self.scenario.and_then(|scenario| scenario.why_not(subject)).map(|why| self.prose(&why)));
             lines.push(self.prose(&headline::sentence(subject, self.fault)));
             lines.extend(super::path::sentence(subject, self.fault).map(|sentence| self.prose(&sentence)));
             if container.has_probes() {

@@ -1,5 +1,7 @@
 //! Small pieces of wording. Sentences mark figures with `**` and code with backticks.
 
+use std::collections::HashSet;
+
 use crate::advice::compare;
 use crate::analysis::Analysis;
 use crate::incident::placement::{Placement, Verdict};
@@ -83,14 +85,17 @@ pub fn full_title(subject: Subject<'_>) -> String {
 }
 
 /// Short names for a table, with only what tells its rows apart.
-pub struct Names {
+pub struct Names<'a> {
     has_namespaces: bool,
+    /// Those that several workloads have, as in overlays.
+    shared: HashSet<[&'a Option<String>; 3]>,
 }
 
-impl Names {
-    pub fn among<'a>(mut pods: impl Iterator<Item = &'a Workload>) -> Self {
-        let first = pods.next().map(Workload::namespace_or_default);
-        Self { has_namespaces: pods.any(|pod| Some(pod.namespace_or_default()) != first) }
+impl<'a> Names<'a> {
+    pub fn among(mut pods: impl Iterator<Item = &'a Workload> + Clone) -> Self {
+        let shared = pods.clone().filter(|pod| pod.namesakes > 0).map(|pod| [&pod.kind, &pod.namespace, &pod.name]);
+        let (shared, first) = (shared.collect(), pods.next().map(Workload::namespace_or_default));
+        Self { has_namespaces: pods.any(|pod| Some(pod.namespace_or_default()) != first), shared }
     }
 
     pub fn of(&self, subject: Subject<'_>) -> String {
@@ -100,7 +105,9 @@ impl Names {
             pod.kind.as_deref().filter(|&kind| kind != "Deployment").map_or(String::new(), |kind| format!("{kind} "));
         let namespace = pod.namespace.as_deref().filter(|_| self.has_namespaces);
         let container = (pod.containers.len() > 1).then(|| container_name(subject.container()));
-        kind + &[namespace, Some(name), container].into_iter().flatten().collect::<Vec<_>>().join("/")
+        let file = pod.file.as_ref().filter(|_| self.shared.contains(&[&pod.kind, &pod.namespace, &pod.name]));
+        let file = file.map_or(String::new(), |file| format!(" ({file})"));
+        kind + &[namespace, Some(name), container].into_iter().flatten().collect::<Vec<_>>().join("/") + &file
     }
 }
 

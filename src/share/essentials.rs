@@ -183,6 +183,7 @@ fn container(container: &Container, is_whole: bool, host_ports: &[HostPort]) -> 
         .with("restartPolicy", container.restart_policy.map(|policy| policy.name()))
         .with("restartPolicyRules", container.restart_rules.map(|_| vec![field("action", "Restart")]))
         .with("ports", ports)
+        .with(Container::PARTLY_SHOWN, container.is_partly_shown.then_some(true))
         // The pod's own `resources` carry all of its requests.
         .with(
             "resources",
@@ -192,9 +193,6 @@ fn container(container: &Container, is_whole: bool, host_ports: &[HostPort]) -> 
             "lifecycle",
             field("postStart", container.post_start.map(hook)).with("preStop", container.pre_stop.map(hook)),
         );
-    for unseen in [ProbeKind::Liveness, ProbeKind::Readiness].into_iter().filter(|_| container.is_partly_shown) {
-        fields.set(unseen.key(), UNKNOWN.into());
-    }
     let assumed = ProbeKind::ALL.into_iter().filter(|&kind| container.assumed_absent[kind as usize]);
     fields.set(Container::ASSUMED_ABSENT, assumed.map(ProbeKind::name).collect());
     for each in container.all_probes() {

@@ -101,11 +101,19 @@ fn what_a_part_leaves_out_is_never_said_to_be_absent() {
 }
 
 #[test]
+fn a_patch_without_a_kind_lies_over_the_one_workload() {
+    let patch = "spec: {template: {spec: {containers: [{name: a, livenessProbe: {periodSeconds: 2}}]}}}";
+    assert_eq!(outline(&merged(&[BASE, patch])), ["Deployment web a l=0/2/1/3/1", "Deployment web b l=0/7/1/3/1"]);
+    let of_two = merged(&[BASE, &BASE.replace("name: web", "name: api"), patch]);
+    assert_eq!(super::problems(&of_two), ["1:partial-patch"]);
+}
+
+#[test]
 fn a_layer_that_is_not_merged_says_so() {
     let containers = "spec: {template: {spec: {containers: [{name: a, livenessProbe: {periodSeconds: 2}}]}}}";
     let misnamed = format!("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: wbe}}\n{containers}");
     let inline = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\npatches:\n- patch: |\n    - op: remove\n      path: /spec/template/spec/containers/0/livenessProbe\n";
-    for layer in [containers, &misnamed, inline] {
+    for layer in [misnamed.as_str(), inline] {
         let problems = super::problems(&merged(&[BASE, layer]));
         assert!(problems.iter().any(|problem| problem.ends_with("partial-patch")), "{layer}: {problems:?}");
     }

@@ -15,6 +15,7 @@ mod kubernetes;
 mod layers;
 mod links;
 mod observations;
+mod present;
 mod random;
 mod ranges;
 mod scenarios;
@@ -24,6 +25,7 @@ mod simulation;
 mod solver;
 mod strings;
 mod surroundings;
+mod unseen;
 mod whole_pod;
 mod wrapping;
 

@@ -8,9 +8,9 @@ use crate::advice::Standards;
 use crate::advice::cure::Alternatives;
 use crate::analysis::{self, Analysis};
 use crate::input::Reader;
-use crate::model::{Fact, ProbeKind, Range, RuleName, Time, at_once};
+use crate::model::{Fact, PathKind, ProbeKind, Range, RuleName, Time, at_once};
 use crate::report::scenarios::{self, Scenario, ScenarioOptions};
-use crate::timing::service::{Forecast, Incident, Recovers, Story, Study};
+use crate::timing::service::{Forecast, Incident, Obstacle, Recovers, Story, Study};
 use crate::timing::{Assumptions, Dependent, Fault, Figure};
 
 const PROBES: &str = "image: a, livenessProbe: {httpGet: {path: /live, port: 80}, initialDelaySeconds: 30}, readinessProbe: {httpGet: {path: /ready, port: 80}}";
@@ -153,4 +153,54 @@ proptest! {
         // A pod that is killed after it has counted as Ready takes more away; the sentence then says so.
         prop_assert!(!rollout.duration.is_bounded() || run.restarts > 0 || run.fewest_ready as i64 >= rollout.plan.fewest_ready());
     }
+}
+
+fn service(name: &str, spec: &str) -> String {
+    format!(
+        "---\napiVersion: v1\nkind: Service\nmetadata: {{name: {name}}}\nspec: {{selector: {{app: web}}, ports: [{{port: 80}}], {spec}}}\n"
+    )
+}
+
+#[test]
+fn readiness_is_ignored_only_where_every_service_ignores_it() {
+    let headless = deployment(4, PROBES).replace("port: 80}}}", "port: 80}, periodSeconds: 2}}")
+        + &service("peers", "publishNotReadyAddresses: true");
+    for (text, is_ignored) in [(headless.clone(), true), (headless + &service("web", "type: ClusterIP"), false)] {
+        let analysis = Analysis::of(&[&text], Assumptions::default());
+        let figures = subject(&analysis).figures(Fault::Hang);
+        assert_eq!(figures[Figure::BrokenTraffic], figures[if is_ignored { Figure::Restart } else { Figure::Removal }]);
+        let failing = study(&text, Assumptions::default(), Story::LoseOne).failing_for();
+        assert_eq!(failing.min > figures[Figure::Removal].max, is_ignored);
+    }
+}
+
+#[test]
+fn old_pods_stay_for_the_load_balancer_with_its_gate_or_the_suggested_wait() {
+    let text = deployment(1, &format!("{PROBES}, lifecycle: {{preStop: {{sleep: {{seconds: 25}}}}}}"));
+    let given = Assumptions { path: Some(PathKind::Alb), ..told(&[(Fact::Rate, 100)]) };
+    let failed = |text: &str| study(text, given.clone(), Story::Rollout).band(|run| run.failed).max;
+    let gate = "      readinessGates: [{conditionType: target-health.elbv2.k8s.aws/web}]\n";
+    assert!(failed(&text) > 0.0 && failed(&format!("{text}{gate}")) == 0.0);
+    let analysis = Analysis::of(&[&text], given.clone());
+    let forecast = at_once(Forecast::of(Incident::new(subject(&analysis), Story::Rollout, Fault::Hang).unwrap()));
+    let cure = at_once(async |pace| Alternatives::to(&forecast, &Standards::default(), pace).await).cure.unwrap();
+    let cured =
+        analysis::apply(&text, &mut Reader::default(), analysis.first_pick(), &cure.remedy.fix.changes).unwrap();
+    assert!(cured.contains("minReadySeconds: 40") && failed(&cured) == 0.0, "{cured}");
+}
+
+#[test]
+fn pods_that_are_never_ready_are_not_simulated() {
+    let analysis = super::analyse(&deployment(4, &PROBES.replace("/ready, port: 80", "/ready, port: web")));
+    assert_eq!(Incident::new(subject(&analysis), Story::Dependency, Fault::Hang).err(), Some(Obstacle::NeverReady));
+}
+
+#[test]
+fn nine_runs_of_ten_recover_at_the_tipping_point() {
+    let given = told(&[(Fact::Rate, 500), (Fact::Capacity, 100), (Fact::Boot, 10)]);
+    let analysis =
+        Analysis::of(&[&deployment(6, &PROBES.replace("port: 80}}", "port: 80}, periodSeconds: 3}"))], given);
+    let incident = Incident::new(subject(&analysis), Story::LoseOne, Fault::Hang).unwrap();
+    let rate = at_once(async |pace| incident.tipping_point(pace).await).unwrap().rate;
+    assert!(rate > 0.0 && at_once(async |pace| Incident { rate, ..incident }.study(100, pace).await).recovered() >= 90);
 }

@@ -52,3 +52,12 @@ fn a_budget_counts_against_the_autoscaler_s_least_replicas() {
     assert_eq!(subject(&with(5)).timed_pod().replicas(), 5);
     assert!(has(&with(3), RuleName::BudgetBlocksDrain) && !has(&with(4), RuleName::BudgetBlocksDrain));
 }
+
+#[test]
+fn a_budget_with_both_limits_is_refused() {
+    let budget = |limits| {
+        analyse(&format!("{WEB}apiVersion: policy/v1\nkind: PodDisruptionBudget\nspec: {{{limits}, selector: {{}}}}"))
+    };
+    assert!(has(&budget("minAvailable: 1, maxUnavailable: 1"), RuleName::InvalidValue));
+    assert!(!has(&budget("maxUnavailable: 1"), RuleName::InvalidValue));
+}

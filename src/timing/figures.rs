@@ -94,7 +94,8 @@ impl Figures {
             .is_some_and(|probe| gone.min < attempts::failing(subject, probe, fault).max + probe.period());
         let ready = starting::ready_after_restart(subject, fault, may_pass_to_the_end);
         let serving = traffic::serving_after_restart(subject, ready, detection(ProbeKind::Readiness).max >= gone.min);
-        let unrouted = (detection(ProbeKind::Readiness) + subject.lag()).earlier(subject.path_removal(fault));
+        let unready = if subject.pod.ignores_readiness() { Range::NEVER } else { detection(ProbeKind::Readiness) };
+        let unrouted = (unready + subject.lag()).earlier(subject.path_removal(fault));
         let recovery = subject
             .working(ProbeKind::Readiness)
             .map_or(subject.without(ProbeKind::Readiness), |probe| recovery(subject, probe, fault));

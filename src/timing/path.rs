@@ -6,7 +6,8 @@ use crate::model::{Field, Path, PathKind, Probe, Range, Time, Workload};
 /// The user's choice counts where the text shows no way in from outside.
 pub(super) fn in_effect(pod: &Workload, given: &Assumptions) -> Option<Path> {
     let chosen = given.path.filter(|_| is_open_to_choice(pod)).map(|kind| Path::of(kind, None));
-    chosen.or_else(|| pod.path.as_deref().cloned())
+    let path = chosen.or_else(|| pod.path.as_deref().cloned())?;
+    Some(Path { is_gated: path.is_gated || pod.readiness_gates.iter().any(|gate| path.opens(gate)), ..path })
 }
 
 pub fn is_open_to_choice(pod: &Workload) -> bool {

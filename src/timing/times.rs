@@ -52,7 +52,9 @@ impl<'a> TimedPod<'a> {
     /// From the pod's creation to Ready. A readiness gate's controller can take any time.
     pub fn ready(self) -> Range {
         match self.path() {
-            _ if !self.pod.readiness_gates.is_empty() => self.start().ready.or_never(),
+            path if self.pod.readiness_gates.iter().any(|gate| !path.is_some_and(|path| path.opens(gate))) => {
+                self.start().ready.or_never()
+            }
             Some(path) if path.is_gated => self.start().ready + self.joining().hull(Range::ZERO),
             _ => self.start().ready,
         }

@@ -61,10 +61,12 @@ impl Subject<'_> {
 /// load balancer has nothing to catch up with.
 pub(super) fn serving_after_restart(subject: Subject<'_>, ready: Range, may_stay_routed: bool) -> Range {
     let pod = subject.timed_pod();
-    let routed = ready + pod.joining();
+    let never_left = subject.pod.ignores_readiness() && ready.is_bounded();
+    let routed = if never_left { Range::ZERO } else { ready + pod.joining() };
     let routed = if may_stay_routed && ready.min == Time::ZERO { routed.hull(Range::ZERO) } else { routed };
     routed.later(pod.path_recovery().hull(Range::ZERO) + subject.assumed(Fact::Boot))
 }
+
 /// The stretches in which all of these containers are Ready.
 pub fn all_ready<'a>(runs: impl Iterator<Item = &'a Run>) -> Vec<(Time, Time)> {
     runs.fold(vec![(-Time::FOREVER, Time::FOREVER)], |all, run| {
@@ -85,6 +87,8 @@ fn is_serving(instances: &[Instance], time: Time) -> bool {
 /// that began before time 0 is long known to the load balancer.
 pub fn of_run(subject: Subject<'_>, script: &Script, run: &Run, ready: &[(Time, Time)], from: Time) -> Vec<Stretch> {
     let (lag, joining) = (subject.lag(), script.bound.pick_sum(subject.timed_pod().joining()));
+    let published = [(run.instances.first().map_or(from, |first| first.start), Time::FOREVER)];
+    let ready = if subject.pod.ignores_readiness() { &published } else { ready };
     let routed: Vec<_> = ready
         .iter()
         .map(|&(since, until)| (if since <= from && from < Time::ZERO { since } else { since + joining }, until + lag))

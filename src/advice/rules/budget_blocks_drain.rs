@@ -49,8 +49,11 @@ fn check(case: &Case<'_>) -> Option<Advice> {
     }
     let when = if controller.is_autoscaled { " while the autoscaler is at its minimum" } else { "" };
     let (all, cost) = match replicas {
-        1 => ("its one replica is".to_owned(), " in the budget, which lets a drain take the only replica away"),
-        _ => (format!("all {replicas} replicas are"), " in the budget"),
+        1 => (
+            "its one replica is".to_owned(),
+            " as the budget's only limit, which lets a drain take the only replica away",
+        ),
+        _ => (format!("all {replicas} replicas are"), " as the budget's only limit"),
     };
     let message = format!("A node drain never finishes{when}. {name} allows no eviction even when {all} Ready.");
     let fix = Fix { summary: format!("`maxUnavailable: 1`{cost}"), changes: vec![Change::AllowEviction] };

@@ -1,6 +1,8 @@
 //! What a rule looks at, and what it says.
 
-use crate::model::{Change, Field, Finding, Fix, HandlerKind, Probe, ProbeKind, Role, RuleName, Severity, Span, Time};
+use crate::model::{
+    Change, Field, Finding, Fix, HandlerKind, Probe, ProbeKind, Range, Role, RuleName, Severity, Span, Time,
+};
 use crate::timing::{Fault, Subject, sizing};
 
 /// Its text and its two examples are the manual, `docs/rules.md`, and are tested.
@@ -99,11 +101,12 @@ pub struct Advice {
     span: Span,
     message: String,
     candidates: Vec<Fix>,
+    reach: Range,
 }
 
 impl Advice {
     pub fn new(severity: Severity, span: Span, message: String) -> Self {
-        Self { severity, span, message, candidates: Vec::new() }
+        Self { severity, span, message, candidates: Vec::new(), reach: Range::ZERO }
     }
 
     pub fn note(span: Span, message: String) -> Self {
@@ -125,7 +128,16 @@ impl Advice {
         self
     }
 
+    /// A change that makes this later has made the finding worse.
+    pub fn reaching(self, reach: Range) -> Self {
+        Self { reach, ..self }
+    }
+
     pub fn finding(self, rule: RuleName) -> Finding {
-        Finding { candidates: self.candidates, ..Finding::new(rule, self.severity, self.span, self.message) }
+        Finding {
+            candidates: self.candidates,
+            reach: [self.reach.max, self.reach.min],
+            ..Finding::new(rule, self.severity, self.span, self.message)
+        }
     }
 }

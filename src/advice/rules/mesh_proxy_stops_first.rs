@@ -44,8 +44,12 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         );
         let spare = if drains || mesh.kind == MeshKind::Linkerd { Time::ZERO } else { Time::secs(5) };
         let seconds = sizing::whole_seconds(needed + spare).min(subject.pod.grace.value.max(sizing::whole_seconds(needed)));
-        let key = if mesh.kind == MeshKind::Istio { format!("terminationDrainDuration: {seconds}s") } else { format!("proxy-wait-before-exit-seconds: {seconds}") };
-        let fix = Fix { summary: format!("`{key}`"), changes: vec![Change::ProxyDrain(seconds)] };
+        let annotation = mesh.kind.drain_annotation();
+        let summary = match mesh.kind {
+            MeshKind::Istio => format!("`terminationDrainDuration: {seconds}s` in the pod's annotation `{annotation}`"),
+            MeshKind::Linkerd => format!("the pod's annotation `{annotation}: \"{seconds}\"`"),
+        };
+        let fix = Fix { summary, changes: vec![Change::ProxyDrain(seconds)] };
         Advice::warning(mesh.span, message).fix((!mesh.is_shown).then_some(fix))
     })
 }

@@ -45,5 +45,7 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         "An app that needs {boot} to boot {fate}. The {} probe would kill it after {kill}. The longest safe boot is {safe}{margin}.",
         guard.kind.name()
     );
-    Some(Advice::warning(guard.span, message).fix(settings::startup_probe(subject, boot)))
+    let is_certain = subject.survival(Fault::Refused) == Survival::Never;
+    let reach = if is_certain { Range::NEVER } else { Range::ZERO };
+    Some(Advice::warning(guard.span, message).reaching(reach).fix(settings::startup_probe(subject, boot)))
 }

@@ -38,9 +38,20 @@ impl Pod<'_> {
     pub(super) fn drain_blocked(&self) -> Option<Diagnosis> {
         // A pod's own trouble is what uses its budget up, and comes first.
         let is_well = self.status.listed().is_none_or(|row| row.is_ready) && self.holds("Ready") != Some(false);
-        let refusal = self.status.newest(&[Sign::DrainRefused]).filter(|_| is_well)?;
-        let sentence = "The drain waits, because **a disruption budget** allows no eviction of this pod now. Either another replica is not Ready, or the budget never allows one.";
-        Some(self.say(Cause::DrainBlocked, sentence, Some(refusal)))
+        let event =
+            self.status.newest(&[Sign::DrainRefused, Sign::DrainWouldLose, Sign::Drained]).filter(|_| is_well)?;
+        let (cause, sentence) = match event.sign {
+            Sign::Drained => (Cause::Terminating, "The drain **has evicted** this pod."),
+            Sign::DrainWouldLose => (
+                Cause::DrainBlocked,
+                "The drain **refuses this pod**, because no controller would make it again or it has local data. Forcing the drain loses the pod, or that data.",
+            ),
+            _ => (
+                Cause::DrainBlocked,
+                "The drain waits, because **a disruption budget** allows no eviction of this pod now. Either another replica is not Ready, or the budget never allows one.",
+            ),
+        };
+        Some(Diagnosis { is_past: event.sign == Sign::Drained, ..self.say(cause, sentence, Some(event)) })
     }
 
     pub(super) fn lost_sandbox(&self) -> Option<Diagnosis> {

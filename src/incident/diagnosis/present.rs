@@ -3,7 +3,7 @@
 use super::Pod;
 use crate::incident::neighbours::restart_age;
 use crate::incident::{Cause, Diagnosis};
-use crate::model::{Phase, Role, Sign, Time};
+use crate::model::{Phase, ProbeKind, Role, Sign, Time};
 use crate::timing::back_off::RESET;
 
 impl Pod<'_> {
@@ -46,10 +46,15 @@ impl Pod<'_> {
         let status = self.status;
         let lasting = || self.observed.iter().filter(|(subject, _)| subject.role() != Role::Init).map(|(_, seen)| seen);
         let is_running = match self.observed.is_empty() {
+            // Only a running container is checked.
+            true if status.rows.is_empty() => {
+                status.event(|_| true).is_some_and(|event| event.failure_of(ProbeKind::Readiness).is_some())
+            }
             true => self.listed_as(&["Running"]).is_some(),
             false => lasting().all(|seen| seen.state.phase == Phase::Running),
         };
-        let start = status.newest(&[Sign::Started]);
+        let start =
+            status.event(|event| event.sign == Sign::Started || (status.rows.is_empty() && event.killer().is_some()));
         let age = restart_age(self.pod)
             .max(start.and_then(|start| status.age_of(start)).filter(|_| self.observed.is_empty()));
         // Events last an hour, and a restart always leaves one.

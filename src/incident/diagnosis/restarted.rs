@@ -30,12 +30,16 @@ impl Pod<'_> {
         // In a watch, the row before a back-off says what caused it.
         let ending = status.rows.iter().rfind(|row| !matches!(row.status.as_str(), "CrashLoopBackOff" | "Running"));
         let newest = status.event(|event| {
-            event.killer().is_some() || matches!(event.sign, Sign::OutOfMemory | Sign::DefinitionChanged)
+            event.killer().is_some()
+                || matches!(event.sign, Sign::OutOfMemory | Sign::DefinitionChanged | Sign::PostStartFailed)
         });
         let with_sign = |sign| newest.filter(|event| event.sign == sign);
         if ending.is_some_and(|row| row.status == "OOMKilled") || with_sign(Sign::OutOfMemory).is_some() {
             let sentence = "A container was **killed for using too much memory**. The probes are not the cause.";
             return Some(self.say(Cause::Oom, sentence, with_sign(Sign::OutOfMemory)));
+        }
+        if let Some(hook) = with_sign(Sign::PostStartFailed).filter(|hook| !events::is_before_loop(status, hook)) {
+            return Some(self.say(Cause::Config, &restart::hook_failed("A container"), Some(hook)));
         }
         if let Some(change) =
             with_sign(Sign::DefinitionChanged).filter(|_| events::standing(status, &[Sign::BackOff]).is_none())
@@ -54,7 +58,8 @@ impl Pod<'_> {
         let failures = status.times(|event| event.failure_of(ProbeKind::Liveness).is_some());
         let has_enough = restarts > 0
             && failures >= (restarts - 1).max(1).saturating_mul(threshold.unwrap_or(Field::Failures.default_value()));
-        let failing = events::failure(status, ProbeKind::Liveness, None).filter(|_| has_enough);
+        let failing = events::failure(status, ProbeKind::Liveness, None)
+            .filter(|event| has_enough && !events::is_before_loop(status, event));
         match events::kill(status, None).or(failing.map(|event| (ProbeKind::Liveness, event))) {
             Some((kind, event)) => Some(self.killed_by_hearsay(kind, event)),
             None => self.exited_by_hearsay(restarts),
@@ -69,10 +74,15 @@ impl Pod<'_> {
             Some(gap) => format!(
                 "A container **restarts every {gap}**. A probe would explain such a steady beat, but this output cannot confirm it."
             ),
-            None if is_looping => "A container **keeps exiting**, but this output does not show why.".to_owned(),
+            None if is_looping => {
+                let name = back_off.and_then(|event| event.container.as_deref());
+                let who = name.map_or("A container".to_owned(), |name| container_called(Some(name)));
+                format!("{who} **keeps exiting**, but this output does not show why.")
+            }
             None => "A container **has exited**, but this output does not show why.".to_owned(),
         };
         let failure = ProbeKind::ALL.into_iter().find_map(|kind| events::failure(self.status, kind, None));
+        let failure = failure.filter(|event| !events::is_before_loop(self.status, event));
         let sentence = sentence + " Paste `kubectl describe pod`, which has its exit code.";
         Some(self.say(Cause::Unexplained, &sentence, back_off).citing(failure))
     }

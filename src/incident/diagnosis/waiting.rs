@@ -9,10 +9,13 @@ const PULL_REASONS: [&str; 5] =
 const CONFIG_REASONS: [&str; 5] =
     ["CreateContainerConfigError", "CreateContainerError", "RunContainerError", "StartError", "ContainerCannotRun"];
 
+fn has_run(event: &Event) -> bool {
+    matches!(event.sign, Sign::Started | Sign::ProbeFailed(..) | Sign::ProbeKill(_))
+}
+
 impl Pod<'_> {
     /// Events of a step that the pod has since got past are history.
     fn has_started(&self) -> bool {
-        let has_run = |event: &Event| matches!(event.sign, Sign::Started | Sign::ProbeFailed(..) | Sign::ProbeKill(_));
         let listed = self.status.listed().is_some_and(|row| row.status == "Running" || row.restarts > 0);
         listed
             || self.observed.iter().any(|(_, seen)| seen.state.phase != Phase::Waiting || seen.last.is_some())
@@ -67,7 +70,12 @@ impl Pod<'_> {
     }
 
     pub(super) fn cannot_start(&self) -> Option<Diagnosis> {
-        let only_events = self.observed.is_empty() && !self.has_started();
+        let status = self.status;
+        let is_latest = |event: &Event| {
+            let newest = status.event(|other| has_run(other) || other.sign == event.sign);
+            status.rows.is_empty() && newest.is_some_and(|newest| !has_run(newest) && status.age_of(newest).is_some())
+        };
+        let stands = |event: &Event| self.observed.is_empty() && (!self.has_started() || is_latest(event));
         let waiting_for = |cause, reasons: &[&str], sentence: &str, event: Option<&Event>| {
             let waiting = self.observed.iter().find(|(subject, seen)| {
                 seen.state.phase == Phase::Waiting
@@ -85,7 +93,7 @@ impl Pod<'_> {
                         )
                         .citing(event),
                 ),
-                None => (self.listed_as(reasons).is_some() || (only_events && event.is_some()))
+                None => (self.listed_as(reasons).is_some() || event.is_some_and(stands))
                     .then(|| self.say(cause, sentence, event)),
             }
         };

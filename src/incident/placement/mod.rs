@@ -128,6 +128,13 @@ impl<'a> Cluster<'a> {
             (node.taints.is_none(), "The text does not show its taints."),
             (node.allocatable.is_none() && !wants.requests.is_empty(), "The text does not show how much room it has."),
             (
+                pod.status.is_some()
+                    && !wants.requests.is_empty()
+                    && node.requested.is_none()
+                    && self.residents[index].is_empty(),
+                "The pod is waiting for a node, and the text does not show what other pods request of this one.",
+            ),
+            (
                 (has_terms || !wants.host_ports.is_empty()) && hides_pods(),
                 "The text does not show all of its pods, and the pod's rules depend on them.",
             ),

@@ -81,13 +81,14 @@ pub fn edit(
                 Some(seconds.into()),
             )?;
         }
-        Change::ProgressDeadline(seconds) => {
+        Change::ProgressDeadline(seconds) | Change::MinReady(seconds) => {
+            let key = if matches!(change, Change::MinReady(_)) { "minReadySeconds" } else { "progressDeadlineSeconds" };
             let spec = pod
                 .site
                 .as_ref()
                 .and_then(|site| site.path.strip_suffix(&["template".into(), "spec".into()]))
                 .ok_or(EditError::OutOfReach)?;
-            splicer.set(&[spec, &["progressDeadlineSeconds".into()]].concat(), Some(seconds.into()))?;
+            splicer.set(&[spec, &[key.into()]].concat(), Some(seconds.into()))?;
         }
         Change::ProxyDrain(seconds) => return around::proxy_drain(text, reading, pod, seconds),
         Change::AllowEviction => return around::allow_eviction(text, reading, pod),

@@ -31,7 +31,14 @@ pub fn pod(text: &str) -> Option<(&str, Option<&str>)> {
         || Some((after("pods/\"")?.trim_end_matches('"'), after("-n \"").map(|word| word.trim_end_matches('"'))));
     let prefixed = || Some((text.strip_prefix("[pod/")?.split('/').next()?, None));
     let in_words = || ["Pod ", "pod ", "probe for "].into_iter().find_map(|lead| qualified(after(lead)?));
-    labelled().or_else(drained).or_else(prefixed).or_else(in_words)
+    let undrained = || qualified(after(" to override): ")?);
+    let evicted = || Some((evicted_pod(text)?, None));
+    labelled().or_else(drained).or_else(undrained).or_else(evicted).or_else(prefixed).or_else(in_words)
+}
+
+/// `pod/web-1 evicted`, from `kubectl drain`.
+fn evicted_pod(text: &str) -> Option<&str> {
+    text.strip_prefix("pod/")?.strip_suffix(" evicted").filter(|name| is_name(name))
 }
 
 pub fn container(text: &str) -> Option<String> {
@@ -52,6 +59,8 @@ pub fn split(text: &str) -> (&str, String) {
         format!("{kind} probe failed: {}", value("output").unwrap_or_default())
     } else if let Some((kind, output)) = old {
         format!("{kind} probe failed:{output}")
+    } else if evicted_pod(text).is_some() {
+        "The drain has evicted it".to_owned()
     } else if text.contains("SyncLoop (probe)") {
         format!("Probe {} is {}", value("probe").unwrap_or_default(), value("status").unwrap_or_default())
     } else if let Some(message) = value("containerMessage").or_else(|| value("err")).or_else(|| value("message")) {
@@ -72,6 +81,9 @@ fn is_kubernetes_log(text: &str) -> bool {
 
 /// A line of the app's own log counts if it tells of its boot, its end or a fault.
 pub fn of_app(event: Event, text: &str) -> Option<Event> {
+    if text.ends_with(": exec format error") || text.ends_with("\"exec format error\"") {
+        return Some(Event { sign: Sign::ExecFormatError, ..event });
+    }
     event.at.filter(|_| !(text.contains("kubelet") || (is_kubernetes_log(text) && text.contains("] \""))))?;
     let lower = text.to_ascii_lowercase();
     let boot = ["started", "startup", "ready"]

@@ -10,7 +10,7 @@ const fn failed(kind: ProbeKind) -> Sign {
 }
 
 /// Words that only Kubernetes writes. The first that matches counts, and the first for a sign is its gist.
-const PHRASES: [(&str, Sign); 30] = [
+const PHRASES: [(&str, Sign); 35] = [
     ("Error creating: pods", Sign::NotCreated),
     ("is forbidden: exceeded quota", Sign::NotCreated),
     ("Startup probe failed:", failed(ProbeKind::Startup)),
@@ -38,13 +38,18 @@ const PHRASES: [(&str, Sign); 30] = [
     ("Usage of EmptyDir volume", Sign::OverOwnLimit),
     ("The node was low on resource", Sign::Evicted),
     ("violate the pod's disruption budget", Sign::DrainRefused),
+    ("(use --force to override)", Sign::DrainWouldLose),
+    ("(use --delete-emptydir-data to override)", Sign::DrainWouldLose),
+    ("(use --delete-local-data to override)", Sign::DrainWouldLose),
+    ("FailedPostStartHook", Sign::PostStartFailed),
+    ("PostStartHook failed", Sign::PostStartFailed),
     ("MountVolume.SetUp failed", Sign::MountFailed),
     ("Unable to attach or mount volumes", Sign::MountFailed),
     ("Multi-Attach error", Sign::MountFailed),
 ];
 
 /// Words that people use too. They count only in an event, or beside a pod's name.
-const COMMON_PHRASES: [(&str, Sign); 32] = [
+const COMMON_PHRASES: [(&str, Sign); 34] = [
     ("Startup probe failed", failed(ProbeKind::Startup)),
     ("Liveness probe failed", failed(ProbeKind::Liveness)),
     ("Readiness probe failed", failed(ProbeKind::Readiness)),
@@ -75,6 +80,8 @@ const COMMON_PHRASES: [(&str, Sign); 32] = [
     ("Node is not ready", Sign::NodeSilent),
     ("has been rebooted", Sign::NodeRebooted),
     ("The app has booted", Sign::Booted),
+    ("The app has the wrong exec format", Sign::ExecFormatError),
+    ("The drain has evicted it", Sign::Drained),
     ("A line of the app's log", Sign::AppLog),
     ("Pulling image", Sign::Preparing),
 ];
@@ -89,6 +96,7 @@ fn of_reason(reason: &str, message: &str) -> Sign {
         "Failed" if message.starts_with("Error:") => Sign::ConfigError,
         "FailedMount" | "FailedAttachVolume" | "FailedMapVolume" => Sign::MountFailed,
         "FailedCreatePodSandBox" | "NetworkNotReady" => Sign::SandboxFailed,
+        "FailedPostStartHook" => Sign::PostStartFailed,
         "SandboxChanged" => Sign::SandboxChanged,
         "DeadlineExceeded" => Sign::Deadline,
         "Evicted" | "Preempted" => Sign::Evicted,
@@ -133,6 +141,11 @@ fn failure(message: &str) -> Failure {
         }
         None if message.contains("connection refused") => Failure::Refused,
         None if message.contains("no route to host") || message.contains("is unreachable") => Failure::Unreachable,
+        None if ["executable file not found", "command not found"].iter().any(|words| message.contains(words))
+            || (message.contains("sh: ") && message.contains(": not found")) =>
+        {
+            Failure::NoCommand
+        }
         None => Failure::Other,
     }
 }
@@ -186,6 +199,7 @@ pub fn gist(event: &Event) -> String {
     match event.sign {
         Sign::ProbeFailed(_, Failure::Timeout) => format!("{phrase} timeout{}", length("after")),
         Sign::ProbeFailed(_, Failure::Unreachable) => format!("{phrase} no route to host"),
+        Sign::ProbeFailed(_, Failure::NoCommand) => format!("{phrase} command not found"),
         Sign::ProbeFailed(_, Failure::Refused) => format!("{phrase} connection refused"),
         Sign::ProbeFailed(_, Failure::Status(status)) => format!("{phrase} statuscode: {status}"),
         Sign::Stopping => format!("{phrase}{}", length("with a")),

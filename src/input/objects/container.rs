@@ -55,6 +55,7 @@ impl Finder<'_> {
             names_all_ports: self.origin == Origin::Manifest
                 && !item.list("ports").any(|port| port.get("name").is_some_and(Item::is_unknown)),
             cpu_limit: item.at(&["resources", "limits", "cpu"]).and_then(|limit| crate::model::quantity(limit.text()?)),
+            is_partly_shown: item.has(Container::PARTLY_SHOWN),
             span: item.get("name").unwrap_or(item).span(),
             site: Some(self.site()),
             ..Container::default()

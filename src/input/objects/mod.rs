@@ -191,7 +191,6 @@ impl Finder<'_> {
                 return self.reading.nodes.push(scheduling::node(item));
             }
             Some("Event") if is_built_in => return self.event(item),
-
             Some(kind) if NEVER_WORKLOADS.contains(&kind) || (is_built_in && !group.is_empty() && !is_core) => {}
             _ => self.search_object(item, &identity),
         }
@@ -262,6 +261,7 @@ impl Finder<'_> {
         let needs_selector = !matches!(kind, "Pod" | "PodTemplate" | "Job" | "CronJob" | "ReplicationController");
         let is_whole = !item.document.is_template
             && !item.document.cut_below
+            && !item.document.has_gaps
             && spec.has("containers")
             && spec.list("containers").all(|container| container.has("image"))
             && (!needs_selector

@@ -211,6 +211,11 @@ impl Finder<'_> {
             (Origin::Foreign, None) => "chart values",
             _ => "fragment",
         });
+        // As `kubectl patch` takes it: the path from the top, and no image.
+        let is_patch = workload.kind.is_none()
+            && self.path.first() == Some(&"spec".into())
+            && !item.list("containers").any(|container| container.has("image"));
+        workload.containers.iter_mut().filter(|_| is_patch).for_each(|each| each.assumed_absent = [true; 3]);
         if item.document.cut_above || item.document.cut_below {
             workload.containers.iter_mut().for_each(|container| container.is_partly_shown = true);
         }
@@ -235,7 +240,7 @@ impl Finder<'_> {
             self.found(
                 *item,
                 Context { identity, depth: path.len(), pod: None },
-                Origin::Fragment,
+                if switch(*item).is_some() { Origin::Foreign } else { Origin::Fragment },
                 |finder, workload| {
                     let mut container =
                         Container { span: item.key_span(), site: Some(finder.site()), ..Container::default() };
@@ -249,7 +254,7 @@ impl Finder<'_> {
     }
 
     fn adopt(&mut self, Orphan { item, path }: Orphan<'_>, identity: &Identity) {
-        // Where the indentation is lost, the probe's name stands beside its fields.
+        // Where the indentation is partly lost, the probe's name stands beside its fields.
         let named = item.own_entries().filter_map(|entry| ProbeKind::of_key(entry.key())).next();
         let is_readiness = item.key().to_ascii_lowercase().contains("read")
             || item.get(Field::Successes.key()).and_then(Item::integer).is_some_and(|count| count > 1);

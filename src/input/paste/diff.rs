@@ -1,7 +1,9 @@
-//! A unified diff, with or without its headers.
+//! A diff: unified, with or without its headers, or in the normal format.
 
 use super::{Block, Line, Side};
+use crate::input::elsewhere::is_word_diff;
 use crate::input::line::evener;
+use crate::model::ProbeKind;
 
 /// The lines of context that `diff -u` shows unless the file ends first.
 const CONTEXT: usize = 3;
@@ -39,11 +41,14 @@ fn is_cut_below(range: &str, body: &[Line<'_>], starts_file: bool) -> bool {
 }
 
 pub fn split<'a>(lines: &[Line<'a>], side: Side) -> Option<Vec<Block<'a>>> {
-    if !lines.iter().any(|&line| marked(line, "@@ ") || is_added(line)) && !has_only_deletions(lines) {
+    if !lines.iter().any(|&line| marked(line, "@@ ") || is_added(line)) && !has_only_deletions(lines)
+        || is_word_diff(lines)
+    {
         return None;
     }
     let is_header = |at: usize| match lines[at] {
         line if marked(line, "--- ") => lines.get(at + 1).is_some_and(|&next| marked(next, "+++ ")),
+        line if is_elision(line) => true,
         line => ["@@", "+++ ", "diff ", "index ", "new file ", "deleted file ", "Index: ", "===="]
             .iter()
             .any(|mark| marked(line, mark)),
@@ -55,14 +60,50 @@ pub fn split<'a>(lines: &[Line<'a>], side: Side) -> Option<Vec<Block<'a>>> {
         let body = &lines[header.map_or(0, |at| at + 1)..end];
         let range = header.map(|at| lines[at].text).filter(|text| text.starts_with("@@"));
         let starts_file = range.is_none_or(|range| range.contains("+1,") || range.contains("+1 "));
+        let is_elided = |at: Option<usize>| at.and_then(|at| lines.get(at)).is_some_and(|&line| is_elision(line));
         Block {
-            lines: one_side(body, side),
+            lines: under_heading(range, one_side(body, side)),
             is_excerpt: range.is_none() && !headers.is_empty(),
-            cut_above: !starts_file,
-            cut_below: range.is_some_and(|range| is_cut_below(range, body, starts_file)),
+            cut_above: !starts_file || is_elided(header),
+            cut_below: range.is_some_and(|range| is_cut_below(range, body, starts_file)) || is_elided(Some(end)),
+            has_gaps: false,
         }
     };
     Some(starts.zip(ends).map(hunk).collect())
+}
+
+/// `helm diff` parts its hunks so.
+fn is_elision(line: Line<'_>) -> bool {
+    line.indent == 0 && line.text == "..."
+}
+
+/// git names the last unindented line above a hunk. In chart values that can be the probe in which it begins.
+fn under_heading<'a>(range: Option<&'a str>, mut lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
+    const UNSEEN_FIELDS: &str = "\u{2047}: \u{2047}";
+    let heading =
+        range.and_then(|range| range.rsplit_once("@@ ")).map(|(_, heading)| Line { indent: 1, text: heading });
+    let is_probe = heading.is_some_and(|heading| heading.text.strip_suffix(':').and_then(ProbeKind::of_key).is_some());
+    let own = lines.iter().filter(|line| line.is_content()).map(|line| line.indent).take_while(|&indent| indent > 1);
+    if let Some(indent) = own.min().filter(|&indent| is_probe && indent <= 3) {
+        let deeper = lines.iter().take_while(|line| !line.is_content() || line.indent > indent).count();
+        lines.splice(..deeper, heading.into_iter().chain([Line { indent, text: UNSEEN_FIELDS }]));
+    }
+    lines
+}
+
+/// What plain `diff` and `argocd app diff` print: `26c26`, then the old lines after `<` and the new after `>`.
+pub fn split_normal<'a>(lines: &[Line<'a>], side: Side) -> Option<Vec<Block<'a>>> {
+    let is_range = |range: &str| range.split(',').all(|number| number.parse::<u32>().is_ok());
+    let is_header = |line: &Line<'_>| {
+        line.text.split_once(['a', 'c', 'd']).is_some_and(|(old, new)| is_range(old) && is_range(new))
+    };
+    lines.windows(2).find(|pair| (marked(pair[1], "<") || marked(pair[1], ">")) && is_header(&pair[0]))?;
+    let kept = if side == Side::New { ">" } else { "<" };
+    let hunk = |body: &[Line<'a>]| {
+        let lines = body.iter().filter(|&&line| marked(line, kept)).map(|line| line.after(1)).collect();
+        Block { cut_above: true, cut_below: true, ..Block::excerpt(lines) }
+    };
+    Some(lines.split(is_header).map(hunk).collect())
 }
 
 fn one_side<'a>(body: &[Line<'a>], side: Side) -> Vec<Line<'a>> {

@@ -2,6 +2,7 @@
 
 use super::{Block, Line};
 use crate::input::evidence;
+use crate::model::ProbeKind;
 
 const MARKS: [(&str, &str); 3] = [("```", "```"), ("~~~", "~~~"), ("<pre", "</pre>")];
 
@@ -87,4 +88,20 @@ pub fn inline<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
         }
     }
     Some(blocks)
+}
+
+/// A whole probe between backticks in the middle of a sentence.
+pub fn in_sentences<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
+    let probes = |line: Line<'a>| {
+        let is_sentence = line.indent == 0 && line.is_content() && !line.opens_manifest();
+        let is_probe = |code: &Line<'_>| {
+            code.entry().is_some_and(|(key, value)| ProbeKind::of_key(key).is_some() && value.starts_with('{'))
+        };
+        let codes = line.text.split('`').skip(1).step_by(2).take_while(move |_| is_sentence);
+        codes.map(Line::new).filter(is_probe)
+    };
+    lines.iter().find_map(|&line| probes(line).next())?;
+    let others = lines.iter().copied().filter(|&line| probes(line).next().is_none());
+    let found = Block { has_gaps: true, ..Block::excerpt(lines.iter().copied().flat_map(probes).collect()) };
+    Some(vec![found, Block::excerpt(others.collect())])
 }

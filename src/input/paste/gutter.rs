@@ -20,7 +20,7 @@ fn one_block(lines: Vec<Line<'_>>) -> Vec<Block<'_>> {
 }
 
 pub fn quotes<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
-    let is_quoted = |line: &Line<'_>| line.indent == 0 && line.text.starts_with('>');
+    let is_quoted = |line: &Line<'_>| line.indent == 0 && line.text.starts_with('>') && !line.is_conflict_marker();
     lines.iter().any(is_quoted).then(|| {
         let filled: Vec<_> = lines.iter().copied().filter(|line| !line.is_blank()).collect();
         let runs = filled.chunk_by(|a, b| is_quoted(a) == is_quoted(b) || (is_quoted(a) && b.indent > 0));

@@ -2,6 +2,7 @@
 
 mod diff;
 mod fences;
+pub mod flush;
 mod gutter;
 mod html;
 mod hunks;
@@ -29,6 +30,8 @@ pub struct Block<'a> {
     pub is_excerpt: bool,
     pub cut_above: bool,
     pub cut_below: bool,
+    /// Lines were left out somewhere in it, or it only overrides something else.
+    pub has_gaps: bool,
 }
 
 impl<'a> Block<'a> {
@@ -73,8 +76,10 @@ fn peel<'a>(mut block: Block<'a>, side: Side, layers: usize, tidying: &mut Tidyi
     let peeled = || {
         None.or_else(|| Some(("Markdown", fences::split(lines)?)))
             .or_else(|| Some(("Markdown", fences::inline(lines)?)))
+            .or_else(|| Some(("Markdown", fences::in_sentences(lines)?)))
             .or_else(|| Some((HTML, html::split(lines)?)))
             .or_else(|| Some(("shell lines", shell::split(lines)?)))
+            .or_else(|| Some((side.dropped(), diff::split_normal(lines, side)?)))
             .or_else(|| Some(("quote marks", gutter::quotes(lines)?)))
             .or_else(|| Some(("borders", gutter::borders(lines)?)))
             .or_else(|| Some(("file names", gutter::file_names(lines)?)))

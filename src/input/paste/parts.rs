@@ -25,6 +25,7 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
     // Quoted evidence has no heading of `describe` above it, so any YAML ends it.
     let (mut is_describe, mut is_quoted_evidence) = (false, false);
     let mut last_content: Option<Line<'a>> = None;
+    let mut has_gaps = block.has_gaps;
     for (index, &line) in block.lines.iter().enumerate() {
         // Dots stand for lines left out, unless a new document follows them.
         let next = || block.lines[index + 1..].iter().take(20).find(|next| next.is_content());
@@ -32,6 +33,7 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
             && matches!(line.text, "..." | "[...]" | "(...)" | "…" | "- ...")
             && !next().is_some_and(|&next| line.indent == 0 && starts_object(next))
         {
+            has_gaps = true;
             continue;
         }
         if is_quoted_evidence && opens_yaml(&block.lines[index..]) {
@@ -85,7 +87,7 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
     let last = parts.len().saturating_sub(1);
     for (index, part) in parts.iter_mut().enumerate() {
         if let Part::Document(_, document) = part {
-            document.is_excerpt = block.is_excerpt;
+            (document.is_excerpt, document.has_gaps) = (block.is_excerpt, has_gaps);
             (document.cut_above, document.cut_below) =
                 (block.cut_above && index == 0, block.cut_below && index == last);
         }

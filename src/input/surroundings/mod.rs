@@ -33,6 +33,8 @@ impl Reading {
         let objects =
             self.around.iter().filter_map(|each| object(each).map(|(kind, item)| Object::new(kind, item, &each.1)));
         let objects: Vec<_> = objects.collect();
+        let budgets = self.around.iter().filter_map(object).filter(|&(kind, _)| kind == Kind::PodDisruptionBudget);
+        self.findings.extend(budgets.filter_map(|(_, budget)| both_limits(budget)));
         let index = Index::new(&objects);
         let found: Vec<_> = self.workloads.iter().map(|pod| find(&index, pod, &self.documents)).collect();
         let unused: Vec<_> = index.unused().collect();
@@ -116,6 +118,12 @@ fn budget(selecting: &[&Object<'_>]) -> Option<DisruptionBudget> {
         span: least.or(most).unwrap_or(first.item).span(),
         site: Site { document: first.site.document, path: [&first.site.path[..], &[Step::from("spec")]].concat() },
     })
+}
+
+fn both_limits(budget: Item<'_>) -> Option<Finding> {
+    let [least, most] = BudgetLimit::KEYS.map(|key| budget.at(&["spec", key]).filter(|_| !budget.document.is_template));
+    let message = "Kubernetes refuses a disruption budget that has both `minAvailable` and `maxUnavailable`.";
+    Some(Finding::new(RuleName::InvalidValue, Severity::Error, least.and(most)?.key_span(), message))
 }
 
 /// A budget counts every pod that it selects.

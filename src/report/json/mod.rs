@@ -11,9 +11,9 @@ use serde::Serialize;
 use super::comparison::Pair;
 use crate::analysis::Analysis;
 use crate::model::Span;
-use crate::timing::Fault;
-use crate::timing::service::Story;
+use crate::timing::{Fault, Subject};
 use seconds::Bounds;
+pub use service::Asked;
 use workload::Workload;
 
 #[derive(Serialize)]
@@ -33,24 +33,25 @@ pub struct Report<'a> {
 struct Workloads<'a> {
     analysis: &'a Analysis,
     files: &'a [String],
-    incident: Option<(Story, Fault)>,
+    asked: Option<Asked<'a>>,
 }
 
 impl Serialize for Workloads<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (&Self { analysis, files, incident }, cluster) = (self, self.analysis.cluster());
-        let each = |index| Workload::of(analysis, &cluster, index, files, incident);
+        let (&Self { analysis, files, asked }, cluster) = (self, self.analysis.cluster());
+        let each = |index| Workload::of(analysis, &cluster, index, files, asked);
         serializer.collect_seq((0..analysis.workloads().len()).map(each))
     }
 }
 
-impl Report<'_> {
+impl<'a> Report<'a> {
     pub fn marking(mut self, are_new: &[bool]) -> Self {
         self.findings.iter_mut().zip(are_new).for_each(|(finding, &is_new)| finding.new = Some(is_new));
         self
     }
-    pub fn simulating(mut self, story: Option<Story>, fault: Fault) -> Self {
-        self.workloads.incident = story.map(|story| (story, fault));
+
+    pub fn simulating(mut self, asked: Option<Asked<'a>>) -> Self {
+        self.workloads.asked = asked;
         self
     }
 }
@@ -105,12 +106,27 @@ struct Skipped<'a> {
 
 #[derive(Serialize)]
 pub struct Comparison<'a> {
+    #[serde(flatten)]
+    names: Names<'a>,
+    change: &'a str,
+    #[serde(rename = "renamedFrom")]
+    renamed_from: Option<Names<'a>>,
+    figures: IndexMap<&'a str, IndexMap<&'a str, BeforeAndAfter>>,
+}
+
+#[derive(Serialize)]
+struct Names<'a> {
     kind: &'a Option<String>,
     name: &'a Option<String>,
     namespace: &'a Option<String>,
     container: &'a Option<String>,
-    change: &'a str,
-    figures: IndexMap<&'a str, IndexMap<&'a str, BeforeAndAfter>>,
+}
+
+impl<'a> Names<'a> {
+    fn of(subject: Subject<'a>) -> Self {
+        let pod = subject.pod;
+        Self { kind: &pod.kind, name: &pod.name, namespace: &pod.namespace, container: &subject.container().name }
+    }
 }
 
 #[derive(Serialize)]
@@ -142,7 +158,7 @@ pub fn report<'a>(analysis: &'a Analysis, files: &'a [String]) -> Report<'a> {
         schema_version: 1,
         kubernetes: analysis.given.version.known().to_string(),
         notes: super::words::cluster_notes(&analysis.given),
-        workloads: Workloads { analysis, files, incident: None },
+        workloads: Workloads { analysis, files, asked: None },
         findings: findings.collect(),
         ignored: ignored.collect(),
         read_as: &reading.forms,
@@ -155,13 +171,10 @@ pub fn comparison(pair: Pair<'_>) -> Comparison<'_> {
         let rows = pair.rows(fault).into_iter();
         rows.map(|row| (row.name, BeforeAndAfter { before: Bounds::of(row.before), after: Bounds::of(row.after) }))
     };
-    let subject = pair.either();
     Comparison {
-        kind: &subject.pod.kind,
-        name: &subject.pod.name,
-        namespace: &subject.pod.namespace,
-        container: &subject.container().name,
+        names: Names::of(pair.either()),
         change: pair.verdict(),
+        renamed_from: pair.renamed_from().map(Names::of),
         figures: [Fault::Hang, Fault::Error, Fault::Refused]
             .into_iter()
             .map(|fault| (fault.name(), rows(fault).collect()))

@@ -1,13 +1,38 @@
 //! One incident of a whole service.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use super::seconds::Seconds;
 use crate::advice::Standards;
 use crate::advice::cure::Alternatives;
+use crate::analysis::Analysis;
 use crate::model::at_once;
 use crate::report::words;
-use crate::timing::service::{self, Forecast, Incident, Study};
+use crate::timing::Fault;
+use crate::timing::service::{self, Forecast, Incident, Obstacle, Story, Study};
+
+#[derive(Clone, Copy)]
+pub struct Asked<'a> {
+    pub story: Story,
+    pub fault: Fault,
+    pub container: Option<&'a str>,
+}
+
+impl Asked<'_> {
+    /// For the named container. Else for the foremost one and, where probes make a difference, each other that has some.
+    pub(super) fn incidents(self, analysis: &Analysis, workload: usize) -> Vec<Result<Incident<'_>, Obstacle>> {
+        let foremost = analysis.first_pick_in(workload..workload + 1);
+        let mut subjects: Vec<_> = analysis.subjects_in(workload..workload + 1).collect();
+        subjects.retain(|&(pick, subject)| match self.container {
+            Some(name) => subject.container().name.as_deref() == Some(name),
+            None => Some(pick) == foremost || (!self.story.replaces_pods() && subject.container().has_probes()),
+        });
+        subjects.sort_by_key(|&(pick, _)| Some(pick) != foremost);
+        subjects.into_iter().map(|(_, subject)| Incident::new(subject, self.story, self.fault)).collect()
+    }
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -86,14 +111,19 @@ impl Figures {
 }
 
 impl Service {
-    pub fn of(incident: Incident<'_>, standards: &Standards) -> Self {
-        let forecast = at_once(Forecast::of(incident));
+    /// Of the container that fares worst, and among equals of the first.
+    pub fn of<'a>(incidents: impl Iterator<Item = Incident<'a>>, standards: &Standards) -> Option<Self> {
+        let harm =
+            |study: &Study| (study.band(|run| run.failed).median.round() as u64, study.band(|run| run.restarts).median);
+        let forecasts = incidents.map(|incident| at_once(Forecast::of(incident)));
+        let forecast = forecasts.min_by_key(|forecast| Reverse(harm(&forecast.study)))?;
+        let incident = forecast.incident();
         let others = at_once(async |pace| Alternatives::to(&forecast, standards, pace).await);
         let tipping_point = |point: service::TippingPoint| TippingPoint {
             load: thousandths(point.load),
             rate: incident.knows_capacity().then(|| thousandths(point.rate)),
         };
-        Self {
+        Some(Self {
             story: incident.story.name(),
             container: incident.subject.container().name.clone(),
             runs: forecast.study.outcomes.len(),
@@ -106,6 +136,6 @@ impl Service {
                 figures: Figures::of(&cure.study, incident),
                 tipping_point: cure.tipping_point.map(tipping_point),
             }),
-        }
+        })
     }
 }

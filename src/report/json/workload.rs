@@ -4,14 +4,13 @@ use serde::Serialize;
 use super::Place;
 use super::container::{Container, Provenance};
 use super::seconds::{Bounds, Seconds};
-use super::service::Service;
+use super::service::{Asked, Service};
 use crate::analysis::Analysis;
 use crate::incident::placement::{self, Cluster};
 use crate::incident::{fault, timeline};
 use crate::model::{Origin, Range};
 use crate::report::{on_call, words};
-use crate::timing::service::{Incident, Story};
-use crate::timing::{Fault, rollout};
+use crate::timing::rollout;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -131,12 +130,12 @@ impl<'a> Workload<'a> {
         cluster: &Cluster<'a>,
         index: usize,
         files: &'a [String],
-        incident: Option<(Story, Fault)>,
+        asked: Option<Asked<'_>>,
     ) -> Self {
         let timed = analysis.timed(index);
-        let incident = incident.and_then(|(story, fault)| {
-            Some(Incident::new(analysis.subject(analysis.first_pick_in(index..index + 1)?)?, story, fault))
-        });
+        let incidents = asked.map(|asked| asked.incidents(analysis, index)).unwrap_or_default();
+        let service = Service::of(incidents.iter().flatten().copied(), &analysis.standards);
+        let obstacle = incidents.first().and_then(|incident| incident.err()).filter(|_| service.is_none());
         let (pod, loss) = (timed.pod, timed.node_loss());
         let has_spec = pod.origin != Origin::Listing;
         let bounds = |range| Bounds::of(if has_spec { range } else { Range::UNKNOWN });
@@ -172,8 +171,8 @@ impl<'a> Workload<'a> {
                 .disruption_budget
                 .as_ref()
                 .and_then(|budget| budget.allowed(timed.known_replicas()?)),
-            service: incident.and_then(Result::ok).map(|incident| Service::of(incident, &analysis.standards)),
-            not_simulated: incident.and_then(Result::err).map(|obstacle| obstacle.to_string()),
+            service,
+            not_simulated: obstacle.map(|obstacle| obstacle.to_string()),
         }
     }
 }

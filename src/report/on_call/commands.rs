@@ -1,7 +1,7 @@
 //! kubectl commands to copy. None of them changes anything, but for a patch.
 
 use crate::incident::{Cause, Diagnosis};
-use crate::model::{Origin, Role, Workload};
+use crate::model::{Origin, Role, Sign, Workload};
 use crate::timing::Subject;
 
 pub fn in_quotes(text: &str) -> String {
@@ -71,6 +71,11 @@ pub fn to_run_next(pod: &Workload, subject: Option<Subject<'_>>, diagnosis: &Dia
             format!("kubectl -n kube-system get pods --field-selector spec.nodeName={node}"),
         ],
         Cause::NotCreated => return vec![format!("{kubectl} describe resourcequota,limitrange")],
+        Cause::DrainBlocked
+            if pod.status.as_ref().is_some_and(|status| status.newest(&[Sign::DrainWouldLose]).is_some()) =>
+        {
+            return vec![format!("{kubectl} get pod {name} -o yaml")];
+        }
         Cause::DrainBlocked => return vec![list("poddisruptionbudgets"), list("pods -o wide")],
         Cause::Terminating if diagnosis.is_past => return Vec::new(),
         Cause::Terminating => vec![field(".metadata.finalizers"), format!("kubectl get node {node}")],

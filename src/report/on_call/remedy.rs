@@ -6,7 +6,7 @@ use super::commands::{in_quotes, kubectl, shell_word};
 use crate::advice::{compare, settings};
 use crate::incident::{Cause, Diagnosis, fault};
 use crate::input::Reading;
-use crate::model::{Change, Failure, Field, ProbeKind, Role, Sign, Workload};
+use crate::model::{Change, Failure, Field, Port, ProbeKind, Role, Sign, Workload};
 use crate::report::proposal;
 use crate::timing::{Fault, Subject, Variant, sizing};
 
@@ -25,14 +25,32 @@ pub struct Remedy {
     pub patch: Option<String>,
 }
 
+fn blamed(cause: Cause) -> Option<ProbeKind> {
+    match cause {
+        Cause::LivenessKill => Some(ProbeKind::Liveness),
+        Cause::StartupKill => Some(ProbeKind::Startup),
+        Cause::NotReady => Some(ProbeKind::Readiness),
+        _ => None,
+    }
+}
+
+/// The blamed probe's port, if the container declares only others.
+fn stray_port(subject: Subject<'_>, cause: Cause) -> Option<i64> {
+    let (port, declared) = (&subject.probe(blamed(cause)?)?.handler.as_ref()?.port, &subject.container().ports);
+    let &Port::Number(number) = port else { return None };
+    (!declared.is_empty() && !declared.contains(port)).then_some(number)
+}
+
 /// How the probe that the diagnosis blames last failed.
 fn failure(pod: &Workload, subject: Option<Subject<'_>>, cause: Cause) -> Option<Failure> {
-    let kind = match cause {
-        Cause::LivenessKill => ProbeKind::Liveness,
-        Cause::StartupKill => ProbeKind::Startup,
-        Cause::NotReady => ProbeKind::Readiness,
-        _ => return None,
-    };
+    if cause == Cause::Unexplained {
+        let event = pod.status.as_ref()?.event(|event| matches!(event.sign, Sign::ProbeFailed(..)))?;
+        return ProbeKind::ALL
+            .into_iter()
+            .find_map(|kind| event.failure_of(kind))
+            .filter(|each| each.is_wrong_request());
+    }
+    let kind = blamed(cause)?;
     let name = subject.and_then(|subject| subject.container().name.as_deref());
     pod.status.as_ref()?.event(|event| event.failure_of(kind).is_some() && event.is_about(name))?.failure_of(kind)
 }
@@ -49,6 +67,13 @@ pub fn suspicion(pod: &Workload, subject: Option<Subject<'_>>, diagnosis: &Diagn
         ),
         (Some(failure @ Failure::Status(status)), _) if failure.is_wrong_request() => {
             format!("The app answers {status}, so check the probe's path, port and scheme. More time would not help.")
+        }
+        (Some(Failure::NoCommand), _) => {
+            "Add the probe's command to the image, or use an `httpGet` probe. More time would not help.".to_owned()
+        }
+        (Some(Failure::Refused), _) => {
+            let port = stray_port(subject?, diagnosis.cause)?;
+            format!("The probe asks port {port}, which is not among the container's. Check that the app listens there.")
         }
         (Some(Failure::Unreachable), _) => {
             "The kubelet has no route to the pod, so look at the node's network plugin. Other probe settings would not help.".to_owned()
@@ -92,10 +117,11 @@ fn more_time_to_boot(subject: Subject<'_>) -> Option<(String, Vec<Change>)> {
     let fix =
         settings::startup_probe(subject, sizing::boot_to_allow(subject, safe.min).max(logged.unwrap_or_default()));
     let allowed = Variant::changed(subject, &fix.changes).subject().safe_boot()?;
-    let sentence = format!(
-        "The longest safe boot is {safe}. If the app is just slow to boot, {} allows **{allowed}**.",
-        fix.summary
-    );
+    let lead = match logged.filter(|&boot| boot > safe.min) {
+        Some(boot) => format!("The app needs **{boot}** to boot, but the longest safe boot is {safe}. Instead,"),
+        None => format!("The longest safe boot is {safe}. If the app is just slow to boot,"),
+    };
+    let sentence = format!("{lead} {} allows **{allowed}**.", fix.summary);
     Some((sentence, fix.changes))
 }
 

@@ -103,6 +103,13 @@ impl Scenario {
         }
     }
 
+    /// For a scenario that was asked for and does not apply. Nobody means an init container.
+    pub fn why_not(self, subject: Subject<'_>) -> Option<String> {
+        let obstacle = self.story().and_then(|story| Incident::new(subject, story, Fault::Hang).err());
+        let why = obstacle.map_or(String::new(), |obstacle| format!(" {obstacle}"));
+        (subject.role() != Role::Init).then(|| format!("The `{}` scenario does not apply.{why}", self.name()))
+    }
+
     pub fn applies_to(self, subject: Subject<'_>) -> bool {
         match self {
             Self::LastRun => subject.pod.status.is_some(),

@@ -63,6 +63,8 @@ pub enum Obstacle {
     ServesNothing,
     #[error("The text does not show all of its probes, its grace period or its controller's settings.")]
     Unknown,
+    #[error("Its pods are never Ready: a probe names a port that its container does not declare.")]
+    NeverReady,
     #[error("It has no replicas.")]
     NoReplicas,
     #[error("It has more than {} replicas, which is the most that are simulated.", Incident::MOST_REPLICAS)]
@@ -220,6 +222,11 @@ fn obstacle(subject: Subject<'_>, story: Story, replicas: usize) -> Option<Obsta
     let pod = subject.pod;
     let is_hidden =
         |kind| subject.is_unseen(kind) || subject.probe(kind).is_some_and(|probe| !probe.knows(&Field::ALL));
+    let is_never_ready = |mate: Subject<'_>| {
+        [ProbeKind::Startup, ProbeKind::Readiness]
+            .into_iter()
+            .any(|kind| mate.probe(kind).is_some() && mate.working(kind).is_none())
+    };
     let is_budget_hidden = pod.disruption_budget.as_ref().is_some_and(|budget| budget.limit.is_none());
     let is_unknown = ProbeKind::ALL.into_iter().any(is_hidden)
         || subject.timed_pod().shutdown().gone.unknown
@@ -234,6 +241,7 @@ fn obstacle(subject: Subject<'_>, story: Story, replicas: usize) -> Option<Obsta
         _ if pod.is_batch() || subject.role() == Role::Init => Some(Obstacle::ServesNothing),
         Story::Rollout if subject.timed_pod().rollout().is_none() => Some(Obstacle::NoRollout),
         Story::Drain if pod.controller_kind() == Some(Kind::DaemonSet) => Some(Obstacle::NotDrained),
+        _ if subject.pod_mates().any(is_never_ready) => Some(Obstacle::NeverReady),
         _ if is_unknown => Some(Obstacle::Unknown),
         _ if subject.timed_pod().known_replicas().is_none() && pod.controller_kind() == Some(Kind::DaemonSet) => {
             Some(Obstacle::Uncounted)

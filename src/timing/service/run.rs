@@ -159,7 +159,7 @@ impl<'a> Run<'a> {
             replica.routing.join(joins);
             self.alarms.push(Reverse(joins));
             self.alarms.extend(self.controller.as_ref().map(|controller| Reverse(at + controller.proving)));
-        } else if subject.pod.published_unready_by.is_none() {
+        } else if !subject.pod.ignores_readiness() {
             replica.routing.leave(at, at + subject.lag());
             self.alarms.push(Reverse(at + subject.lag()));
         }
@@ -199,7 +199,7 @@ impl<'a> Run<'a> {
         let gone = ends.iter().flatten().map(|end| end.exit).max().unwrap_or_default();
         let deletion =
             Deletion { closes: now + traffic::closing(subject, end), exit: now + end.exit, gone: now + gone };
-        let leaves = if subject.pod.published_unready_by.is_some() { deletion.gone } else { now } + subject.lag();
+        let leaves = if subject.pod.ignores_readiness() { deletion.gone } else { now } + subject.lag();
         self.alarms.extend([deletion.closes, deletion.exit, deletion.gone, leaves].map(Reverse));
         self.replicas[number].deletion = Some(deletion);
         self.replicas[number].routing.leave(now, leaves);

@@ -26,9 +26,10 @@ impl Incident<'_> {
         Some(TippingPoint { load: holds, rate: holds * full })
     }
 
-    /// In nine runs of ten.
+    /// In nine runs of ten. Few replicas leave more to chance, and need more runs.
     async fn usually_recovers(self, pace: &mut impl Pace) -> bool {
-        let (runs, mut lost) = (self.trial_runs(), 0);
+        const PODS_TO_PLAY: usize = 600;
+        let (runs, mut lost) = ((PODS_TO_PLAY / self.replicas).clamp(self.trial_runs(), self.runs()), 0);
         for number in 0..runs {
             lost += usize::from(!self.outcome(number, pace).await.recovers());
             if lost > runs / 10 {

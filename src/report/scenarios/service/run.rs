@@ -172,9 +172,9 @@ fn tell_replicas(incident: Incident<'_>, trace: &Trace, result: &mut ScenarioRes
     }
     if let Some((&(_, first), rest)) = trace.kills.split_first() {
         result.step(first, "A probe has failed too often: the kubelet **kills** a container.");
-        rest.last()
-            .into_iter()
-            .for_each(|&(_, at)| result.step(at, format!("That makes **{} kills**.", trace.kills.len())));
+        let (kills, restarts) = (trace.kills.len(), trace.outcome.restarts);
+        let waiting = if restarts < kills { format!(", and {restarts} restarts by the end") } else { String::new() };
+        rest.last().into_iter().for_each(|&(_, at)| result.step(at, format!("That makes **{kills} kills**{waiting}.")));
     }
     let is_new_and_ready =
         |changes: &Vec<(Time, State)>| Some(changes.iter().find(|(_, state)| *state == State::Serving)?.0);

@@ -36,7 +36,11 @@ pub fn add(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
         result.row("took", "The rollout takes", times(study.took()));
     }
     if incident.story == Story::Drain {
-        let took = if study.took().min.is_forever() { "never ends".to_owned() } else { times(study.took()) };
+        let took = match study.took().min.is_forever() {
+            true if incident.evictions_allowed() == 0 => "never ends".to_owned(),
+            true => format!("over {}", incident.watch.as_age()),
+            false => times(study.took()),
+        };
         result.card("took", "The drain takes", took, "until all are Ready elsewhere");
     } else {
         result.card("restarts", "Restarts", between(restarts.min, restarts.max), "of all replicas together");
@@ -192,8 +196,11 @@ fn drain(incident: Incident<'_>, study: &Study, harm: &str) -> String {
     };
     let why =
         if incident.subject.pod.disruption_budget.is_none() { "With no disruption budget in the text, a" } else { "A" };
-    let length =
-        if took.is_forever() { "**does not finish**".to_owned() } else { format!("takes about **{}**", rounded(took)) };
+    let length = if took.is_forever() {
+        format!("**does not finish** in the {} watched", incident.watch.as_age())
+    } else {
+        format!("takes about **{}**", rounded(took))
+    };
     format!("{why} drain can evict {evicted}, and {length}. {}", words::capitalised(harm))
 }
 
@@ -214,6 +221,7 @@ fn assumed(incident: Incident<'_>, study: &Study) -> String {
         incident.capacity.is_none().then(|| "no pod is ever overloaded".to_owned()),
         (incident.story == Story::Dependency).then(|| format!("{checkers} the dependency")),
         crate::report::path::check(subject).map(|check| format!("the load balancer's own check is {check}")),
+        subject.told(Fact::CrashAfter).map(|_| "no container crashes here, whatever is assumed for one pod".to_owned()),
         given.keeps_alive.then(|| "clients keep their connections".to_owned()),
         given.probes_skip_queue.then(|| "probes skip the queue".to_owned()),
     ];

@@ -1,0 +1,107 @@
+//! What is wrong now outranks an older kill, and advice fits how the checks fail.
+
+use serde_json::{Value, json};
+
+use super::analyse;
+use crate::report::json::report;
+use crate::share::essentials;
+
+const OLD_KILL: &str = "Warning  Unhealthy  50m (x3 over 50m)  kubelet  Liveness probe failed: timeout\nNormal  Killing  50m  kubelet  Container api failed liveness probe, will be restarted\n";
+const LOOP: &str = "Warning  BackOff  20s (x30 over 15m)  kubelet  Back-off restarting failed container api in pod a\n";
+const KILLS: &str =
+    "Normal  Killing  2m (x6 over 20m)  kubelet  Container api failed liveness probe, will be restarted\n";
+
+/// The same through a link.
+fn diagnoses(text: &str) -> Vec<Value> {
+    let of = |text: &str| {
+        let workloads = json!(report(&analyse(text), &[]))["workloads"].as_array().unwrap().clone();
+        workloads.into_iter().map(|workload| workload["diagnosis"].clone()).collect::<Vec<_>>()
+    };
+    let summaries = |all: &[Value]| all.iter().map(|each| each["summary"].clone()).collect::<Vec<_>>();
+    let all = of(text);
+    assert_eq!(summaries(&of(&essentials(&analyse(text).reading))), summaries(&all), "{text}");
+    all
+}
+
+fn described(waiting: &str, code: u8, seconds: u8, events: &str) -> String {
+    format!(
+        "Name: api-5d4f8b6c7d-x2k4p\nNamespace: shop\nStatus: Running\nControlled By: ReplicaSet/api-5d4f8b6c7d\nContainers:\n  api:\n    Image: a\n    Port: 8080/TCP\n    State: Waiting\n      Reason: {waiting}\n    Last State: Terminated\n      Reason: Error\n      Exit Code: {code}\n      Started: Tue, 12 Mar 2024 10:50:00 +0000\n      Finished: Tue, 12 Mar 2024 10:50:{seconds:02} +0000\n    Ready: False\n    Restart Count: 6\n    Liveness: http-get http://:80/ delay=0s timeout=1s period=10s #success=1 #failure=3\n    Environment: <none>\nEvents:\n{events}"
+    )
+}
+
+#[test]
+fn an_old_kill_explains_nothing_that_came_long_after_it() {
+    for (text, cause) in [
+        (OLD_KILL.to_owned(), "liveness-kill"),
+        (
+            format!("{OLD_KILL}Warning  Unhealthy  3s (x40 over 6m)  kubelet  Readiness probe failed: statuscode: 503"),
+            "not-ready",
+        ),
+        (format!("{OLD_KILL}Normal  BackOff  5s  kubelet  Back-off pulling image \"a:2\""), "image-pull"),
+        (format!("{OLD_KILL}{LOOP}"), "unexplained"),
+        (described("CrashLoopBackOff", 1, 25, &format!("{OLD_KILL}{LOOP}")), "own-exit"),
+    ] {
+        let found = &diagnoses(&text)[0];
+        assert_eq!((&found["cause"], &found["faultBegan"]), (&json!(cause), &Value::Null), "{text}");
+    }
+}
+
+#[test]
+fn a_check_that_cannot_pass_is_not_given_more_time() {
+    let failing = |why: &str| {
+        let events = format!("Warning  Unhealthy  2m (x18 over 20m)  kubelet  Liveness probe failed: {why}\n{KILLS}");
+        diagnoses(&described("CrashLoopBackOff", 143, 25, &events)).remove(0)
+    };
+    assert!(failing("sh: 1: curl: not found")["fix"].is_null() && failing("timeout")["fix"].is_object());
+    assert!(failing("connection refused")["outlook"].to_string().contains("port 80, which is not among"));
+    let alone = diagnoses("Warning  Unhealthy  2m (x18 over 20m)  kubelet  Liveness probe failed: statuscode: 404");
+    assert!(alone[0]["outlook"].to_string().contains("check the probe's path"));
+}
+
+#[test]
+fn what_keeps_a_container_from_starting_is_named() {
+    let hook = "Normal  Killing  1m (x6 over 10m)  kubelet  FailedPostStartHook\n";
+    for (text, words) in [
+        (described("CrashLoopBackOff", 137, 31, hook), "postStart hook failed"),
+        (hook.to_owned(), "postStart hook failed"),
+        (
+            described("CrashLoopBackOff", 255, 0, &format!("{LOOP}\n$ kubectl logs a\nexec /app: exec format error")),
+            "CPU architecture",
+        ),
+    ] {
+        assert!(diagnoses(&text)[0]["summary"].to_string().contains(words), "{text}");
+    }
+    assert_eq!(diagnoses(&described("ImagePullBackOff", 0, 50, ""))[0]["outlook"], json!([]));
+}
+
+#[test]
+fn a_jobs_deadline_ends_its_own_pods() {
+    let text = "2m  Normal  Killing  pod/report-h7d2k  Stopping container a\n2m  Normal  Killing  pod/web-0  Stopping container a\n2m  Warning  DeadlineExceeded  job/report  Job was active longer than specified deadline";
+    let causes: Vec<_> = diagnoses(text).iter().map(|each| each["cause"].clone()).collect();
+    assert_eq!(causes, ["deadline", "terminating"]);
+}
+
+#[test]
+fn a_drain_is_blocked_only_by_the_pods_that_are_left() {
+    let refused = |pod| {
+        format!(
+            "error when evicting pods/\"{pod}\" -n \"shop\" (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.\n"
+        )
+    };
+    let text = format!(
+        "{}{}pod/b evicted\nerror: cannot delete Pods declare no controller (use --force to override): shop/c",
+        refused("a"),
+        refused("b")
+    );
+    let all = diagnoses(&text);
+    assert_eq!(all.iter().map(|each| each["inTrouble"].clone()).collect::<Vec<_>>(), [true, false, true]);
+    assert!(all[2]["summary"].to_string().contains("loses the pod"));
+}
+
+#[test]
+fn a_waiting_pod_is_not_said_to_fit_a_node_of_unknown_use() {
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, image: a, resources: {requests: {cpu: 2}}}]}\nstatus: {phase: Pending}";
+    let node = "apiVersion: v1\nkind: Node\nmetadata: {name: w, labels: {a: b}}\nspec: {}\nstatus: {allocatable: {cpu: 4, pods: 9}}";
+    let report = json!(report(&analyse(&format!("{pod}\n---\n{node}")), &[]));
+    assert_eq!(report["workloads"][0]["placement"]["nodes"][0]["known"], false);
+}

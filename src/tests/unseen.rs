@@ -1,0 +1,88 @@
+//! What a paste leaves out is unknown, and what it garbles is read by its keys or named.
+
+use super::{analyse, check, outline, problems, subject};
+use crate::input::Reader;
+use crate::share::essentials;
+use crate::timing::{Fault, Figure};
+
+const READINESS: &str = "readinessProbe: {httpGet: {port: 80}, periodSeconds: 7}";
+
+fn pod(lines: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec:\n  containers:\n  - name: app\n    image: a\n{lines}"
+    )
+}
+
+#[test]
+fn a_probe_that_may_have_been_left_out_is_not_absent() {
+    let kill = |text: &str| subject(&analyse(text)).figures(Fault::Hang)[Figure::Kill];
+    assert!(kill(&pod(&format!("    {READINESS}\n"))).is_never() && kill(READINESS).is_never());
+    for text in [
+        pod(&format!("    ...\n    {READINESS}\n")),
+        pod(&format!(
+            "    livenessProbe:\n<<<<<<< HEAD\n      periodSeconds: 2\n=======\n      periodSeconds: 3\n>>>>>>> b\n    {READINESS}\n"
+        )),
+        format!("spec: {{template: {{spec: {{containers: [{{name: app, {READINESS}}}]}}}}}}"),
+        format!("apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  values: |\n    a: b\n    {READINESS}\n"),
+        format!("```\n{READINESS}\n```\nAnd also:\n```\nlivenessProbe: {{periodSeconds: 2}}\n```"),
+        format!("We use `{READINESS}` here."),
+    ] {
+        assert!(kill(&text).unknown, "{text}");
+    }
+}
+
+#[test]
+fn flush_lines_go_to_the_probe_or_hook_above_them() {
+    let text = "containers:\n- name: a\nlivenessProbe:\nexec:\ncommand:\n- cat\n- /ok\nperiodSeconds: 20\nreadinessProbe:\nhttpGet:\nport: 80\nhttpHeaders:\n- name: A\nvalue: b\nperiodSeconds: 7\nlifecycle:\npreStop:\nsleep:\nseconds: 9\n- name: b\nlivenessProbe:\nperiodSeconds: 3\nresources:\nlimits:\ncpu: 1";
+    check(text, &["l=0/20/1/3/1 r=0/7/1/3/1", "l=0/3/1/3/1"], &["1:unnamed-probe"]);
+    assert_eq!(subject(&analyse(text)).pre_stop().to_string(), "9 s");
+}
+
+#[test]
+fn each_hunk_of_any_diff_stands_alone() {
+    let supposed = |period: u32| ["readiness", "liveness", "startup"].map(|kind| (kind, period));
+    let periods = |text: &str, mut reader: Reader| {
+        let reading = reader.read(&[text]);
+        let probes = reading.workloads.iter().flat_map(|pod| pod.containers[0].all_probes());
+        probes.map(|probe| (probe.kind.name(), probe.period().as_secs() as u32)).collect::<Vec<_>>()
+    };
+    let normal = "26c26\n<     periodSeconds: 20\n---\n>     periodSeconds: 5\n";
+    assert_eq!(periods(normal, Reader::of_old_side()), supposed(20));
+    assert_eq!(periods(normal, Reader::default()), supposed(5));
+    let helm = "...\n    livenessProbe:\n-     periodSeconds: 9\n+     periodSeconds: 8\n...\n-     periodSeconds: 7\n+     periodSeconds: 3\n...\n";
+    assert_eq!(periods(helm, Reader::default()), [&[("liveness", 8)], &supposed(3)[..]].concat());
+    let values = "@@ -7,4 +7,4 @@ readinessProbe:\n   enabled: true\n-  periodSeconds: 7\n+  periodSeconds: 4\n other: 1\n more: 1\n";
+    assert_eq!(outline(&analyse(values)), ["r=?/4/?/?/?"]);
+}
+
+#[test]
+fn what_is_no_manifest_is_named() {
+    for (text, name) in [
+        ("@@ -2,2 +2,2 @@\nlivenessProbe:\n  periodSeconds: [-20-]{+5+}\n", "word diff"),
+        ("job \"a\" {\n  check {\n    interval = \"10s\"\n  }\n}\nport: 1", "Nomad"),
+        ("const d = new Deployment(\"a\", {\n  livenessProbe: {\n    periodSeconds: x.y,\n  },\n});", "program code"),
+        (
+            "properties:\n  containers:\n  - name: a\n    properties: {image: a, livenessProbe: {periodSeconds: 5}}",
+            "Container Instances",
+        ),
+        ("livenessProbe:\n<<<<<<< HEAD\n  periodSeconds: 2\n=======\n  periodSeconds: 3\n>>>>>>> b", "merge conflict"),
+    ] {
+        let analysis = analyse(text);
+        assert!(
+            analysis.workloads().is_empty() && analysis.findings[0].message.contains(name),
+            "{text}: {:?}",
+            problems(&analysis)
+        );
+    }
+}
+
+#[test]
+fn a_link_keeps_the_figures_of_a_broken_manifest() {
+    let text = pod(&format!(
+        "    livenessProbe:\n      httpGet: {{port: 80\n      periodSeconds: 2\n    env: []\n    {READINESS}\n"
+    ));
+    let sent = analyse(&text);
+    assert!(subject(&sent).container().is_partly_shown);
+    let received = analyse(&essentials(&sent.reading));
+    assert_eq!(subject(&received).figures(Fault::Hang), subject(&sent).figures(Fault::Hang));
+}
