@@ -136,16 +136,18 @@ fn a_file_that_was_moved_keeps_its_findings() {
     std::fs::create_dir(folder.join("apps")).unwrap();
     std::fs::rename(folder.join("a.yaml"), folder.join("apps/b.yaml")).unwrap();
     commit(&folder);
-    let outcome = run(
-        &["--base", "HEAD~...", "--only-new", "--fail-on", "warning", folder.join("apps/b.yaml").to_str().unwrap()],
-        "",
-    );
-    assert!(
-        outcome.status == 0 && outcome.out.starts_with("The timings are unchanged."),
-        "{}{}",
-        outcome.out,
-        outcome.err
-    );
+    for input in ["apps/b.yaml", "apps"] {
+        let outcome = run(
+            &["--base", "HEAD~...", "--only-new", "--fail-on", "warning", folder.join(input).to_str().unwrap()],
+            "",
+        );
+        assert!(
+            outcome.status == 0 && outcome.out.starts_with("The timings are unchanged."),
+            "{}{}",
+            outcome.out,
+            outcome.err
+        );
+    }
 }
 
 #[test]
@@ -322,5 +324,21 @@ fn the_service_in_json_is_of_the_container_that_fares_worst() {
     let daemons = text.replace("kind: Deployment", "kind: DaemonSet").replace("  replicas: 4\n", "");
     for format in ["text", "markdown"] {
         assert!(run(&["--story", "drain", "--format", format], &daemons).out.contains("does not apply"));
+    }
+}
+
+#[test]
+fn a_patch_that_goes_unread_is_never_called_unchanged() {
+    let base = deployment("a", 10, 1);
+    let patch = |period| {
+        format!(
+            "- {{op: replace, path: /spec/template/spec/containers/0/readinessProbe/periodSeconds, value: {period}}}"
+        )
+    };
+    let grace = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {template: {spec: {terminationGracePeriodSeconds: 5}}}";
+    for (later, status) in [(patch(30), 0), (patch(1), 1), (grace.to_owned(), 1)] {
+        let outcome =
+            gate("patch", &[("a.yaml", &base), ("p.yaml", &patch(30))], &[("a.yaml", &base), ("p.yaml", &later)], &[]);
+        assert!(outcome.status == status && outcome.out.contains("in what can be read"), "{}", outcome.out);
     }
 }

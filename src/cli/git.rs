@@ -45,13 +45,16 @@ impl Git<'_> {
         Ok(listing.split('\0').filter_map(file).collect())
     }
 
-    /// The blob of the file that has since been moved to `name`.
-    fn moved_to(&self, commit: &str, name: &str) -> Result<Option<String>, String> {
-        let path = self.run(&["rev-parse", "--show-prefix"])?.trim_end_matches('\n').to_owned() + name;
+    /// The present path and the earlier blob of each file that has since been moved to `name`, or into it.
+    fn moved_in(&self, commit: &str, name: &str) -> Result<Vec<(String, String)>, String> {
+        let here = self.run(&["rev-parse", "--show-prefix"])?.trim_end_matches('\n').to_owned();
+        let is_inside = |path: &str| Path::new(path).starts_with(Path::new(&here).join(name));
         let moves = self.run(&["diff-index", "-M", "--diff-filter=R", "-z", commit])?;
         let fields: Vec<_> = moves.split('\0').collect();
-        let entry = fields.chunks_exact(3).find(|entry| entry[2] == path);
-        Ok(entry.and_then(|entry| Some(entry[0].split(' ').nth(2)?.to_owned())))
+        let entries = fields.chunks_exact(3).filter(|entry| !is_inside(entry[1]) && is_inside(entry[2]));
+        let file =
+            |entry: &[&str]| Some((entry[2].strip_prefix(&here)?.to_owned(), entry[0].split(' ').nth(2)?.to_owned()));
+        Ok(entries.filter_map(file).collect())
     }
 }
 
@@ -68,10 +71,11 @@ pub fn read_all(inputs: &[PathBuf], revision: &str) -> Result<Vec<(String, Strin
         let git = Git { folder };
         let commit = git.commit(revision)?;
         let mut found = git.files(&commit, if name.is_empty() { "." } else { &name })?;
+        if found.is_empty() || input.is_dir() {
+            found.extend(git.moved_in(&commit, &name)?);
+        }
         found.retain(|(path, _)| folder.join(path) == *input || files::is_wanted(Path::new(path)));
-        if found.is_empty() && input.is_file() {
-            found.extend(git.moved_to(&commit, &name)?.map(|blob| (name.into_owned(), blob)));
-        } else if found.is_empty() && !input.exists() {
+        if found.is_empty() && !input.exists() {
             return Err(format!("{}: no such file or folder, now or at `{revision}`", input.display()));
         }
         for (path, blob) in found {

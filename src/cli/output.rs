@@ -53,9 +53,9 @@ pub fn write(
     };
     let compared = || {
         let (before, pairs) = before.zip(pairs.as_ref())?;
-        let is_broken = before.reading.is_broken || analysis.reading.is_broken;
+        let is_unread = before.reading.is_partly_unread() || analysis.reading.is_partly_unread();
         Some((
-            at_once(async |pace| Changes::of(pairs, fault, true, pace).await).of_broken_text(is_broken),
+            at_once(async |pace| Changes::of(pairs, fault, true, pace).await).of_unread_text(is_unread),
             News::of(before, analysis, lists_old),
         ))
     };

@@ -1,5 +1,3 @@
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use crate::model::Span;
 
 /// One of the user's texts, whole.
@@ -20,12 +18,12 @@ impl Text<'_> {
         self.span_at(self.offset(slice).map_or(0..0, |start| start..start + slice.len()))
     }
 
-    /// Of the document, between `---` lines, that holds this place.
-    pub fn fingerprint_around(self, span: Span) -> String {
+    /// The document, between `---` lines, that holds this place.
+    pub fn document_around(&self, span: Span) -> &str {
         let (above, below) = self.text.as_bytes().split_at((span.start as usize).min(self.text.len()));
         let start = memchr::memmem::rfind(above, b"\n---").unwrap_or(0);
         let end = above.len() + memchr::memmem::find(below, b"\n---").unwrap_or(below.len());
-        BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.text[start..end]).to_string()
+        &self.text[start..end]
     }
 
     pub fn span_at(self, place: std::ops::Range<usize>) -> Span {

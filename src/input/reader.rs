@@ -212,7 +212,7 @@ impl Reader {
             self.salvage(source, &paste::flush::reindent(&part.lines), None, reading);
             return Vec::new();
         }
-        let (error, span) = match self.parse_or_repair(source, &part.lines, reading) {
+        let (error, span) = match self.parse_or_repair(source, part, reading) {
             Ok((tidy, parsed)) => return read_document(source, part, tidy, parsed, reading),
             Err(failure) => failure,
         };
@@ -264,7 +264,7 @@ impl Reader {
     fn parse_or_repair<'a>(
         &mut self,
         source: Text<'a>,
-        lines: &[Line<'a>],
+        Block { lines, cut_above, .. }: &Block<'a>,
         reading: &mut Reading,
     ) -> Result<(Tidy, Parsed), (SyntaxError, Span)> {
         let tidy = paste::tidy(source, lines, &mut reading.tidying);
@@ -274,7 +274,8 @@ impl Reader {
         };
         let mut start = tidy.tidied.original_start(error.offset);
         let mut error = error;
-        let is_worth_repairing = !error.is_limit && lines.iter().any(|&line| objects::is_manifest_line(line));
+        let is_worth_repairing =
+            !error.is_limit && (*cut_above || lines.iter().any(|&line| objects::is_manifest_line(line)));
         for repair in if is_worth_repairing { paste::repairs(lines) } else { Vec::new() } {
             let tidy = Tidy { is_slice: true, ..paste::tidy(source, &repair.lines, &mut reading.tidying) };
             match self.parse(&tidy.tidied.text, reading) {
@@ -376,7 +377,9 @@ fn read_document(source: Text<'_>, part: &Block<'_>, tidy: Tidy, parsed: Parsed,
         return Vec::new();
     }
     let (workloads_before, around_before) = (reading.workloads.len(), reading.around.len());
+    let findings_before = reading.findings.len();
     let strings = objects::read(&document, reading.documents.len(), reading);
+    reading.tie_to_text(findings_before, RuleName::PartialPatch, &document.tidied.text);
     if reading.workloads.len() > workloads_before {
         if let Some(place) = tidy.unseen {
             reading.doubt_absent_probes(workloads_before);

@@ -1,6 +1,8 @@
 //! The result of reading.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::around;
 use super::document::Document;
@@ -103,13 +105,23 @@ impl Reading {
         }
     }
 
-    /// Its topic is the text around it, so that a comparison tells it from the same mistake elsewhere.
     pub(super) fn unreadable(&mut self, source: Text<'_>, span: Span, message: impl Into<String>) {
         self.is_broken = true;
         self.report(RuleName::Unreadable, Severity::Error, span, message);
-        if let Some(finding) = self.findings.last_mut() {
-            finding.topic = Some(source.fingerprint_around(span));
+        self.tie_to_text(self.findings.len() - 1, RuleName::Unreadable, source.document_around(span));
+    }
+
+    /// What goes unread is news to a comparison whenever its text is another.
+    pub(super) fn tie_to_text(&mut self, first: usize, rule: RuleName, text: &str) {
+        let fingerprint = LazyCell::new(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(text).to_string());
+        for finding in self.findings.iter_mut().skip(first).filter(|finding| finding.rule == rule) {
+            finding.topic = Some(fingerprint.clone());
         }
+    }
+
+    /// Some of it is broken, or is a patch that the figures leave out.
+    pub fn is_partly_unread(&self) -> bool {
+        self.is_broken || self.findings.iter().any(|finding| finding.rule == RuleName::PartialPatch)
     }
 
     /// The workloads from this one on may have probes that their text does not show.

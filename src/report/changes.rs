@@ -234,7 +234,7 @@ impl Changes {
         changes
     }
 
-    pub fn of_broken_text(self, is_partly_unread: bool) -> Self {
+    pub fn of_unread_text(self, is_partly_unread: bool) -> Self {
         Self { is_partly_unread, ..self }
     }
 
@@ -317,7 +317,7 @@ impl Changes {
         let comes_or_goes = self.entries.iter().any(|entry| matches!(entry.verdict, "added" | "removed"));
         let notes = [
             (self.is_partly_unread && comes_or_goes)
-                .then(|| "Some of the text cannot be read, so a workload may only seem added or removed.".to_owned()),
+                .then(|| "Some of the text goes unread, so a workload may only seem added or removed.".to_owned()),
             self.is_cut(tells_all)
                 .then(|| format!("Each container shows its {FIRST_LINES} gravest changes; `--all` lists the rest.")),
             has_requests.then(|| "Failed requests are simulated at the given rate, so they are not bounds.".to_owned()),

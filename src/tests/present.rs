@@ -105,3 +105,34 @@ fn a_waiting_pod_is_not_said_to_fit_a_node_of_unknown_use() {
     let report = json!(report(&analyse(&format!("{pod}\n---\n{node}")), &[]));
     assert_eq!(report["workloads"][0]["placement"]["nodes"][0]["known"], false);
 }
+
+fn running(is_ready: &str, events: &str) -> String {
+    let running = "State: Running\n      Started: Tue, 12 Mar 2024 10:55:00 +0000";
+    described("", 1, 9, events).replace("State: Waiting\n      Reason: ", running).replace("Ready: False", is_ready)
+}
+
+#[test]
+fn events_show_how_long_a_pod_has_run_even_without_its_start() {
+    let back_off =
+        |age| format!("Warning  BackOff  {age} (x14 over 40m)  kubelet  Back-off restarting failed container api\n");
+    let in_trouble = |age| diagnoses(&running("Ready: True", &back_off(age)))[0]["inTrouble"].clone();
+    assert_eq!([in_trouble("31m"), in_trouble("4m")], [false, true]);
+    let unready =
+        back_off("10m") + "Warning  Unhealthy  3s (x60 over 9m50s)  kubelet  Readiness probe failed: statuscode: 503";
+    assert_eq!(diagnoses(&running("Ready: False", &unready))[0]["cause"], "not-ready");
+}
+
+#[test]
+fn a_container_whose_startup_probe_fails_is_still_starting() {
+    let text = "Name: a\nNamespace: b\nStatus: Running\nContainers:\n  api:\n    Image: a\n    State: Running\n    Ready: False\n    Restart Count: 0\n    Startup: http-get http://:80/ delay=0s timeout=1s period=10s #success=1 #failure=12\n    Environment: <none>\nEvents:\nWarning  Unhealthy  2s (x10 over 92s)  kubelet  Startup probe failed: connection refused";
+    assert!(diagnoses(text)[0]["summary"].to_string().contains("killed 110–120 s after"));
+}
+
+#[test]
+fn a_second_container_that_is_down_gets_its_own_cause() {
+    let text = described("CrashLoopBackOff", 137, 55, KILLS);
+    let second = &text[text.find("  api:").unwrap()..text.find("Events:").unwrap()];
+    let second = second.replace("api:", "log:").replace("Reason: Error", "Reason: OOMKilled").replace(":55 ", ":59 ");
+    let found = &diagnoses(&text.replace("Events:", &format!("{second}Events:")))[0];
+    assert!(found["cause"] == "oom" && found["evidence"].to_string().contains("is down too (cause: liveness probe)"));
+}

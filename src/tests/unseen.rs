@@ -25,6 +25,7 @@ fn a_probe_that_may_have_been_left_out_is_not_absent() {
         format!("spec: {{template: {{spec: {{containers: [{{name: app, {READINESS}}}]}}}}}}"),
         format!("apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  values: |\n    a: b\n    {READINESS}\n"),
         format!("```\n{READINESS}\n```\nAnd also:\n```\nlivenessProbe: {{periodSeconds: 2}}\n```"),
+        format!("$ kubectl get pod a -o yaml | grep -A5 readinessProbe\n{READINESS}"),
         format!("We use `{READINESS}` here."),
     ] {
         assert!(kill(&text).unknown, "{text}");
@@ -35,6 +36,9 @@ fn a_probe_that_may_have_been_left_out_is_not_absent() {
 fn flush_lines_go_to_the_probe_or_hook_above_them() {
     let text = "containers:\n- name: a\nlivenessProbe:\nexec:\ncommand:\n- cat\n- /ok\nperiodSeconds: 20\nreadinessProbe:\nhttpGet:\nport: 80\nhttpHeaders:\n- name: A\nvalue: b\nperiodSeconds: 7\nlifecycle:\npreStop:\nsleep:\nseconds: 9\n- name: b\nlivenessProbe:\nperiodSeconds: 3\nresources:\nlimits:\ncpu: 1";
     check(text, &["l=0/20/1/3/1 r=0/7/1/3/1", "l=0/3/1/3/1"], &["1:unnamed-probe"]);
+    let apart =
+        "- name: a\nimage: a\nlivenessProbe:\nperiodSeconds: 3\n- name: b\nimage: b\nreadinessProbe:\nperiodSeconds: 4";
+    check(apart, &["l=0/3/1/3/1", "r=0/4/1/3/1"], &["1:unnamed-probe"]);
     assert_eq!(subject(&analyse(text)).pre_stop().to_string(), "9 s");
 }
 
@@ -51,6 +55,12 @@ fn each_hunk_of_any_diff_stands_alone() {
     assert_eq!(periods(normal, Reader::default()), supposed(5));
     let helm = "...\n    livenessProbe:\n-     periodSeconds: 9\n+     periodSeconds: 8\n...\n-     periodSeconds: 7\n+     periodSeconds: 3\n...\n";
     assert_eq!(periods(helm, Reader::default()), [&[("liveness", 8)], &supposed(3)[..]].concat());
+    let headless = "     timeoutSeconds: 3\n-    periodSeconds: 7\n+    periodSeconds: 3\n   resources: {}\n";
+    assert_eq!(periods(headless, Reader::default()), supposed(3));
+    assert_eq!(
+        problems(&analyse("@@ -4,4 +4,4 @@\n   name: web\n spec:\n-  replicas: 3\n+  replicas: 1\n   selector:\n")),
+        [""; 0]
+    );
     let values = "@@ -7,4 +7,4 @@ readinessProbe:\n   enabled: true\n-  periodSeconds: 7\n+  periodSeconds: 4\n other: 1\n more: 1\n";
     assert_eq!(outline(&analyse(values)), ["r=?/4/?/?/?"]);
 }

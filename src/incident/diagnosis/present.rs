@@ -1,9 +1,10 @@
 //! Weighs a restart against how the pod has done since.
 
 use super::Pod;
+use crate::incident::cause::container_called;
 use crate::incident::neighbours::restart_age;
-use crate::incident::{Cause, Diagnosis};
-use crate::model::{Phase, ProbeKind, Role, Sign, Time};
+use crate::incident::{Cause, Diagnosis, events};
+use crate::model::{Event, Phase, ProbeKind, Role, Sign};
 use crate::timing::back_off::RESET;
 
 impl Pod<'_> {
@@ -25,10 +26,14 @@ impl Pod<'_> {
             } else {
                 format!(" (cause: {})", restart.cause.title())
             };
-            return Some(present.because(
-                format!("It has been running {since}, so its last restart{cause} is not today's trouble."),
-                span,
-            ));
+            let text = match restart.container.filter(|&index| present.container.is_some_and(|own| own != index)) {
+                Some(other) => format!(
+                    "{} has restarted{cause}, but runs again.",
+                    container_called(self.pod.containers[other].name.as_deref())
+                ),
+                None => format!("It has been running {since}, so its last restart{cause} is not today's trouble."),
+            };
+            return Some(present.because(text, span));
         }
         let sentence = format!("The pod is **Ready**, and has been running {since}.");
         Some(match restart.cause {
@@ -64,10 +69,26 @@ impl Pod<'_> {
                     event.killer().is_some() || matches!(event.sign, Sign::Started | Sign::Preparing | Sign::BackOff)
                 })
                 .is_none();
-        (is_running && (is_forgotten || age.is_some_and(|age| age > RESET))).then_some(())?;
+        let is_long = is_forgotten || age.is_some_and(|age| age > RESET) || self.has_been_quiet();
+        (is_running && is_long).then_some(())?;
         Some(match lasting().filter_map(|seen| seen.state.started).max() {
             Some(started) => format!("since {}, {started}", started.day()),
-            None => format!("for {}", age.unwrap_or(Time::secs(3600))),
+            None => age.map_or("for longer than its events show".to_owned(), |age| format!("for {age}")),
+        })
+    }
+
+    /// For a described pod whose events lack its start: none has told of a restart for long, or for as long as readiness fails.
+    fn has_been_quiet(&self) -> bool {
+        let status = self.status;
+        let tells_of_restart = |event: &Event| match event.sign {
+            Sign::ProbeFailed(kind, _) => kind != ProbeKind::Readiness,
+            sign => matches!(sign, Sign::ProbeKill(_) | Sign::Started | Sign::Preparing | Sign::BackOff),
+        };
+        let quiet = status.event(tells_of_restart).and_then(|event| event.age).filter(|_| !self.observed.is_empty());
+        let unready = events::failure(status, ProbeKind::Readiness, None).and_then(|event| event.first_age);
+        // In a loop the kubelet drops events, so that the newest can be some minutes old.
+        quiet.is_some_and(|quiet| {
+            quiet > RESET * 2 || unready.is_some_and(|since| (RESET.scaled(0.5)..=quiet).contains(&since))
         })
     }
 }

@@ -20,8 +20,13 @@ impl Pod<'_> {
                 || subject.restarts() && self.pod.owner.as_deref() != Some("Job") && seen.state.phase == Phase::Waiting
         });
         let (subject, _, run) =
-            failed.max_by_key(|(_, seen, run)| (seen.state.phase != Phase::Running, run.finished))?;
-        Some(restart::explain(subject, self.status, run))
+            failed.clone().max_by_key(|(_, seen, run)| (seen.state.phase != Phase::Running, run.finished))?;
+        let down = failed.filter(|(other, seen, _)| other.index != subject.index && seen.state.phase != Phase::Running);
+        Some(down.fold(restart::explain(subject, self.status, run), |diagnosis, (other, _, run)| {
+            let (who, cause) =
+                (container_called(other.container().name.as_deref()), restart::explain(other, self.status, run).cause);
+            diagnosis.because(format!("{who} is **down too** (cause: {}).", cause.title()), run.span)
+        }))
     }
 
     /// Restarts that show only in events, a count or a row of `get pods`.
@@ -36,7 +41,13 @@ impl Pod<'_> {
         let with_sign = |sign| newest.filter(|event| event.sign == sign);
         if ending.is_some_and(|row| row.status == "OOMKilled") || with_sign(Sign::OutOfMemory).is_some() {
             let sentence = "A container was **killed for using too much memory**. The probes are not the cause.";
-            return Some(self.say(Cause::Oom, sentence, with_sign(Sign::OutOfMemory)));
+            let earlier = ending.filter(|&row| row.status == "OOMKilled" && Some(row) != status.listed());
+            let diagnosis = self.say(Cause::Oom, sentence, with_sign(Sign::OutOfMemory));
+            return Some(
+                earlier
+                    .into_iter()
+                    .fold(diagnosis, |diagnosis, row| diagnosis.because("An earlier row says `OOMKilled`.", row.span)),
+            );
         }
         if let Some(hook) = with_sign(Sign::PostStartFailed).filter(|hook| !events::is_before_loop(status, hook)) {
             return Some(self.say(Cause::Config, &restart::hook_failed("A container"), Some(hook)));

@@ -4,6 +4,7 @@ use super::Pod;
 use crate::incident::cause::container_called;
 use crate::incident::{Cause, Diagnosis, events};
 use crate::model::{Event, Phase, ProbeKind, Role, Sign, Time};
+use crate::timing::{Fault, Figure};
 
 /// An older failure says nothing about the present.
 const RECENT: Time = Time::secs(330);
@@ -32,6 +33,17 @@ impl Pod<'_> {
             subject.role() != Role::Init && seen.state.phase == Phase::Running && !seen.is_ready
         }) {
             let name = container_called(subject.container().name.as_deref());
+            let newest = status.event(|event| {
+                matches!(event.sign, Sign::ProbeFailed(..)) && event.is_about(subject.container().name.as_deref())
+            });
+            let booting = newest.filter(|event| event.failure_of(ProbeKind::Startup).is_some() && is_recent(event));
+            if booting.is_some() && subject.working(ProbeKind::Startup).is_some() {
+                let kill = subject.figures(Fault::Refused)[Figure::KillFromStart];
+                let sentence = format!(
+                    "{name} is **still starting**, so the pod gets no traffic. Unless its startup probe passes, it is killed **{kill}** after its start."
+                );
+                return Some(Diagnosis::new(Cause::NotReady, sentence).of(subject.index).citing(booting));
+            }
             let diagnosis = Diagnosis::new(
                 Cause::NotReady,
                 format!("{name} is running but **NotReady**, so the pod gets no traffic. A failing readiness probe never restarts it."),

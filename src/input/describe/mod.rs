@@ -187,7 +187,9 @@ fn read_evidence(source: Text<'_>, lines: &[Line<'_>], reading: &mut Reading) {
         Some(Seen::Row(_)) => reading.took_for("list of pods"),
         Some(Seen::Event(event)) if event.reason.is_empty() => reading.took_for("log or alert"),
         Some(_) => reading.took_for("events"),
-        None if nodes.is_empty() => reading.skip("part of a log or of kubectl's output that tells of no pod"),
+        None if nodes.is_empty() => {
+            reading.skip("part of a log or of kubectl's output with no event, boot time or fault")
+        }
         None => reading.took_for("nodes"),
     }
     reading.has_objects |= !nodes.is_empty();

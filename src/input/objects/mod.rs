@@ -255,6 +255,12 @@ impl Finder<'_> {
                     path.join(".")
                 );
                 self.error(RuleName::UnknownField, misplaced.span, message);
+            } else if let Some(grace) = item
+                .at(path)
+                .and_then(|spec| spec.get("terminationGracePeriodSeconds"))
+                .filter(|_| !item.document.is_template && identity.name.is_some() && !item.document.cut_below)
+            {
+                self.warn(RuleName::PartialPatch, grace.span(), search::PARTIAL_PATCH);
             }
             return;
         };

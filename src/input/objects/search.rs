@@ -11,6 +11,8 @@ const NEVER_SEARCHED: [&str; 6] =
     ["managedFields", "openAPIV3Schema", "status", "annotations", "ephemeralContainers", "$schema"];
 const NEUTRAL_KEYS: [&str; 5] = ["spec", "template", "jobTemplate", "containers", CUT_KEY];
 
+pub const PARTIAL_PATCH: &str = "The figures leave out this patch, because it does not include the rest of the pod. Paste the output of `kustomize build`.";
+
 /// What the search has passed on its way down.
 #[derive(Clone, Copy)]
 struct Context<'a, 'i> {
@@ -282,7 +284,7 @@ impl Finder<'_> {
         let Some(path) = operation.get("path") else { return };
         let kind = path.text().and_then(|path| ProbeKind::of_key(path.rsplit('/').next()?));
         let Some((kind, value)) = kind.zip(operation.get("value")) else {
-            return self.warn(RuleName::PartialPatch, path.span(), "The figures leave out this patch, because it does not include the rest of the pod. Paste the output of `kustomize build`.");
+            return self.warn(RuleName::PartialPatch, path.span(), PARTIAL_PATCH);
         };
         self.found(operation, context, Origin::Fragment, |finder, workload| {
             let mut container = Container { span: path.span(), assumed_absent: [true; 3], ..Container::default() };

@@ -61,10 +61,13 @@ pub fn split<'a>(lines: &[Line<'a>], side: Side) -> Option<Vec<Block<'a>>> {
         let range = header.map(|at| lines[at].text).filter(|text| text.starts_with("@@"));
         let starts_file = range.is_none_or(|range| range.contains("+1,") || range.contains("+1 "));
         let is_elided = |at: Option<usize>| at.and_then(|at| lines.get(at)).is_some_and(|&line| is_elision(line));
+        let own = one_side(body, side);
+        let mut indents = own.iter().filter(|line| line.is_content()).map(|line| line.indent);
+        let starts_inside = indents.next().is_some_and(|first| indents.any(|later| later < first));
         Block {
-            lines: under_heading(range, one_side(body, side)),
+            lines: under_heading(range, own),
             is_excerpt: range.is_none() && !headers.is_empty(),
-            cut_above: !starts_file || is_elided(header),
+            cut_above: !starts_file || starts_inside || is_elided(header),
             cut_below: range.is_some_and(|range| is_cut_below(range, body, starts_file)) || is_elided(Some(end)),
             has_gaps: false,
         }

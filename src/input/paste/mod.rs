@@ -90,6 +90,7 @@ fn peel<'a>(mut block: Block<'a>, side: Side, layers: usize, tidying: &mut Tidyi
     tidying.note(what);
     for mut inner in inner.into_iter().filter(|inner| inner.lines.iter().any(|line| !line.is_blank())) {
         inner.is_excerpt |= block.is_excerpt;
+        inner.has_gaps |= block.has_gaps;
         inner.cut_above |= block.cut_above;
         inner.cut_below |= block.cut_below;
         peel(inner, side, layers - 1, tidying, done);

@@ -21,10 +21,11 @@ fn is_code(line: &Line<'_>) -> bool {
 /// The probes and hooks in broken text, each with the lines under it, and whether one had to be left
 /// out: the damage is in it or just below it, or its fields step out of it.
 pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> bool) -> (Vec<Vec<Line<'a>>>, bool) {
-    let mut has_lost_one = false;
+    let (mut has_lost_one, mut has_passed_image) = (false, false);
     let is_field = |line: &Line<'_>| line.key().is_some_and(|key| Field::ALL.iter().any(|field| field.key() == key));
     let (mut containers, mut keys): (Vec<Vec<Line<'a>>>, Vec<&str>) = (Vec::new(), Vec::new());
     for (at, head) in lines.iter().map(|line| line.inside_item()).enumerate() {
+        has_passed_image |= head.key() == Some("image");
         let Some(key) = head.key().filter(|&key| key == "lifecycle" || ProbeKind::of_key(key).is_some()) else {
             continue;
         };
@@ -37,7 +38,8 @@ pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> b
         let own = body.iter().copied().take_while(|line| {
             line.indent != margin || !line.is_content() || line.text.contains(|c: char| c == ':' || c.is_ascii_digit())
         });
-        if containers.is_empty() || keys.contains(&key) || lines[at].is_item() {
+        if std::mem::take(&mut has_passed_image) || containers.is_empty() || keys.contains(&key) || lines[at].is_item()
+        {
             containers.push(Vec::new());
             keys.clear();
         }

@@ -66,7 +66,12 @@ pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
         }
     }
     let arguments = cuts.iter().filter_map(|&cut| patch_argument(lines[cut])).map(|patch| vec![patch]);
-    (!cuts.is_empty()).then(|| between.into_iter().chain(arguments).map(Block::excerpt).collect())
+    let filters =
+        |&cut: &usize| ["grep ", "head ", "tail ", "sed "].iter().any(|program| lines[cut].text.contains(program));
+    let are_filtered = std::iter::once(false).chain(cuts.iter().map(filters));
+    let outputs =
+        between.into_iter().zip(are_filtered).map(|(lines, has_gaps)| Block { has_gaps, ..Block::excerpt(lines) });
+    (!cuts.is_empty()).then(|| outputs.chain(arguments.map(Block::excerpt)).collect())
 }
 
 /// The JSON in `kubectl patch … -p '{…}'`.

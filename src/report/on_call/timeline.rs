@@ -44,7 +44,11 @@ pub fn clock_note(status: &Status, entries: &[Entry]) -> Vec<String> {
     let has_loose_ages = entries.iter().any(|entry| entry.moment.is_none() && entry.age.is_some());
     let Some(now) = status.now() else { return vec!["Ages count back from when kubectl ran.".to_owned()] };
     let notes = [
-        Some(format!("The paste ends on {} at {now}.", now.day())),
+        Some(format!(
+            "{} on {} at {now}.",
+            if has_loose_ages { "The latest timestamp is" } else { "The paste ends" },
+            now.day()
+        )),
         stamps().find(|at| at.lacks_zone).map(|at| format!("Log times without a zone are taken as {}.", at.zone())),
         (stamps().any(|at| at.lacks_year) && !now.lacks_year)
             .then(|| "Those without a year take it from the rest.".to_owned()),
