@@ -190,7 +190,13 @@ impl Reader {
                 reading.skip("CustomResourceDefinition");
             }
             Part::Prose => reading.skip("line of other text"),
-            Part::Document(Syntax::Describe, block) => describe::read(source, &block.lines, reading),
+            Part::Document(Syntax::Describe, block) => {
+                let first = reading.sightings.len();
+                describe::read(source, &block.lines, reading);
+                for sighting in reading.sightings[first..].iter_mut().filter(|each| each.namespace.is_none()) {
+                    sighting.namespace = block.namespace.map(str::to_owned);
+                }
+            }
             Part::Document(Syntax::Terraform, block) => terraform::read(source, &block.lines, reading),
             Part::Document(Syntax::Yaml, block) => {
                 let strings = self.read_yaml(source, &block, reading);
@@ -257,7 +263,11 @@ impl Reader {
         reading.doubt_absent_probes(first);
         for pod in &mut reading.workloads[first..] {
             pod.is_supposed = damage.is_some();
-            pod.containers.iter_mut().for_each(|container| container.is_partly_shown = has_lost_one);
+            for container in &mut pod.containers {
+                container.is_partly_shown = has_lost_one;
+                // A new key would be indented, and the text no longer flush.
+                container.site.take_if(|_| damage.is_none());
+            }
         }
     }
 

@@ -25,6 +25,8 @@ pub struct Changes {
     /// Some figures of those are unknown on both sides.
     has_gaps: bool,
     is_partly_unread: bool,
+    /// Some entries are the probes that one hunk could be of.
+    has_guesses: bool,
     fault: Fault,
 }
 
@@ -190,6 +192,7 @@ impl Changes {
             unchanged: 0,
             has_gaps: false,
             is_partly_unread: false,
+            has_guesses: pairs.iter().any(|pair| pair.either().pod.is_supposed),
             fault,
         };
         let names = words::Names::among(pairs.iter().flat_map(|pair| pair.sides()).map(|subject| subject.pod));
@@ -256,7 +259,7 @@ impl Changes {
         let (noun, states): (_, Vec<_>) = match self.is_of_one() {
             true => ("figure", self.entries[0].lines.iter().map(|line| line.trend.name()).collect()),
             false => (
-                "container",
+                if self.has_guesses { "possible case" } else { "container" },
                 self.entries
                     .iter()
                     .map(|entry| entry.lines.first().map_or(entry.verdict, |line| line.trend.name()))

@@ -166,7 +166,7 @@ pub fn table_note(subject: Subject<'_>) -> Option<&'static str> {
 
 pub fn why_none(subject: Subject<'_>, kind: ProbeKind) -> String {
     match (subject.probe(kind), subject.working(kind)) {
-        (None, _) if subject.may_have(kind) => format!("its {} probe is not in the text", kind.name()),
+        (None, _) if subject.may_have(kind) => format!("its {} probe is not known", kind.name()),
         (None, _) => format!("no {} probe", kind.name()),
         (Some(_), None) => "a probe's port name is not declared".to_owned(),
         (_, Some(probe)) if probe.uses(HandlerKind::Tcp) => "TCP does not wait for an answer".to_owned(),

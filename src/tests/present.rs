@@ -136,3 +136,13 @@ fn a_second_container_that_is_down_gets_its_own_cause() {
     let found = &diagnoses(&text.replace("Events:", &format!("{second}Events:")))[0];
     assert!(found["cause"] == "oom" && found["evidence"].to_string().contains("is down too (cause: liveness probe)"));
 }
+
+#[test]
+fn listed_pods_are_in_the_namespace_of_their_command() {
+    let commands = |options| {
+        diagnoses(&format!("$ kubectl get pods {options}\na-0   0/1   CrashLoopBackOff   7   23m"))[0]["commands"][0]
+            .clone()
+    };
+    assert_eq!([commands("-n shop"), commands("--namespace=shop")], ["kubectl -n shop describe pod a-0"; 2]);
+    assert_eq!([commands("| head -n 5"), commands("-n $NS")], ["kubectl describe pod a-0"; 2]);
+}

@@ -1,7 +1,8 @@
 //! What a paste leaves out is unknown, and what it garbles is read by its keys or named.
 
 use super::{analyse, check, outline, problems, subject};
-use crate::input::Reader;
+use crate::input::{EditError, Reader};
+use crate::model::{Change, Field, ProbeKind};
 use crate::share::essentials;
 use crate::timing::{Fault, Figure};
 
@@ -95,4 +96,12 @@ fn a_link_keeps_the_figures_of_a_broken_manifest() {
     assert!(subject(&sent).container().is_partly_shown);
     let received = analyse(&essentials(&sent.reading));
     assert_eq!(subject(&received).figures(Fault::Hang), subject(&sent).figures(Fault::Hang));
+}
+
+#[test]
+fn in_flush_lines_the_form_changes_only_numbers() {
+    let text = "livenessProbe:\nperiodSeconds: 3\n";
+    let apply = |change| crate::analysis::apply(text, &mut Reader::default(), Some(Default::default()), &[change]);
+    assert_eq!(apply(Change::Field(ProbeKind::Liveness, Field::Period, Some(4))).unwrap(), text.replace('3', "4"));
+    assert_eq!(apply(Change::Switch(ProbeKind::Startup, true)), Err(EditError::OnlyNumbers));
 }

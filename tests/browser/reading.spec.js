@@ -34,6 +34,16 @@ test("of a long text the editor holds the chosen object, and edits, undo and cop
   await expect(page.locator("#excerpt")).toHaveCount(0);
 });
 
+test("a selection that is made while a long text is read still stands afterwards", async ({ app, page }) => {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), list + pod(100).repeat(3000));
+  await app.source.focus();
+  for (const key of ["a", "v", "a"]) await page.keyboard.press(`ControlOrMeta+${key}`);
+  await expect(page.locator(".picker")).toBeVisible();
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 100))));
+  await page.keyboard.insertText("livenessProbe: {periodSeconds: 2}");
+  await expect(app.source).toHaveValue("livenessProbe: {periodSeconds: 2}");
+});
+
 test("layers merge on request, each value with its line, and survive a reload", async ({ app, page }) => {
   await expect(page.locator("#merge")).toBeHidden();
   await app.paste("replicaCount: 2\nlivenessProbe:\n  periodSeconds: 5\n---\nlivenessProbe:\n  failureThreshold: 6\n");

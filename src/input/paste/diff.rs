@@ -69,7 +69,7 @@ pub fn split<'a>(lines: &[Line<'a>], side: Side) -> Option<Vec<Block<'a>>> {
             is_excerpt: range.is_none() && !headers.is_empty(),
             cut_above: !starts_file || starts_inside || is_elided(header),
             cut_below: range.is_some_and(|range| is_cut_below(range, body, starts_file)) || is_elided(Some(end)),
-            has_gaps: false,
+            ..Block::default()
         }
     };
     Some(starts.zip(ends).map(hunk).collect())

@@ -32,6 +32,8 @@ pub struct Block<'a> {
     pub cut_below: bool,
     /// Lines were left out somewhere in it, or it only overrides something else.
     pub has_gaps: bool,
+    /// That of the command which printed it.
+    pub namespace: Option<&'a str>,
 }
 
 impl<'a> Block<'a> {
@@ -91,6 +93,7 @@ fn peel<'a>(mut block: Block<'a>, side: Side, layers: usize, tidying: &mut Tidyi
     for mut inner in inner.into_iter().filter(|inner| inner.lines.iter().any(|line| !line.is_blank())) {
         inner.is_excerpt |= block.is_excerpt;
         inner.has_gaps |= block.has_gaps;
+        inner.namespace = inner.namespace.or(block.namespace);
         inner.cut_above |= block.cut_above;
         inner.cut_below |= block.cut_below;
         peel(inner, side, layers - 1, tidying, done);

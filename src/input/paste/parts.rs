@@ -87,7 +87,8 @@ pub fn parts<'a>(block: &Block<'a>) -> Vec<Part<'a>> {
     let last = parts.len().saturating_sub(1);
     for (index, part) in parts.iter_mut().enumerate() {
         if let Part::Document(_, document) = part {
-            (document.is_excerpt, document.has_gaps) = (block.is_excerpt, has_gaps);
+            (document.is_excerpt, document.has_gaps, document.namespace) =
+                (block.is_excerpt, has_gaps, block.namespace);
             (document.cut_above, document.cut_below) =
                 (block.cut_above && index == 0, block.cut_below && index == last);
         }

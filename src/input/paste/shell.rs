@@ -66,12 +66,20 @@ pub fn split<'a>(lines: &[Line<'a>]) -> Option<Vec<Block<'a>>> {
         }
     }
     let arguments = cuts.iter().filter_map(|&cut| patch_argument(lines[cut])).map(|patch| vec![patch]);
-    let filters =
-        |&cut: &usize| ["grep ", "head ", "tail ", "sed "].iter().any(|program| lines[cut].text.contains(program));
-    let are_filtered = std::iter::once(false).chain(cuts.iter().map(filters));
-    let outputs =
-        between.into_iter().zip(are_filtered).map(|(lines, has_gaps)| Block { has_gaps, ..Block::excerpt(lines) });
+    let commands = std::iter::once("").chain(cuts.iter().map(|&cut| lines[cut].text));
+    let outputs = between.into_iter().zip(commands).map(|(lines, command)| output_of(command, lines));
     (!cuts.is_empty()).then(|| outputs.chain(arguments.map(Block::excerpt)).collect())
+}
+
+fn output_of<'a>(command: &'a str, lines: Vec<Line<'a>>) -> Block<'a> {
+    let words = || command.split('|').next().unwrap_or_default().split([' ', '=']).filter(|word| !word.is_empty());
+    Block {
+        has_gaps: ["grep ", "head ", "tail ", "sed "].iter().any(|program| command.contains(program)),
+        namespace: words().skip_while(|word| !matches!(*word, "-n" | "--namespace")).nth(1).filter(|name| {
+            command.contains(" get ") && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        }),
+        ..Block::excerpt(lines)
+    }
 }
 
 /// The JSON in `kubectl patch … -p '{…}'`.

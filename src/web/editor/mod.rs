@@ -119,6 +119,8 @@ fn ExcerptBar() -> impl IntoView {
 fn TextArea() -> impl IntoView {
     let page = Page::get();
     let (scroll, replaces_all) = (RwSignal::new((0, 0)), StoredValue::new(false));
+    // Since the last paste. Another excerpt would then take the caret or the selection away.
+    let is_in_use = StoredValue::new(false);
     Effect::new(move || {
         page.text.track();
         page.excerpt.track();
@@ -129,7 +131,9 @@ fn TextArea() -> impl IntoView {
         // The browser scrolls to the end of a paste, which is seldom where its probes are.
         wasm_bindgen_futures::spawn_local(async move {
             browser::next_paint().await;
-            untrack(|| caret::reveal_chosen(page));
+            if !is_in_use.get_value() || page.excerpt.get_untracked().is_whole() {
+                untrack(|| caret::reveal_chosen(page));
+            }
         });
     });
     let typed = move |event: ev::Event| {
@@ -160,13 +164,20 @@ fn TextArea() -> impl IntoView {
                 placeholder="Paste here, drop files, or tick a probe below."
                 on:beforeinput=move |event| replaces_all.set_value(is_all_selected(page, &event_target(&event)))
                 on:input=typed
-                on:paste=move |event| _ = paste_long_text(page, &event)
+                on:keydown=move |event| is_in_use.set_value(is_in_use.get_value() || !event.repeat())
+                on:paste=move |event| {
+                    is_in_use.set_value(false);
+                    paste_long_text(page, &event);
+                }
                 on:copy=move |event| _ = copy_long_text(page, &event)
                 on:cut=move |event| _ = copy_long_text(page, &event).map(|()| page.set_text(String::new(), Edit::Whole))
                 on:scroll=scrolled
                 on:keyup=move |_| caret::point_at_probe(page)
                 on:click=move |_| caret::point_at_probe(page)
-                on:blur=move |_| page.point(None)
+                on:blur=move |_| {
+                    is_in_use.set_value(false);
+                    page.point(None);
+                }
             />
         </Layer>
     }

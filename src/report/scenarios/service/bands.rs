@@ -34,6 +34,15 @@ pub fn failed(study: &Study) -> String {
     between(requests(band.min), requests(band.max))
 }
 
+/// The share of requests that fail at the worst moment, from the best run to the worst.
+pub fn worst_share(study: &Study) -> String {
+    let band = study.band(|run| run.worst_share);
+    match [band.min, band.max].map(percent) {
+        [least, most] if least != most && band.min >= 0.005 => format!("{}–{most}", (band.min * 100.0).round()),
+        [_, most] => most,
+    }
+}
+
 pub fn percent(share: f64) -> String {
     match (share * 100.0).round() {
         0.0 if share > 0.0 => "under 1\u{a0}%".to_owned(),

@@ -90,7 +90,7 @@ fn outcome(incident: Incident<'_>, study: &Study) -> String {
 }
 
 fn requests_card(incident: Incident<'_>, study: &Study, result: &mut ScenarioResult) {
-    let (failing, share) = (study.failing_for(), study.band(|run| run.worst_share));
+    let failing = study.failing_for();
     let length = if failing.min.is_forever() { "good".to_owned() } else { times(failing) };
     if failing.max == Time::ZERO {
         result.card("failed", "Failed requests", "none", format!("in {} simulated runs", study.outcomes.len()));
@@ -106,7 +106,7 @@ fn requests_card(incident: Incident<'_>, study: &Study, result: &mut ScenarioRes
             "failingFor",
             "Requests fail for",
             length,
-            format!("up to {} of them at a time", percent(share.max)),
+            format!("{} of them at the worst moment", bands::worst_share(study)),
         );
     }
 }
@@ -149,6 +149,9 @@ fn sentence(incident: Incident<'_>, study: &Study) -> String {
     let (replicas, duration, harm) = (incident.replicas, incident.duration().as_age(), harm(incident, study));
     let failing = words::failing(incident.subject, incident.fault);
     let lead = match incident.story {
+        Story::LoseOne if incident.subject.timed_pod().known_replicas().is_none() => {
+            format!("If it has only one replica, and that {failing}, {harm}")
+        }
         Story::LoseOne if replicas == 1 => format!("If its only replica {failing}, {harm}"),
         Story::LoseOne => format!("If one of {replicas} replicas {failing}, {harm}"),
         Story::Dependency => format!(
@@ -190,6 +193,7 @@ fn drain(incident: Incident<'_>, study: &Study, harm: &str) -> String {
     let (allowed, replicas, took) = (incident.evictions_allowed(), incident.replicas as i64, study.took().median);
     let evicted = match allowed.min(replicas) {
         0 => return "A drain **never finishes**: the disruption budget allows no eviction.".to_owned(),
+        _ if incident.subject.timed_pod().known_replicas().is_none() => "the one replica that is assumed".to_owned(),
         _ if replicas == 1 => "its only replica".to_owned(),
         pods if pods == replicas => format!("all {replicas} replicas at once"),
         pods => format!("{} at a time", count(pods, "pod")),
