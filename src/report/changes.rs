@@ -192,7 +192,7 @@ impl Changes {
             unchanged: 0,
             has_gaps: false,
             is_partly_unread: false,
-            has_guesses: pairs.iter().any(|pair| pair.either().pod.is_supposed),
+            has_guesses: false,
             fault,
         };
         let names = words::Names::among(pairs.iter().flat_map(|pair| pair.sides()).map(|subject| subject.pod));
@@ -227,6 +227,7 @@ impl Changes {
                 changes.unchanged += 1;
                 changes.has_gaps |= pair.rows(fault).iter().any(|row| row.after.unknown);
             } else {
+                changes.has_guesses |= subject.pod.is_supposed;
                 let assumed = words::assumed_defaults(subject);
                 changes.entries.push(Entry { pick: pair.pick(), title, verdict, lines, assumed });
             }

@@ -86,7 +86,9 @@ impl Pod<'_> {
                 "A container **restarts every {gap}**. A probe would explain such a steady beat, but this output cannot confirm it."
             ),
             None if is_looping => {
-                let name = back_off.and_then(|event| event.container.as_deref());
+                // Unnamed where there is only one, so that pods with this in common are told together.
+                let has_others = |name: &&str| self.status.event(|event| !event.is_about(Some(name))).is_some();
+                let name = back_off.and_then(|event| event.container.as_deref()).filter(has_others);
                 let who = name.map_or("A container".to_owned(), |name| container_called(Some(name)));
                 format!("{who} **keeps exiting**, but this output does not show why.")
             }

@@ -26,7 +26,7 @@ impl Outlook {
         Self {
             cure: cure.map(|cure| with(&cure.remedy.fix.summary, &cure.study)),
             effects: effects.map(|effects| match incident.story.replaces_pods() {
-                true => format!("For one pod: {effects}."),
+                true => format!("What else changes: {effects}."),
                 false => format!("For one pod that {}: {effects}.", words::failing(incident.subject, incident.fault)),
             }),
             changes: cure.map(|cure| cure.remedy.fix.changes.clone()).unwrap_or_default(),
