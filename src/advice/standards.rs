@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Profile;
 use super::rules::Case;
-use crate::model::{Finding, ProbeKind, Range, Role, RuleName, Severity, Time};
-use crate::timing::{Fault, Figure, Subject};
+use crate::model::{Finding, ProbeKind, Role, RuleName, Severity, Time};
+use crate::timing::{Fault, Figure};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Standards {
@@ -17,18 +17,14 @@ pub struct Standards {
 }
 
 impl Standards {
-    /// A budget must hold for a hang and for errors.
-    pub fn worst_case(&self, subject: Subject<'_>, figure: Figure) -> Range {
-        subject.figures(Fault::Hang)[figure].hull(subject.figures(Fault::Error)[figure])
-    }
-
     pub(super) fn broken_budgets(&self, case: &Case<'_>) -> Vec<Finding> {
         let (subject, container) = (case.subject, case.subject.container());
         if subject.role() == Role::Init || !(container.has_probes() || case.gets_traffic()) {
             return Vec::new();
         }
         let broken = |&(figure, budget): &(Figure, Time)| {
-            let range = self.worst_case(subject, figure);
+            // A budget must hold for a hang and for errors.
+            let range = subject.figures(Fault::Hang)[figure].hull(subject.figures(Fault::Error)[figure]);
             let is_about_traffic = matches!(figure, Figure::Removal | Figure::BrokenTraffic);
             // A pod that never left has no recovery to be late, and one without traffic has none to lose.
             let is_moot = (range.is_never() && matches!(figure, Figure::Recovery | Figure::Stop))
@@ -44,7 +40,7 @@ impl Standards {
             let message = format!("“{}” {outcome}, and the team's budget is {budget}.", figure.title());
             Some(Finding {
                 topic: Some(figure.name().to_owned()),
-                reach: [range.max, range.min],
+                reach: range,
                 ..Finding::new(RuleName::BudgetExceeded, Severity::Warning, span, message)
             })
         };

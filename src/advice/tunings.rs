@@ -29,7 +29,7 @@ pub fn for_incident(incident: Incident<'_>) -> Vec<Fix> {
     let can_sleep = incident.story.replaces_pods() && subject.container().pre_stop.is_none();
     let pre_stop = (can_sleep && subject.told(Fact::Stop) != Some(Time::FOREVER) && subject.lag() > Time::ZERO)
         .then(|| pre_stop_sleep(subject, subject.lag()));
-    let min_ready = min_ready(subject).filter(|_| incident.story == Story::Rollout);
+    let min_ready = (incident.story == Story::Rollout).then(|| min_ready(subject)).flatten();
     [quicker_readiness, patient_liveness, budget, pre_stop, min_ready]
         .into_iter()
         .flatten()
@@ -42,7 +42,7 @@ fn min_ready(subject: Subject<'_>) -> Option<Fix> {
     let joining = Some(subject.timed_pod().joining()).filter(|joining| joining.is_bounded())?;
     // Beside a hook that is too short, it would hide the real cure.
     let is_refusing = subject.refused_for(subject.deletion()?).max > Time::ZERO;
-    (!is_refusing || subject.container().pre_stop.is_none_or(|hook| hook.is_sleep_action)).then_some(())?;
+    (!is_refusing || subject.container().can_replace_pre_stop()).then_some(())?;
     let seconds = sizing::whole_seconds(joining.max);
     (seconds > subject.pod.controller.as_ref()?.min_ready.value).then(|| Fix {
         summary: format!("`minReadySeconds: {seconds}`, so that old pods stay until new ones get traffic"),

@@ -44,7 +44,8 @@ impl Analysis {
     /// What the change has set aside.
     pub fn newly_ignored<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a Finding> {
         let ignored = || self.ignored.iter().map(|(finding, _)| finding);
-        let are_new = self.are_new_among(before, before.ignored.iter().map(|(finding, _)| finding), ignored());
+        let earlier = before.ignored.iter().map(|(finding, _)| finding);
+        let are_new = if self.ignored.is_empty() { Vec::new() } else { self.are_new_among(before, earlier, ignored()) };
         ignored().zip(are_new).filter_map(|(finding, is_new)| is_new.then_some(finding))
     }
 
@@ -78,8 +79,8 @@ impl Analysis {
 }
 
 /// What a finding is about, whatever its line and its figures, and how grave it is.
-fn gist(finding: &Finding) -> ((RuleName, &str), (Severity, [Time; 2])) {
+fn gist(finding: &Finding) -> ((RuleName, &str), (Severity, Time, Time)) {
     let is_of_text = rules::find(finding.rule).is_none();
     let what = finding.topic.as_deref().unwrap_or(if is_of_text { &finding.message } else { "" });
-    ((finding.rule, what), (finding.severity, finding.reach))
+    ((finding.rule, what), (finding.severity, finding.reach.max, finding.reach.min))
 }

@@ -158,6 +158,11 @@ pub(super) fn container_called(name: Option<&str>) -> String {
     name.map_or("The container".to_owned(), |name| format!("Container {}", quoted(name)))
 }
 
+/// The same for an event's container, which can be any of the pod's.
+pub(super) fn some_container_called(name: Option<&str>) -> String {
+    if name.is_some() { container_called(name) } else { "A container".to_owned() }
+}
+
 /// A message as code. Of a long one, the start says what failed and the end says why.
 pub(super) fn excerpt(message: &str) -> String {
     const START: usize = 40;

@@ -124,8 +124,9 @@ impl Run<'_> {
         let ends_this_run = |event: &Event| {
             !events::is_before(self.status, event, self.state.started) && !events::is_before_loop(self.status, event)
         };
-        let own = |sign| self.status.event(|event| event.sign == sign && event.is_about(self.container_name()));
-        if let Some(hook) = own(Sign::PostStartFailed).filter(|event| ends_this_run(event)) {
+        let hook =
+            self.status.event(|event| event.sign == Sign::PostStartFailed && event.is_about(self.container_name()));
+        if let Some(hook) = hook.filter(|event| ends_this_run(event)) {
             return Diagnosis::new(Cause::Config, hook_failed(name)).citing(Some(hook));
         }
         let change = self.status.event(|event| {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::cause::{container_called, excerpt};
+use super::cause::{container_called, excerpt, some_container_called};
 use crate::model::{
     Container, Event, Failure, Listed, Moment, Phase, Sign, Span, State, Status, Time, Workload, quoted,
 };
@@ -19,7 +19,7 @@ pub struct Entry {
 }
 
 fn what_happened(event: &Event) -> String {
-    let who = event.container.as_deref().map_or("A container".to_owned(), |name| format!("Container {}", quoted(name)));
+    let who = some_container_called(event.container.as_deref());
     let length = |lead: &str| event.length.map_or(String::new(), |length| format!("{lead}{length}"));
     match event.sign {
         Sign::Scheduled => "The pod is given a node".to_owned(),

@@ -36,11 +36,14 @@ fn implied_pod(sightings: &[Sighting]) -> (Option<String>, Option<String>) {
 fn share_deadlines(sightings: Vec<Sighting>, workloads: &[Workload]) -> Vec<Sighting> {
     let is_deadline =
         |sighting: &Sighting| matches!(&sighting.seen, Seen::Event(event) if event.sign == Sign::Deadline);
+    if !sightings.iter().any(is_deadline) {
+        return sightings;
+    }
     let (deadlines, mut sightings): (Vec<_>, Vec<_>) = sightings.into_iter().partition(is_deadline);
     let mut pods = HashMap::<String, BTreeSet<String>>::new();
     let names =
         workloads.iter().filter(|pod| is_pod(pod)).map(|pod| &pod.name).chain(sightings.iter().map(|each| &each.name));
-    for name in names.flatten().take_while(|_| !deadlines.is_empty()) {
+    for name in names.flatten() {
         let owner = name.rsplit_once('-').map_or("", |(owner, _)| owner);
         pods.entry(format!("{owner}{ANY_POD}")).or_default().insert(name.clone());
     }

@@ -124,10 +124,9 @@ impl Reading {
         self.is_broken || self.findings.iter().any(|finding| finding.rule == RuleName::PartialPatch)
     }
 
-    /// The workloads from this one on may have probes that their text does not show.
+    /// Of the workloads from this one on.
     pub(super) fn doubt_absent_probes(&mut self, first: usize) {
-        let containers = self.workloads.iter_mut().skip(first).flat_map(|pod| &mut pod.containers);
-        containers.for_each(|container| container.assumed_absent = [true; 3]);
+        self.workloads.iter_mut().skip(first).for_each(Workload::doubt_absent_probes);
     }
 
     /// Nameless pieces of one text may be of one container, so what one of them shows is not absent from another.

@@ -61,6 +61,11 @@ impl Container {
         self.probes.iter().flatten()
     }
 
+    /// A hook that does more than sleep must not be thrown away.
+    pub fn can_replace_pre_stop(&self) -> bool {
+        self.pre_stop.is_none_or(|hook| hook.is_sleep_action)
+    }
+
     pub fn has_probes(&self) -> bool {
         self.all_probes().next().is_some()
     }

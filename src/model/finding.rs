@@ -1,4 +1,4 @@
-use super::{Fix, RuleName, Span, Time, redact};
+use super::{Fix, Range, RuleName, Span, redact};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -34,8 +34,8 @@ pub struct Finding {
     pub candidates: Vec<Fix>,
     /// What tells it from others of its rule: a budget's figure, a field, a broken document.
     pub topic: Option<String>,
-    /// How bad it is, where that has degrees: the latest and the earliest end of the time at stake.
-    pub reach: [Time; 2],
+    /// How bad it is, where that has degrees: the time at stake.
+    pub reach: Range,
 }
 
 impl Finding {
@@ -49,7 +49,7 @@ impl Finding {
             container: None,
             candidates: Vec::new(),
             topic: None,
-            reach: [Time::ZERO; 2],
+            reach: Range::ZERO,
         }
     }
 }

@@ -47,6 +47,10 @@ impl Field {
             [self as usize]
     }
 
+    pub fn of_key(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|field| field.key() == key)
+    }
+
     /// What the API server stores for an absent field, and for 0.
     pub fn default_value(self) -> i64 {
         [0, 10, 1, 3, 1][self as usize]

@@ -104,6 +104,11 @@ impl Workload {
         Some(name.parse().unwrap_or(Kind::Other))
     }
 
+    /// Its containers may have probes that the text does not show.
+    pub fn doubt_absent_probes(&mut self) {
+        self.containers.iter_mut().for_each(|container| container.assumed_absent = [true; 3]);
+    }
+
     /// Each Service that leads to it has `publishNotReadyAddresses`.
     pub fn ignores_readiness(&self) -> bool {
         self.published_unready_by.is_some() && self.served_on.is_empty()

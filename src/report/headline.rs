@@ -114,8 +114,7 @@ pub fn caveats(subject: Subject<'_>) -> Vec<String> {
             quoted(service)
         )
     });
-    let is_foreign = |gate: &&String| !subject.timed_pod().path().is_some_and(|path| path.opens(gate));
-    let gates = pod.readiness_gates.iter().find(is_foreign).map(|gate| {
+    let gates = subject.timed_pod().foreign_gate().map(|gate| {
         format!("The pod also waits for the readiness gate {}. Its controller decides when, so it can join the endpoints later than shown.", quoted(gate))
     });
     let is_assumed = pod.is_only_described() && pod.grace.is_unwritten() && subject.boot_guard().is_some();

@@ -49,41 +49,37 @@ pub fn yaml(subject: Subject<'_>, reading: &Reading, changes: &[Change]) -> Stri
         .filter(is_touched)
         .map(|probe| of_probe(subject, reading, probe, changes));
     // The container's own keys come first, since a comment names every other place.
-    let is_hook = |change: &&Change| matches!(change, Change::PreStopSleep { .. });
-    let others =
-        changes.iter().filter(is_hook).chain(changes.iter().filter(|change| !is_hook(change))).filter_map(|change| {
-            match *change {
-                Change::PreStopSleep { seconds, as_action } => {
-                    let command = json!({"exec": {"command": ["sleep", seconds.to_string()]}});
-                    let hook = if as_action { json!({"sleep": {"seconds": seconds}}) } else { command };
-                    Some(render::document(field("lifecycle", field("preStop", hook))))
-                }
-                Change::Grace(seconds) => {
-                    Some(format!("# In the pod's spec:\nterminationGracePeriodSeconds: {seconds}\n"))
-                }
-                Change::MinReady(seconds) => Some(format!("# Beside `replicas`:\nminReadySeconds: {seconds}\n")),
-                Change::ProgressDeadline(seconds) => {
-                    Some(format!("# In the Deployment's spec:\nprogressDeadlineSeconds: {seconds}\n"))
-                }
-                Change::ProxyDrain(seconds) => subject.pod.mesh.map(|mesh| {
-                    let value = match mesh.kind {
-                        MeshKind::Istio => format!("'{{\"terminationDrainDuration\": \"{seconds}s\"}}'"),
-                        MeshKind::Linkerd => format!("'{seconds}'"),
-                    };
-                    format!(
-                        "# Among the pod's annotations, keeping what this one holds already:\n{}: {value}\n",
-                        mesh.kind.drain_annotation()
-                    )
-                }),
-                Change::AllowEviction if subject.pod.disruption_budget.is_none() => Some(
-                    "# In the spec of a PodDisruptionBudget that selects these pods:\nmaxUnavailable: 1\n".to_owned(),
-                ),
-                Change::AllowEviction => {
-                    Some("# In the PodDisruptionBudget's spec, in place of its limit:\nmaxUnavailable: 1\n".to_owned())
-                }
-                _ => None,
-            }
-        });
+    let (hooks, rest): (Vec<_>, Vec<_>) =
+        changes.iter().partition(|change| matches!(change, Change::PreStopSleep { .. }));
+    let others = hooks.into_iter().chain(rest).filter_map(|change| match *change {
+        Change::PreStopSleep { seconds, as_action } => {
+            let command = json!({"exec": {"command": ["sleep", seconds.to_string()]}});
+            let hook = if as_action { json!({"sleep": {"seconds": seconds}}) } else { command };
+            Some(render::document(field("lifecycle", field("preStop", hook))))
+        }
+        Change::Grace(seconds) => Some(format!("# In the pod's spec:\nterminationGracePeriodSeconds: {seconds}\n")),
+        Change::MinReady(seconds) => Some(format!("# Beside `replicas`:\nminReadySeconds: {seconds}\n")),
+        Change::ProgressDeadline(seconds) => {
+            Some(format!("# In the Deployment's spec:\nprogressDeadlineSeconds: {seconds}\n"))
+        }
+        Change::ProxyDrain(seconds) => subject.pod.mesh.map(|mesh| {
+            let value = match mesh.kind {
+                MeshKind::Istio => format!("'{{\"terminationDrainDuration\": \"{seconds}s\"}}'"),
+                MeshKind::Linkerd => format!("'{seconds}'"),
+            };
+            format!(
+                "# Among the pod's annotations, keeping what this one holds already:\n{}: {value}\n",
+                mesh.kind.drain_annotation()
+            )
+        }),
+        Change::AllowEviction if subject.pod.disruption_budget.is_none() => {
+            Some("# In the spec of a PodDisruptionBudget that selects these pods:\nmaxUnavailable: 1\n".to_owned())
+        }
+        Change::AllowEviction => {
+            Some("# In the PodDisruptionBudget's spec, in place of its limit:\nmaxUnavailable: 1\n".to_owned())
+        }
+        _ => None,
+    });
     probes.chain(others).collect()
 }
 

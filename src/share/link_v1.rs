@@ -110,7 +110,7 @@ impl WhatIf {
     fn change(self) -> Option<(ContainerId, Change)> {
         let kind = ProbeKind::of_key(&self.probe)?;
         let change = match (self.field, self.like) {
-            (Some(key), _) => Change::Field(kind, Field::ALL.into_iter().find(|field| field.key() == key)?, self.value),
+            (Some(key), _) => Change::Field(kind, Field::of_key(&key)?, self.value),
             (_, Some(like)) => Change::SwitchOnLike(kind, ProbeKind::of_key(&like)?),
             _ => Change::Switch(kind, self.on?),
         };

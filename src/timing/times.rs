@@ -52,12 +52,15 @@ impl<'a> TimedPod<'a> {
     /// From the pod's creation to Ready. A readiness gate's controller can take any time.
     pub fn ready(self) -> Range {
         match self.path() {
-            path if self.pod.readiness_gates.iter().any(|gate| !path.is_some_and(|path| path.opens(gate))) => {
-                self.start().ready.or_never()
-            }
+            _ if self.foreign_gate().is_some() => self.start().ready.or_never(),
             Some(path) if path.is_gated => self.start().ready + self.joining().hull(Range::ZERO),
             _ => self.start().ready,
         }
+    }
+
+    /// The first readiness gate that is not the path's own.
+    pub fn foreign_gate(self) -> Option<&'a String> {
+        self.pod.readiness_gates.iter().find(|gate| !self.path().is_some_and(|path| path.opens(gate)))
     }
 
     pub fn path(self) -> Option<&'a Path> {

@@ -136,7 +136,7 @@ impl Advice {
     pub fn finding(self, rule: RuleName) -> Finding {
         Finding {
             candidates: self.candidates,
-            reach: [self.reach.max, self.reach.min],
+            reach: self.reach,
             ..Finding::new(rule, self.severity, self.span, self.message)
         }
     }

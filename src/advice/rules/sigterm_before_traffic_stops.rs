@@ -72,7 +72,5 @@ fn check(case: &Case<'_>) -> Option<Advice> {
         _ => return None,
     };
     let fix = tunings::pre_stop_sleep(subject, wait);
-
-    // A hook that does more than sleep must not be thrown away.
-    Some(advice.fix(container.pre_stop.is_none_or(|hook| hook.is_sleep_action).then_some(fix)))
+    Some(advice.fix(container.can_replace_pre_stop().then_some(fix)))
 }

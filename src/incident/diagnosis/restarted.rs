@@ -1,7 +1,7 @@
 //! A pod with a container that has ended a run.
 
 use super::Pod;
-use crate::incident::cause::container_called;
+use crate::incident::cause::{container_called, some_container_called};
 use crate::incident::{Cause, Diagnosis, events, restart};
 use crate::model::{Event, Field, Listed, Phase, ProbeKind, Role, Sign, Time};
 use crate::timing::{Fault, SLACK};
@@ -89,8 +89,7 @@ impl Pod<'_> {
                 // Unnamed where there is only one, so that pods with this in common are told together.
                 let has_others = |name: &&str| self.status.event(|event| !event.is_about(Some(name))).is_some();
                 let name = back_off.and_then(|event| event.container.as_deref()).filter(has_others);
-                let who = name.map_or("A container".to_owned(), |name| container_called(Some(name)));
-                format!("{who} **keeps exiting**, but this output does not show why.")
+                format!("{} **keeps exiting**, but this output does not show why.", some_container_called(name))
             }
             None => "A container **has exited**, but this output does not show why.".to_owned(),
         };
@@ -113,7 +112,7 @@ impl Pod<'_> {
     fn killed_by_hearsay(&self, kind: ProbeKind, event: &Event) -> Diagnosis {
         let status = self.status;
         let cause = if kind == ProbeKind::Startup { Cause::StartupKill } else { Cause::LivenessKill };
-        let who = event.container.as_deref().map_or("A container".to_owned(), |name| container_called(Some(name)));
+        let who = some_container_called(event.container.as_deref());
         let verb = if event.killer().is_some() { "was" } else { "was most likely" };
         let mut diagnosis = self
             .say(cause, &format!("{who} {verb} **killed by its {} probe**.", kind.name()), Some(event))

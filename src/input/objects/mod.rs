@@ -49,7 +49,7 @@ pub fn is_manifest_line(line: Line<'_>) -> bool {
     let word = line.inside_item().text.trim_start_matches(['"', '{']).split([':', '"', ' ']).next().unwrap_or_default();
     matches!(word, "apiVersion" | "containers" | "lifecycle")
         || ProbeKind::of_key(word).is_some()
-        || Field::ALL.iter().any(|field| field.key() == word)
+        || Field::of_key(word).is_some()
 }
 
 /// Reads one document, which has this position among those kept for editing.
@@ -314,7 +314,9 @@ impl Finder<'_> {
             && item.has("apiVersion")
             && item.at(&["spec", "selector"]).is_none()
             && workload.labels.is_empty();
-        workload.containers.iter_mut().filter(|_| may_be_patch).for_each(|each| each.assumed_absent = [true; 3]);
+        if may_be_patch {
+            workload.doubt_absent_probes();
+        }
         if let Some(controller) = workload.controller.as_mut().filter(|_| self.is_patch) {
             controller.unknown = true;
         }

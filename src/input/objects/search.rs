@@ -217,7 +217,9 @@ impl Finder<'_> {
         let is_patch = workload.kind.is_none()
             && self.path.first() == Some(&"spec".into())
             && !item.list("containers").any(|container| container.has("image"));
-        workload.containers.iter_mut().filter(|_| is_patch).for_each(|each| each.assumed_absent = [true; 3]);
+        if is_patch {
+            workload.doubt_absent_probes();
+        }
         if item.document.cut_above || item.document.cut_below {
             workload.containers.iter_mut().for_each(|container| container.is_partly_shown = true);
         }

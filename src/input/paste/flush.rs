@@ -7,8 +7,8 @@ fn is_handler(key: &str) -> bool {
     key == "sleep" || HandlerKind::ALL.iter().any(|kind| kind.key() == key)
 }
 
-fn is_timing(key: &str) -> bool {
-    Field::ALL.iter().any(|field| field.key() == key)
+fn is_of_probe(key: &str) -> bool {
+    is_handler(key) || Field::of_key(key).is_some()
 }
 
 /// No line is indented, and a probe's name stands over what should be inside it.
@@ -16,7 +16,7 @@ pub fn is_flush(lines: &[Line<'_>]) -> bool {
     let content = || lines.iter().filter(|line| line.is_content());
     let is_emptied = |(head, next): (&Line<'_>, &Line<'_>)| {
         head.inside_item().entry().is_some_and(|(key, value)| ProbeKind::of_key(key).is_some() && value.is_empty())
-            && next.key().is_some_and(|key| is_handler(key) || is_timing(key))
+            && next.key().is_some_and(is_of_probe)
     };
     content().all(|line| line.indent == 0 && !line.text.starts_with('\t'))
         && content().zip(content().skip(1)).any(is_emptied)
@@ -37,7 +37,7 @@ pub fn reindent<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
             (handler, Some(key)) if is_handler(handler) => {
                 matches!(key, "path" | "port" | "scheme" | "host" | "service" | "httpHeaders")
             }
-            (probe, Some(key)) => ProbeKind::of_key(probe).is_some() && (is_handler(key) || is_timing(key)),
+            (probe, Some(key)) => ProbeKind::of_key(probe).is_some() && is_of_probe(key),
             _ => false,
         };
         while line.is_content() && parents.pop_if(|parent| !holds(parent)).is_some() {}

@@ -18,11 +18,14 @@ fn is_code(line: &Line<'_>) -> bool {
     line.is_content() && !line.text.starts_with("{{")
 }
 
+fn is_timing_field(line: &Line<'_>) -> bool {
+    line.key().and_then(Field::of_key).is_some()
+}
+
 /// The probes and hooks in broken text, each with the lines under it, and whether one had to be left
 /// out: the damage is in it or just below it, or its fields step out of it.
 pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> bool) -> (Vec<Vec<Line<'a>>>, bool) {
     let (mut has_lost_one, mut has_passed_image) = (false, false);
-    let is_field = |line: &Line<'_>| line.key().is_some_and(|key| Field::ALL.iter().any(|field| field.key() == key));
     let (mut containers, mut keys): (Vec<Vec<Line<'a>>>, Vec<&str>) = (Vec::new(), Vec::new());
     for (at, head) in lines.iter().map(|line| line.inside_item()).enumerate() {
         has_passed_image |= head.key() == Some("image");
@@ -31,8 +34,8 @@ pub fn intact_probes<'a>(lines: &[Line<'a>], is_damaged: impl Fn(&Line<'_>) -> b
         };
         let length = lines[at + 1..].iter().take_while(|line| !line.is_content() || line.indent > head.indent).count();
         let body = &lines[at + 1..][..length];
-        let is_intact =
-            !lines.get(at + 1 + length).is_some_and(is_field) && !lines[at..].iter().take(length + 2).any(&is_damaged);
+        let is_intact = !lines.get(at + 1 + length).is_some_and(is_timing_field)
+            && !lines[at..].iter().take(length + 2).any(&is_damaged);
         has_lost_one |= !is_intact;
         let margin = body.iter().find(|line| line.is_content()).map_or(0, |line| line.indent);
         let own = body.iter().copied().take_while(|line| {
@@ -131,9 +134,7 @@ fn first_line_indent(first: Line<'_>, rest: &[Line<'_>]) -> usize {
 fn parents<'a>(code: &[Line<'a>]) -> Option<Vec<Line<'a>>> {
     let steps = steps_out(code);
     let starts_at_probe = code.first()?.inside_item().key().and_then(ProbeKind::of_key).is_some();
-    let is_probe_field =
-        |line: &Line<'_>| line.key().is_some_and(|key| Field::ALL.iter().any(|field| field.key() == key));
-    if starts_at_probe && code.iter().any(|line| line.indent <= code[0].inside_item().indent && is_probe_field(line)) {
+    if starts_at_probe && code.iter().any(|line| line.indent <= code[0].inside_item().indent && is_timing_field(line)) {
         return None;
     }
     let mut parents = Vec::new();

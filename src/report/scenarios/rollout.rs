@@ -50,10 +50,11 @@ pub fn summarise(subject: Subject<'_>, result: &mut ScenarioResult) {
         return;
     }
     let apps = || subject.pod_mates().filter(|mate| mate.role() == Role::App);
-    if apps().all(|app| app.is_ready_unprobed()) && apps().any(|app| app.may_have(ProbeKind::Readiness)) {
-        result.sentence += " That is if it has no readiness probe.";
-    } else if apps().all(|app| app.is_ready_unprobed()) {
-        result.sentence += " With no readiness probe, it does not wait for a pod to boot.";
+    if apps().all(|app| app.is_ready_unprobed()) {
+        result.sentence += match apps().any(|app| app.may_have(ProbeKind::Readiness)) {
+            true => " That is if it has no readiness probe.",
+            false => " With no readiness probe, it does not wait for a pod to boot.",
+        };
     } else if subject.pod_mates().all(|mate| mate.told(Fact::Boot).is_none()) {
         result.sentence += " That assumes an instant boot.";
     }
